@@ -1,0 +1,226 @@
+// Package collection keeps items in memory and searches them exactly.
+//
+// Searches read an immutable snapshot, so they never wait for a write, and see a batch
+// whole or not at all. The package starts no goroutines: its host calls
+// [Collection.Maintain] when [Collection.NeedsMaintenance] says so.
+package collection
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/semblance/semblance/core/emd"
+	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// ErrNotFound is wrapped by the error for an ID that no item has.
+var ErrNotFound = errors.New("not found")
+
+// Item is an item with the fields of its metadata that filters can ask for.
+type Item struct {
+	signature.Item
+	Fields []Field
+	// Source is the host's own note of where the item came from. It is stored with the
+	// item, and is no part of its binary form.
+	Source string
+}
+
+// Collection is a set of items of one profile. It is safe for concurrent use.
+type Collection struct {
+	profile profile.Profile
+	store   Store
+	state   atomic.Pointer[state]
+	workers sync.Pool
+
+	// writing orders writes, and maintaining calls of Maintain.
+	writing, maintaining sync.Mutex
+	lastKey              uint64
+
+	queueing sync.Mutex
+	queue    []*write
+
+	// naming guards byID, which changes only while writing is held too.
+	naming sync.RWMutex
+	byID   map[string]*entry
+}
+
+// state is the collection at one version.
+type state struct {
+	version uint64
+	// rows holds the whole windows, then the parts: a query's parts read only the first.
+	rows  [2]index.Index[*window]
+	basis *index.Basis
+	// trainedAt is the size that called for the last training.
+	trainedAt int
+	// leftUnsorted is how many rows the last build could give no box.
+	leftUnsorted int
+	// items and windows count the living.
+	items, windows int
+	// dims and total are those of the first signature that was ever added.
+	dims  int
+	total float64
+}
+
+// entry is a stored item. Only removed ever changes.
+type entry struct {
+	id, source string
+	meta       []byte
+	tags       []uint64
+	windows    []window
+	key        uint64
+	removed    atomic.Uint64 // the version that removed it, or 0
+}
+
+type window struct {
+	refine.Window
+	end    float64
+	item   *entry
+	number int32 // its place in item.windows
+}
+
+func (e *entry) livesIn(s *state) bool {
+	removed := e.removed.Load()
+	return removed == 0 || removed > s.version
+}
+
+func (w *window) candidate() refine.Candidate {
+	return refine.Candidate{ID: w.item.id, Meta: w.item.meta, Timed: w.end > 0, Window: &w.Window}
+}
+
+func (w *window) shelf() int {
+	if w.Part {
+		return 1
+	}
+	return 0
+}
+
+// New returns an empty collection of a built-in or defined profile. Every change goes to
+// the store before it takes effect; with a nil store, the collection is only in memory.
+func New(p profile.Profile, store Store) (*Collection, error) {
+	if _, err := refine.NewLoop(p); err != nil {
+		return nil, err
+	}
+	c := &Collection{profile: p, store: store, byID: map[string]*entry{}}
+	c.state.Store(new(state))
+	return c, nil
+}
+
+// worker is the scratch space of one call.
+type worker struct {
+	*refine.Loop
+	scratch   index.Scratch
+	basis     *index.Basis
+	projector *index.Projector
+}
+
+func (c *Collection) borrow() *worker {
+	if w, ok := c.workers.Get().(*worker); ok {
+		return w
+	}
+	loop, _ := refine.NewLoop(c.profile) // New has checked the profile
+	return &worker{Loop: loop}
+}
+
+func (w *worker) on(b *index.Basis) *index.Projector {
+	if w.basis != b {
+		w.basis, w.projector = b, b.NewProjector()
+	}
+	return w.projector
+}
+
+// Profile is the profile of the collection's items.
+func (c *Collection) Profile() profile.Profile { return c.profile }
+
+// Len is the number of items.
+func (c *Collection) Len() int { return c.state.Load().items }
+
+// Version changes whenever the items do.
+func (c *Collection) Version() uint64 { return c.state.Load().version }
+
+func (c *Collection) find(id string) (*entry, error) {
+	c.naming.RLock()
+	defer c.naming.RUnlock()
+	if e := c.byID[id]; e != nil {
+		return e, nil
+	}
+	return nil, about(id, ErrNotFound)
+}
+
+// Get returns the item with an ID, without its Fields.
+func (c *Collection) Get(id string) (Item, error) {
+	e, err := c.find(id)
+	if err != nil {
+		return Item{}, err
+	}
+	return Item{Item: c.item(e), Source: e.source}, nil
+}
+
+func (c *Collection) item(e *entry) signature.Item {
+	it := signature.Item{ID: e.id, Profile: c.profile.SignatureName(), Meta: e.meta, Windows: make([]signature.Window, len(e.windows))}
+	for i, w := range e.windows {
+		it.Windows[i] = signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part}
+	}
+	return it
+}
+
+// All yields the items that are there now, in order of ID, without their Fields.
+func (c *Collection) All() iter.Seq[Item] {
+	entries := c.state.Load().entries()
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id, b.id) })
+	return func(yield func(Item) bool) {
+		for _, e := range entries {
+			if !yield(Item{Item: c.item(e), Source: e.source}) {
+				return
+			}
+		}
+	}
+}
+
+func (s *state) entries() []*entry {
+	entries := make([]*entry, 0, s.items)
+	for w := range s.living() {
+		if w.number == 0 {
+			entries = append(entries, w.item)
+		}
+	}
+	return entries
+}
+
+func (s *state) living() iter.Seq[*window] {
+	return func(yield func(*window) bool) {
+		for _, rows := range s.rows {
+			for w := range rows.Refs() {
+				if w.item.livesIn(s) && !yield(w) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// fits reports why a signature of the right profile cannot be compared with those of
+// s. The first that it sees sets s's shape.
+func (c *Collection) fits(s *state, p signature.Packed) error {
+	if s.dims == 0 {
+		s.dims, s.total = p.Dims(), p.Total()
+	}
+	if p.Dims() != s.dims {
+		return signature.Invalid("points", "have %d dimensions; this collection's have %d", p.Dims(), s.dims)
+	}
+	return c.profile.Kernel.CheckTotals(p.Total(), s.total)
+}
+
+// sketch returns nil unless the bound of sketches holds, which needs equal totals.
+func sketch(p signature.Packed) emd.Sketch {
+	if !p.OnGrid() || p.Total() != profile.Total {
+		return nil
+	}
+	return emd.NewSketch(p)
+}

@@ -1,0 +1,82 @@
+package collection
+
+import (
+	"hash/fnv"
+	"slices"
+)
+
+// Field is one value of one field of an item's metadata. Core compares the text
+// only, so the host spells equal values alike.
+type Field struct{ Name, Value string }
+
+// Filter admits the items that have, for each field, one of its values.
+type Filter map[string][]string
+
+// tag is a field's hash. It is stored, so it must never change.
+func (f Field) tag() uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(f.Name + "\xff" + f.Value)) // a hash never fails
+	return hash.Sum64()
+}
+
+func tagsOf(fields []Field) (tags []uint64) {
+	for _, f := range fields {
+		tags = append(tags, f.tag())
+	}
+	return tags
+}
+
+// bitsOf is a one-word Bloom filter of tags. The index keeps it beside each row.
+func bitsOf(tags []uint64) (bits uint64) {
+	for _, tag := range tags {
+		mixed := (tag ^ tag>>32) * 0x9e3779b97f4a7c15
+		bits |= 1<<(mixed>>58) | 1<<(mixed>>52&63) | 1<<(mixed>>46&63)
+	}
+	return bits
+}
+
+// clause is one field of a filter.
+type clause struct{ tags, bits []uint64 }
+
+type clauses []clause
+
+// longClause is the number of values above which a clause's bits are not worth trying.
+const longClause = 16
+
+func (f Filter) compile() (all clauses) {
+	for name, values := range f {
+		var c clause
+		for _, value := range values {
+			tag := Field{name, value}.tag()
+			c.tags, c.bits = append(c.tags, tag), append(c.bits, bitsOf([]uint64{tag}))
+		}
+		if len(values) > longClause {
+			c.bits = []uint64{0}
+		}
+		slices.Sort(c.tags)
+		all = append(all, c)
+	}
+	return all
+}
+
+// mayAdmit is true for the bits of every item that admits is true for.
+func (all clauses) mayAdmit(bits uint64) bool {
+	for _, c := range all {
+		if !slices.ContainsFunc(c.bits, func(want uint64) bool { return bits&want == want }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (all clauses) admits(tags []uint64) bool {
+	for _, c := range all {
+		if !slices.ContainsFunc(tags, func(tag uint64) bool {
+			_, found := slices.BinarySearch(c.tags, tag)
+			return found
+		}) {
+			return false
+		}
+	}
+	return true
+}

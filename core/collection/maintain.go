@@ -1,0 +1,121 @@
+package collection
+
+import (
+	"context"
+	"errors"
+
+	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/core/sqfd"
+)
+
+const (
+	// FirstTraining is the number of windows at which a basis is first trained. Below
+	// it a scan takes about a millisecond.
+	FirstTraining = 1024
+	// RetrainingGrowth is how many times the collection grows before the next training.
+	RetrainingGrowth = 8
+)
+
+// sizeFor weighs the cost of training, and of projecting a query, against that of the
+// distances that a larger basis saves.
+func sizeFor(windows int) index.Size {
+	switch {
+	case windows < RetrainingGrowth*FirstTraining:
+		return index.Size{Landmarks: 256, Stages: 2}
+	case windows < RetrainingGrowth*RetrainingGrowth*FirstTraining:
+		return index.Size{Landmarks: 512, Stages: 3}
+	}
+	return index.Size{Landmarks: 1024, Stages: 4}
+}
+
+func (s *state) needsTraining() bool {
+	return s.windows >= max(FirstTraining, RetrainingGrowth*s.trainedAt)
+}
+
+func (s *state) needsBuild() bool {
+	dead := s.rows[0].Len() + s.rows[1].Len() - s.windows
+	unsorted := s.rows[0].Unsorted() + s.rows[1].Unsorted() - s.leftUnsorted
+	return dead > 64+s.windows/4 || s.basis != nil && unsorted > FirstTraining+s.windows/8
+}
+
+// NeedsMaintenance reports whether Maintain has work to do.
+func (c *Collection) NeedsMaintenance() bool {
+	s := c.state.Load()
+	return s.needsTraining() || s.needsBuild()
+}
+
+// Maintain trains a basis when the collection has grown enough, sorts new rows into
+// blocks, and frees removed ones. It makes searches quicker and changes no answer.
+// Searches and writes go on meanwhile. If ctx ends, nothing is lost.
+func (c *Collection) Maintain(ctx context.Context) error {
+	c.maintaining.Lock()
+	defer c.maintaining.Unlock()
+	if !c.NeedsMaintenance() {
+		return nil
+	}
+	w := c.borrow()
+	defer c.workers.Put(w)
+	before := c.state.Load()
+	basis, trainedAt, err := c.train(before)
+	if err != nil {
+		return err
+	}
+	// carry appends rows to an index, with projections under the new basis.
+	carry := func(to, from index.Index[*window], first int) index.Index[*window] {
+		return to.Append(func(yield func(index.Row[*window]) bool) {
+			for row := range from.Rows(first) {
+				if basis != before.basis && ctx.Err() == nil {
+					row.Projection = w.on(basis).Project(row.Ref.Prepared)
+				}
+				yield(row)
+			}
+		})
+	}
+	var built [2]index.Index[*window]
+	var leftUnsorted int
+	for shelf, rows := range before.rows {
+		if basis != before.basis {
+			rows = carry(index.Index[*window]{}, rows, 0)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		built[shelf] = index.Build(rows, func(w *window) bool { return w.item.livesIn(before) })
+		leftUnsorted += built[shelf].Unsorted()
+	}
+
+	c.writing.Lock()
+	next := *c.state.Load()
+	for shelf := range built {
+		next.rows[shelf] = carry(built[shelf], next.rows[shelf], before.rows[shelf].Len())
+	}
+	next.basis, next.trainedAt, next.leftUnsorted = basis, trainedAt, leftUnsorted
+	if err = ctx.Err(); err == nil {
+		c.state.Store(&next)
+	}
+	c.writing.Unlock()
+	if err != nil || basis == before.basis {
+		return err
+	}
+	return c.saveProjections(&next)
+}
+
+// train returns the basis that s should have.
+func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err error) {
+	if !s.needsTraining() {
+		return s.basis, s.trainedAt, nil
+	}
+	signatures := make([]sqfd.Prepared, 0, s.windows)
+	for w := range s.living() {
+		signatures = append(signatures, w.Prepared)
+	}
+	basis, err = index.Train(c.profile.Kernel, signatures, sizeFor(s.windows))
+	if errors.Is(err, index.ErrDegenerate) {
+		basis, err = s.basis, nil
+	}
+	// Training again at round sizes makes them the same however the items arrived.
+	for trainedAt = FirstTraining; trainedAt*RetrainingGrowth <= s.windows; {
+		trainedAt *= RetrainingGrowth
+	}
+	return basis, trainedAt, err
+}

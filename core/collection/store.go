@@ -1,0 +1,226 @@
+package collection
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/semblance/semblance/core/emd"
+	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/sqfd"
+)
+
+// Store keeps a collection's bytes. Calls of Commit never overlap.
+type Store interface {
+	// Commit makes a change durable, all of it or none.
+	Commit(Change) error
+}
+
+// Record is one item in a store. Keys rise, and no two living items share one.
+type Record struct {
+	Key uint64
+	// Item is the item's binary form, then what was computed from it alone.
+	Item []byte
+	// Projection names a basis and holds the item's projections under it. It may be
+	// missing or out of date, and is then computed again.
+	Projection []byte
+}
+
+// Change is one commit.
+type Change struct {
+	// Put adds records. One with no Item replaces only the Projection of its key.
+	Put    []Record
+	Delete []uint64
+	// Basis, if not nil, replaces the stored one.
+	Basis []byte
+}
+
+// ErrDamaged is wrapped by the error for a record that cannot be read.
+var ErrDamaged = errors.New("the stored collection is damaged")
+
+var le = binary.LittleEndian
+
+func (c *Collection) save(added []*staged, removed []*entry) error {
+	if c.store == nil {
+		return nil
+	}
+	var change Change
+	for _, s := range added {
+		b := signature.AppendItem(make([]byte, 0, 1280), c.item(s.entry))
+		b = append(le.AppendUint32(b, uint32(len(s.source))), s.source...)
+		b = le.AppendUint32(b, uint32(len(s.tags)))
+		for _, tag := range s.tags {
+			b = le.AppendUint64(b, tag)
+		}
+		for _, row := range s.rows {
+			b = appendWords(le.AppendUint64(b, math.Float64bits(row.Ref.Self)), row.Sketch)
+		}
+		change.Put = append(change.Put, Record{s.key, b, projectionBytes(s.basis, s.rows)})
+	}
+	for _, e := range removed {
+		change.Delete = append(change.Delete, e.key)
+	}
+	return c.store.Commit(change)
+}
+
+func appendWords[T int32 | uint32](b []byte, words []T) []byte {
+	b = le.AppendUint32(slices.Grow(b, 4+4*len(words)), uint32(len(words)))
+	for _, word := range words {
+		b = le.AppendUint32(b, uint32(word))
+	}
+	return b
+}
+
+func projectionBytes(basis *index.Basis, rows []index.Row[*window]) (b []byte) {
+	if basis != nil {
+		b = le.AppendUint64(b, basis.ID())
+		for _, row := range rows {
+			b = appendWords(b, row.Projection)
+		}
+	}
+	return b
+}
+
+// saveProjections stores a new basis, and then the projections under it, some at a
+// time so that writes go on.
+func (c *Collection) saveProjections(s *state) error {
+	if c.store == nil {
+		return nil
+	}
+	// A row's place in the index, by its item's key, so that the store writes in order.
+	type place struct {
+		window *window
+		row    int
+	}
+	places := make([]place, 0, s.windows)
+	for _, rows := range s.rows {
+		row := 0
+		for w := range rows.Refs() {
+			places, row = append(places, place{w, row}), row+1
+		}
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.window.item.key, b.window.item.key) })
+	change := Change{Basis: append(le.AppendUint64(nil, uint64(s.trainedAt)), s.basis.Bytes()...)}
+	for len(places) > 0 {
+		c.writing.Lock()
+		for size := 0; len(places) > 0 && size < 16<<20; {
+			e := places[0].window.item
+			rows := make([]index.Row[*window], len(e.windows))
+			for _, p := range places[:len(rows)] {
+				rows[p.window.number] = s.rows[p.window.shelf()].Row(p.row)
+			}
+			if places = places[len(rows):]; e.removed.Load() == 0 {
+				b := projectionBytes(s.basis, rows)
+				change.Put, size = append(change.Put, Record{Key: e.key, Projection: b}), size+len(b)
+			}
+		}
+		err := c.store.Commit(change)
+		c.writing.Unlock()
+		if change = (Change{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Restore fills a new collection from its store: the last Basis, and every record. It
+// keeps none of their memory, and computes nothing that they hold.
+func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	w := c.borrow()
+	defer c.workers.Put(w)
+	var first state
+	if len(basis) > 8 {
+		// A basis that cannot be read is only trained again.
+		if b, err := index.ReadBasis(basis[8:], c.profile.Kernel); err == nil {
+			first.basis, first.trainedAt = b, int(le.Uint64(basis))
+		}
+	}
+	c.state.Store(&first)
+	var batch []*staged
+	shape := first
+	flush := func() {
+		next := *c.state.Load()
+		next.dims, next.total = shape.dims, shape.total
+		c.publish(next, batch, nil)
+		batch = batch[:0]
+	}
+	for record, err := range records {
+		if err != nil {
+			return err
+		}
+		s, err := readRecord(record, first.basis)
+		if err == nil {
+			err = c.fits(&shape, s.windows[0].Packed)
+		}
+		if err != nil {
+			return fmt.Errorf("%w: record %d: %s", ErrDamaged, record.Key, err.Error())
+		}
+		s.project(w, &shape)
+		if c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s); len(batch) == 1024 {
+			flush()
+		}
+	}
+	flush()
+	return nil
+}
+
+// cursor reads numbers, and turns nil when it runs out.
+type cursor []byte
+
+func (c *cursor) take(n int) (b []byte) {
+	if n > len(*c) {
+		*c = nil
+		return make([]byte, 8)
+	}
+	b, *c = (*c)[:n], (*c)[n:]
+	return b
+}
+
+func readWords[T int32 | uint32](c *cursor) (words []T) {
+	if b := c.take(4 * int(le.Uint32(c.take(4)))); len(b) > 0 {
+		words = make([]T, len(b)/4)
+		for i := range words {
+			words[i] = T(le.Uint32(b[4*i:]))
+		}
+	}
+	return words
+}
+
+func readRecord(r Record, basis *index.Basis) (*staged, error) {
+	it, rest, err := signature.ReadItem(r.Item)
+	if err != nil {
+		return nil, err
+	}
+	e := &entry{id: it.ID, meta: it.Meta, key: r.Key, windows: make([]window, len(it.Windows))}
+	s := &staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
+	data, projections := cursor(rest), cursor(r.Projection)
+	e.source = string(data.take(int(le.Uint32(data.take(4)))))
+	for n := le.Uint32(data.take(4)); n > 0 && data != nil; n-- {
+		e.tags = append(e.tags, le.Uint64(data.take(8)))
+	}
+	current := basis != nil && le.Uint64(projections.take(8)) == basis.ID()
+	for i, w := range it.Windows {
+		prepared := sqfd.Prepared{Packed: w.Signature, Self: math.Float64frombits(le.Uint64(data.take(8)))}
+		e.windows[i] = window{refine.Window{Prepared: prepared, Start: w.Start, Part: w.Part}, w.End, e, int32(i)}
+		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: emd.Sketch(readWords[uint32](&data))}
+		if current {
+			row.Projection = readWords[int32](&projections)
+			current = projections != nil && len(row.Projection) == basis.Words()
+		}
+		if s.rows[i] = row; data == nil || row.Sketch != nil && len(row.Sketch) != w.Signature.Dims() {
+			return nil, errors.New("it is cut short")
+		}
+	}
+	if current {
+		s.basis = basis
+	}
+	return s, nil
+}

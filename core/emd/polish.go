@@ -1,0 +1,113 @@
+package emd
+
+import (
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+// extended is a potential held as the sum of two float64s, so that small costs
+// survive beside huge ones, with the real cost of its node's arc.
+type extended struct{ high, low, cost float64 }
+
+func (e extended) minus(f extended) float64 { return (e.high - f.high) + (e.low - f.low) }
+
+// plus adds x and keeps the rounding error (Knuth's two-sum).
+func (e extended) plus(x float64) extended {
+	sum := e.high + x
+	part := sum - e.high
+	return extended{high: sum, low: e.low + ((e.high - (sum - part)) + (x - part))}
+}
+
+// realCost is the ground distance from row i to column j in float64.
+func (s *Solver) realCost(i, j int) float64 {
+	switch {
+	case i == s.rows.N:
+		return 0
+	case s.ground != vec.L2 && s.rows.Grid && s.columns.Grid:
+		return float64(s.costs[i*s.stride+j])
+	}
+	return vec.Distance(&s.rows.Points, i, &s.columns.Points, j, s.ground)
+}
+
+// setExact computes the tree's potentials for the real costs.
+func (s *Solver) setExact() {
+	s.exact = vec.Resize(s.exact, len(s.nodes))
+	s.exact[s.root] = extended{}
+	for node := s.nodes[s.root].next; node != s.root; node = s.nodes[node].next {
+		cost := s.realCost(s.arc(int(node)))
+		offset := cost
+		if int(node) >= s.n {
+			offset = -cost
+		}
+		s.exact[node] = s.exact[s.nodes[node].parent].plus(offset)
+		s.exact[node].cost = cost
+	}
+}
+
+// gain is how much a unit sent from row i to column j would save, or 0 if that is
+// within the rounding of the sum.
+func (s *Solver) gain(i, j int) float64 {
+	cost, u := s.realCost(i, j), s.exact[i]
+	gain := u.minus(s.exact[s.n+j]) - cost
+	if gain > 0x1p-46*cost+0x1p-100*s.largestCost {
+		return gain
+	}
+	return 0
+}
+
+// provenOptimal checks, with real costs, each arc that rounding could have misjudged.
+func (s *Solver) provenOptimal(unit float64) bool {
+	s.largestCost = unit * blocked
+	s.setExact()
+	onGrid := s.rows.Grid && s.columns.Grid
+	if onGrid && s.ground != vec.L2 && unit <= 1 {
+		return true // nothing was rounded
+	}
+	if unit < 0x1p-60 {
+		return false // float32 may have underflowed
+	}
+	// Each arc of a cycle can be off by a unit, and by float32's rounding.
+	roundings, depth := float64(s.rows.Dims+2), int32(0)
+	if onGrid {
+		roundings = 1
+	}
+	for node, x := range s.nodes {
+		if depth = max(depth, x.depth); int32(node) != s.root {
+			s.hide(s.arc(node))
+		}
+	}
+	perArc := 1 + roundings*0x1p-24*0x1p29/float64(len(s.nodes))
+	doubt := int32(min(float64(2*depth+1)*perArc, blocked/4))
+	block, budget := s.blockRows(), len(s.nodes)
+	for first := 0; first < s.n; {
+		i, j, key := s.cheapest(first, min(block, s.n-first))
+		if key > doubt {
+			first += block
+			continue
+		}
+		if budget--; budget < 0 || s.gain(i, j) > 0 {
+			return false
+		}
+		s.hide(i, j)
+	}
+	return true
+}
+
+// hide takes an arc out of the pricing on whole numbers.
+func (s *Solver) hide(i, j int) { s.cost[i*s.stride+j] = blocked }
+
+// polish pivots on the real costs, one row at a time, until none can gain.
+func (s *Solver) polish() {
+	for i, clean := 0, 0; clean < s.n; i = (i + 1) % s.n {
+		best, most := -1, 0.0
+		for j := range s.m {
+			if gain := s.gain(i, j); gain > most {
+				best, most = j, gain
+			}
+		}
+		if clean++; best >= 0 {
+			s.pivot(i, best)
+			s.setExact()
+			clean = 0
+		}
+	}
+}

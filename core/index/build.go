@@ -1,0 +1,125 @@
+package index
+
+import (
+	"math"
+
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+// splitCoordinates is how many leading coordinates decide which rows share a block.
+const splitCoordinates = 16
+
+// place is a row on its way to a block.
+type place struct {
+	at  [splitCoordinates]int16
+	row int32
+}
+
+// Build returns the rows of x that are to be kept, grouped into blocks of near
+// neighbours with a box around each.
+func Build[T any](x Index[T], keep func(T) bool) Index[T] {
+	var near []place
+	var rest []int32
+	for row := range x.Len() {
+		b, i := x.block(row/vec.Block), row%vec.Block
+		switch {
+		case !keep(b.refs[i]):
+		case b.unprojected>>i&1 == 1:
+			rest = append(rest, int32(row))
+		default:
+			p := place{row: int32(row)}
+			for d := range splitCoordinates / 2 {
+				word := b.heads[d*vec.Block+i]
+				p.at[2*d], p.at[2*d+1] = int16(word>>16), int16(word)
+			}
+			near = append(near, p)
+		}
+	}
+	split(near)
+	built := Index[T]{}.Append(func(yield func(Row[T]) bool) {
+		var memory Row[T]
+		get := func(row int32) Row[T] { return x.block(int(row)/vec.Block).row(int(row)%vec.Block, &memory) }
+		for _, p := range near {
+			yield(get(p.row))
+		}
+		for _, row := range rest {
+			yield(get(row))
+		}
+	})
+	built.boxed = len(near) / vec.Block
+	built.boxes = make([]int32, (built.boxed+vec.Block-1)/vec.Block*vec.Block*headCoordinates)
+	for at, b := range built.full[:built.boxed] {
+		b.box(built.boxes[at/vec.Block*vec.Block*headCoordinates+at%vec.Block:])
+	}
+	return built
+}
+
+// box writes the range of each head coordinate to every vec.Block-th word of dst.
+func (b *block[T]) box(dst []int32) {
+	for d := range headCoordinates {
+		low, high := int16(math.MaxInt16), int16(math.MinInt16)
+		for _, word := range b.heads[d/2*vec.Block:][:vec.Block] {
+			x := int16(word >> (16 * (1 - d%2)))
+			low, high = min(low, x), max(high, x)
+		}
+		dst[d*vec.Block] = vec.Pair(high, low)
+	}
+}
+
+// split orders places as the leaves of a k-d tree, halving between whole blocks.
+func split(places []place) {
+	if len(places) <= vec.Block {
+		return
+	}
+	half := (len(places) + vec.Block) / (2 * vec.Block) * vec.Block
+	selectBy(places, half, widest(places))
+	split(places[:half])
+	split(places[half:])
+}
+
+// widest is the coordinate that varies most over a sample of places.
+func widest(places []place) (best int) {
+	var sums, squares [splitCoordinates]int64
+	var n, most int64
+	for i := 0; i < len(places); i += 1 + len(places)/256 {
+		for d, x := range &places[i].at {
+			sums[d], squares[d] = sums[d]+int64(x), squares[d]+int64(x)*int64(x)
+		}
+		n++
+	}
+	for d := range sums {
+		if spread := n*squares[d] - sums[d]*sums[d]; spread > most {
+			best, most = d, spread
+		}
+	}
+	return best
+}
+
+// selectBy moves the k places that are lowest in coordinate d to the front. It finds
+// the dividing value by counting, so that no input can make it slow.
+func selectBy(places []place, k, d int) {
+	var value, below int
+	for shift := 8; shift >= 0; shift -= 8 {
+		var counts [256]int32
+		for i := range places {
+			if x := int(places[i].at[d]) - math.MinInt16; x>>(shift+8) == value {
+				counts[uint8(x>>shift)]++
+			}
+		}
+		digit := 0
+		for ; below+int(counts[digit]) <= k; digit++ {
+			below += int(counts[digit])
+		}
+		value = value<<8 | digit
+	}
+	pivot, ties, front := int16(value+math.MinInt16), k-below, 0
+	for i := range places {
+		if x := places[i].at[d]; x < pivot || x == pivot && ties > 0 {
+			if x == pivot {
+				ties--
+			}
+			places[front], places[i] = places[i], places[front]
+			front++
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package index
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/semblance/semblance/core/emd"
+	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Sink takes the rows that a search cannot rule out.
+type Sink[T any] interface {
+	// Limit is the distance beyond which nothing is wanted. It never rises, and is
+	// negative once the search should stop.
+	Limit() float64
+	// Admits reports whether a row with these bits can be wanted.
+	Admits(bits uint64) bool
+	// Refine computes a row's distance.
+	Refine(ref T)
+}
+
+// candidate is a row, or a block, with a lower bound.
+type candidate struct {
+	bound float32
+	at    int32
+}
+
+// Scratch is memory that searches reuse. Its zero value is ready.
+type Scratch struct {
+	bounds               [vec.Block]float32
+	gaps                 []float32 // from the query to each block; infinite once it is read
+	near, fresh, pending []candidate
+}
+
+// search is the state of one pass over an index.
+type search[T any] struct {
+	Index[T]
+	*Scratch
+	sink Sink[T]
+	// threshold turns a limit into the unit of the bounds.
+	threshold func(limit float64) float32
+}
+
+func (s search[T]) reach() float32 {
+	if limit := s.sink.Limit(); limit >= 0 {
+		return s.threshold(limit)
+	}
+	return -1
+}
+
+// admit adds the rows of a block whose bounds are within reach to list.
+func (s search[T]) admit(list []candidate, at int, unbounded uint64, reach float32) []candidate {
+	b := s.block(at)
+	for rows := (vec.AtMost(&s.bounds, reach) | unbounded) & (1<<b.n - 1); rows != 0; rows &= rows - 1 {
+		if i := bits.TrailingZeros64(rows); s.sink.Admits(b.bits[i]) {
+			c := candidate{at: int32(at*vec.Block + i)}
+			if unbounded>>i&1 == 0 {
+				c.bound = s.bounds[i]
+			}
+			list = append(list, c)
+		}
+	}
+	return list
+}
+
+// refine passes pending rows to the sink, best bound first. With a budget it stops
+// after that many once there is a limit, since rows not yet seen may rule out the rest.
+func (s search[T]) refine(budget int) {
+	reach := s.reach()
+	s.pending = slices.DeleteFunc(s.pending, func(c candidate) bool { return c.bound > reach })
+	heapify(s.pending)
+	for len(s.pending) > 0 && s.pending[0].bound <= reach && (budget > 0 || reach == math.MaxFloat32) {
+		var c candidate
+		c, s.pending = pop(s.pending)
+		s.sink.Refine(s.block(int(c.at) / vec.Block).refs[c.at%vec.Block])
+		reach, budget = s.reach(), budget-1
+	}
+}
+
+// growth is how many times as many blocks each round of a search reads as the last.
+const growth = 8
+
+// Search offers the sink every row whose SQFD from q can be within its limit. The
+// rows' projections are under q's basis. want is about how many results are wanted.
+func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
+	s := search[T]{x, scratch, sink, q.threshold}
+	s.gaps, s.pending = vec.Resize(s.gaps, x.blocks()+vec.Block), s.pending[:0]
+	for at := 0; at < x.boxed; at += vec.Block {
+		vec.BoxDistances((*[vec.Block]float32)(s.gaps[at:]), x.boxes[at*headCoordinates:], q.box[:])
+	}
+	s.gaps = s.gaps[:x.blocks()]
+	clear(s.gaps[x.boxed:])
+
+	// The nearest blocks come first, to bring the limit down.
+	for count := growth; count*growth <= x.blocks() && count <= growth*growth*growth; count *= growth {
+		for _, c := range s.nearestBlocks(count) {
+			s.readHeads(q, int(c.at), s.reach())
+		}
+		s.readStages(q)
+		s.refine(want + want/2)
+	}
+	reach := s.reach()
+	for at := range s.gaps {
+		if s.readHeads(q, at, reach); len(s.fresh) >= 4096 {
+			s.readStages(q)
+			if s.refine(0); s.reach() < 0 {
+				return
+			}
+			reach = s.reach()
+		}
+	}
+	s.readStages(q)
+	s.refine(math.MaxInt)
+}
+
+// nearestBlocks returns the unread blocks with the lowest bounds, of those that
+// have a box if any has.
+func (s search[T]) nearestBlocks(count int) []candidate {
+	boxes := s.gaps
+	if s.boxed >= count {
+		boxes = boxes[:s.boxed]
+	}
+	// The heap holds negated bounds, so that its top is the worst kept.
+	s.near = slices.Grow(s.near[:0], count)[:count]
+	for i := range s.near {
+		s.near[i] = candidate{-boxes[i], int32(i)}
+	}
+	heapify(s.near)
+	for i, bound := range boxes[count:] {
+		if -bound > s.near[0].bound {
+			s.near[0] = candidate{-bound, int32(count + i)}
+			sift(s.near, 0)
+		}
+	}
+	return s.near
+}
+
+func (s search[T]) readHeads(q *Query, at int, reach float32) {
+	if s.gaps[at] > reach {
+		return
+	}
+	s.gaps[at] = float32(math.Inf(1))
+	b := s.block(at)
+	if b.heads != nil {
+		vec.BlockDistances(&s.bounds, b.heads, q.upper[:headWords], q.lower)
+	}
+	s.fresh = s.admit(s.fresh, at, b.unprojected, reach)
+}
+
+// readStages lengthens the fresh rows' bounds, and makes pending what is left. It goes
+// a stage at a time, so that the reads from memory overlap.
+func (s search[T]) readStages(q *Query) {
+	reach := s.reach()
+	for stage, end := 0, headWords; end < len(q.upper); stage, end = stage+1, end+stageWords {
+		kept, upper, lower := 0, q.upper[end:], q.lower[end:]
+		for _, c := range s.fresh {
+			if b, i := s.block(int(c.at)/vec.Block), int(c.at%vec.Block); b.unprojected>>i&1 == 0 {
+				last := b.heads[(headWords-1)*vec.Block+i]
+				if stage > 0 {
+					last = b.stage(stage-1, i)[stageWords-1]
+				}
+				// This stage holds what the last residual stood for.
+				c.bound += vec.RowDistance(b.stage(stage, i), upper, lower) - q.residualGap(end, last)
+			}
+			if s.fresh[kept] = c; c.bound <= reach {
+				kept++
+			}
+		}
+		s.fresh = s.fresh[:kept]
+	}
+	s.pending, s.fresh = append(s.pending, s.fresh...), s.fresh[:0]
+}
+
+// SearchEMD offers the sink every row whose EMD from the sketched query can be within
+// its limit. The sketches are of signatures with the query's total weight.
+func (x Index[T]) SearchEMD(q emd.Sketch, ground signature.Ground, want int, sink Sink[T], scratch *Scratch) {
+	s := search[T]{x, scratch, sink, func(limit float64) float32 { return float32(min(limit, math.MaxFloat32)) }}
+	s.pending = s.pending[:0]
+	for at, pause, reach := 0, growth, s.reach(); at < x.blocks() && reach >= 0; at++ {
+		b := x.block(at)
+		if b.sketches != nil {
+			q.Bounds(&s.bounds, b.sketches, ground)
+		}
+		if s.pending = s.admit(s.pending, at, b.unsketched, reach); at == pause && reach == math.MaxFloat32 {
+			s.refine(want)
+			pause, reach = pause*2, s.reach()
+		}
+	}
+	s.refine(math.MaxInt)
+}

@@ -1,0 +1,87 @@
+//go:build goexperiment.simd
+
+package vec
+
+import "simd"
+
+func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32) {
+	in := start(block)
+	for i := 0; i < Block; i += 2 * lanes() {
+		var s0, s1, t0, t1 simd.Float32s
+		for d := range upper {
+			u, l := splat(upper[d]), splat(lower[d])
+			v, w := simd.LoadInt32s(ints(in, d*Block+i)), simd.LoadInt32s(ints(in, d*Block+i+lanes()))
+			v0, v1 := v.ConvertToFloat32().Sub(u), v.ShiftAllLeft(16).ConvertToFloat32().Sub(l)
+			w0, w1 := w.ConvertToFloat32().Sub(u), w.ShiftAllLeft(16).ConvertToFloat32().Sub(l)
+			s0, s1, t0, t1 = v0.MulAdd(v0, s0), v1.MulAdd(v1, s1), w0.MulAdd(w0, t0), w1.MulAdd(w1, t1)
+		}
+		s0.Add(s1).Store(dst[i:])
+		t0.Add(t1).Store(dst[i+lanes():])
+	}
+}
+
+func rowDistance(row []int32, upper, lower []float32) float32 {
+	var s0, s1 simd.Float32s
+	in, us, ls := start(row), start(upper), start(lower)
+	for d := 0; d+lanes() <= len(row); d += lanes() {
+		w := simd.LoadInt32s(ints(in, d))
+		u, l := w.ConvertToFloat32().Sub(load(us, d)), w.ShiftAllLeft(16).ConvertToFloat32().Sub(load(ls, d))
+		s0, s1 = u.MulAdd(u, s0), l.MulAdd(l, s1)
+	}
+	return total(s0.Add(s1))
+}
+
+func boxDistances(dst *[Block]float32, boxes []int32, q []float32) {
+	in := start(boxes)
+	for i := 0; i < Block; i += lanes() {
+		var sum simd.Float32s
+		for d, value := range q {
+			x, w := splat(value), simd.LoadInt32s(ints(in, d*Block+i))
+			gap := x.Sub(x.Min(w.ConvertToFloat32()).Max(w.ShiftAllLeft(16).ConvertToFloat32()))
+			sum = gap.MulAdd(gap, sum)
+		}
+		sum.Store(dst[i:])
+	}
+}
+
+func sketchDistances(dst *[Block]float32, block, q []uint32, squared bool) {
+	in, ones := start(block), simd.BroadcastUint8s(1)
+	evens, half := simd.BroadcastUint32s(0x00ff00ff), simd.BroadcastUint32s(0xffff)
+	for i := 0; i < Block; i += lanes() {
+		var sum simd.Float32s
+		for d, word := range q {
+			x, y := simd.BroadcastUint32s(word).ReshapeToUint8s(), simd.LoadUint32s(words(in, d*Block+i)).ReshapeToUint8s()
+			g := x.SubSaturated(y).Or(y.SubSaturated(x)).SubSaturated(ones).ReshapeToUint32s()
+			g = g.And(evens).Add(g.ShiftAllRight(8).And(evens))
+			gaps := g.And(half).Add(g.ShiftAllRight(16)).BitsToInt32().ConvertToFloat32()
+			if squared {
+				gaps = gaps.Mul(gaps)
+			}
+			sum = sum.Add(gaps)
+		}
+		sum.Store(dst[i:])
+	}
+}
+
+var powersOfTwo = func() (p [32]int32) {
+	for i := range p {
+		p[i] = 1 << i
+	}
+	return p
+}()
+
+func atMost(values *[Block]float32, limit float32) (set uint64) {
+	var low, high simd.Int32s
+	for i, l := 0, splat(limit); i < 32; i += lanes() {
+		bit := simd.LoadInt32s(powersOfTwo[i:])
+		low = low.Or(bit.Masked(simd.LoadFloat32s(values[i:]).LessEqual(l)))
+		high = high.Or(bit.Masked(simd.LoadFloat32s(values[32+i:]).LessEqual(l)))
+	}
+	var lows, highs [Pad]uint32
+	low.ToBits().Store(lows[:])
+	high.ToBits().Store(highs[:])
+	for i := range lanes() {
+		set |= uint64(lows[i]) | uint64(highs[i])<<32
+	}
+	return set
+}

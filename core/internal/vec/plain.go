@@ -1,0 +1,31 @@
+//go:build !goexperiment.simd
+
+package vec
+
+// Bits is the width of the vectors in use, or 0 for plain Go.
+func Bits() int { return 0 }
+
+var (
+	blockDistances  = blockDistancesPlain
+	rowDistance     = rowDistancePlain
+	boxDistances    = boxDistancesPlain
+	sketchDistances = sketchDistancesPlain
+	atMost          = atMostPlain
+	columnNorms     = columnNormsPlain
+	spreadBytes     = spreadBytesPlain
+	tileSquared     = tileSquaredPlain
+	tileProducts    = tileProductsPlain
+	tileL1          = tileL1Plain
+	accumulate      = accumulatePlain
+	mapOp           = mapOpPlain
+	affine          = affinePlain
+	addScaled       = addScaledPlain
+	round           = roundPlain
+	dot             = dotPlain
+	keepNearest     = keepNearestPlain
+	combine         = combinePlain
+	cheapest        = cheapestPlain
+	quantize        = quantizePlain
+	largest         = largestPlain
+	reduceRows      = reduceRowsPlain
+)

@@ -1,0 +1,68 @@
+//go:build goexperiment.simd
+
+package vec
+
+import (
+	"simd"
+	"unsafe"
+)
+
+// Bits is the width of the vectors in use, or 0 for plain Go.
+func Bits() int {
+	if simd.Emulated() {
+		return 0
+	}
+	return simd.VectorBitSize()
+}
+
+// The inner loops go through raw pointers: a bounds check for each load would
+// cost as much as the arithmetic. Each kernel checks its lengths once, up front.
+
+type vector = [Pad]float32
+
+func start[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
+
+// floats views the vector that begins i float32s after p.
+//
+//go:nocheckptr
+func floats(p unsafe.Pointer, i int) []float32 { return (*vector)(unsafe.Add(p, 4*i))[:] }
+
+//go:nocheckptr
+func words(p unsafe.Pointer, i int) []uint32 { return (*[Pad]uint32)(unsafe.Add(p, 4*i))[:] }
+
+//go:nocheckptr
+func ints(p unsafe.Pointer, i int) []int32 { return (*[Pad]int32)(unsafe.Add(p, 4*i))[:] }
+
+func lanes() int {
+	var v simd.Float32s
+	return v.Len()
+}
+
+func load(p unsafe.Pointer, i int) simd.Float32s { return simd.LoadFloat32s(floats(p, i)) }
+
+func splat(x float32) simd.Float32s { return simd.BroadcastFloat32s(x) }
+
+// least is the minimum of numbers that are not negative, whose bits order as they
+// do. WebAssembly's own float minimum spends several instructions on NaNs.
+func least(a, b simd.Float32s) simd.Float32s {
+	return a.ToBits().Min(b.ToBits()).BitsToFloat32()
+}
+
+func total(v simd.Float32s) (sum float32) {
+	var all [Pad]float32
+	v.Store(all[:])
+	for i := 0; i < v.Len(); i += 4 {
+		sum += (all[i] + all[i+1]) + (all[i+2] + all[i+3])
+	}
+	return sum
+}
+
+func smallest(v simd.Int32s) int32 {
+	var all [Pad]int32
+	v.Store(all[:])
+	low := all[0]
+	for i := 0; i < v.Len(); i += 4 {
+		low = min(low, min(all[i], all[i+1]), min(all[i+2], all[i+3]))
+	}
+	return low
+}

@@ -1,0 +1,56 @@
+//go:build goexperiment.simd
+
+package vec
+
+import (
+	"math"
+	"simd"
+)
+
+var counting = [Pad]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+
+func cheapest(costs, rows, columns []int32, mask int32) int32 {
+	cs, vs, n, at := start(costs), start(columns), len(columns), 0
+	best, keep := simd.BroadcastInt32s(math.MaxInt32), simd.BroadcastInt32s(^mask)
+	places, step := simd.LoadInt32s(counting[:]), simd.BroadcastInt32s(int32(lanes()))
+	for _, potential := range rows {
+		u := simd.BroadcastInt32s(potential)
+		for j := 0; j < n; j += lanes() {
+			best, places, at = simd.LoadInt32s(ints(cs, at)).Add(simd.LoadInt32s(ints(vs, j))).Sub(u).And(keep).Or(places).Min(best), places.Add(step), at+lanes()
+		}
+	}
+	return smallest(best)
+}
+
+func quantize(dst []int32, a []float32, scale float32) {
+	out, in, s := start(dst), start(a), splat(scale)
+	for i := 0; i+lanes() <= len(dst); i += lanes() {
+		load(in, i).Mul(s).ConvertToInt32().Store(ints(out, i))
+	}
+}
+
+func largest(a []float32) float32 {
+	var high simd.Int32s
+	for i := 0; i+lanes() <= len(a); i += lanes() {
+		high = high.Max(simd.LoadInt32s(ints(start(a), i)))
+	}
+	return math.Float32frombits(uint32(-smallest(high.Neg())))
+}
+
+func reduceRows(rows, columns, costs, prices []float32) {
+	cs, ps, n, huge := start(costs), start(prices), len(columns), splat(math.MaxFloat32)
+	for i := range rows {
+		low := huge
+		for j := 0; j < n; j += lanes() {
+			low = least(low, load(cs, i*n+j).Add(load(ps, j)))
+		}
+		rows[i] = math.Float32frombits(uint32(smallest(low.ToBits().BitsToInt32())))
+	}
+	for j := 0; j < n; j += lanes() {
+		low := huge
+		for i, u := range rows {
+			low = low.Min(load(cs, i*n+j).Sub(splat(u)))
+		}
+		low.Store(columns[j:])
+	}
+}

@@ -1,0 +1,15 @@
+package profile
+
+import "github.com/semblance/semblance/core/signature"
+
+// The profiles for pictures, by their versioned names.
+const (
+	Image1        = "image-1"
+	ImageClassic1 = "image-classic-1"
+)
+
+var imageProfiles = []builtin{
+	{dims: 19, Profile: Profile{Name: Image1, K: 48, Power: 0.5, Kernel: gaussian(signature.L2Squared, 27)}},
+	{dims: 7, Profile: Profile{Name: ImageClassic1, K: 64, Power: 1, Kernel: gaussian(signature.L2, 3),
+		Weights: []float64{0.125, 0.25, 0.375, 1, 1, 0.5, 0.5}}},
+}

@@ -1,0 +1,3 @@
+package profile
+
+var videoProfiles []builtin

@@ -1,0 +1,231 @@
+// Package refine turns candidates into the exact answer of a search. Every form of
+// collection feeds this one loop, which tells it in return how far it needs to look.
+//
+// SQFD candidates are measured in float32, which gives each a range. Only those whose
+// range still reaches the answer at the end are computed again in float64, so the
+// answer does not depend on the order of the candidates or on the hardware.
+package refine
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/semblance/semblance/core/emd"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/sqfd"
+)
+
+// Metric names a distance between signatures.
+type Metric string
+
+// The metrics.
+const (
+	SQFD Metric = "sqfd"
+	EMD  Metric = "emd"
+)
+
+// Validate reports a name that is no metric.
+func (m Metric) Validate() error {
+	if m != SQFD && m != EMD {
+		return signature.Invalid("metric", "is %q; it must be sqfd or emd", string(m))
+	}
+	return nil
+}
+
+// Window is a window of an item, ready to be compared.
+type Window struct {
+	sqfd.Prepared
+	Start float64
+	Part  bool
+}
+
+// Candidate is one window of a stored item.
+type Candidate struct {
+	ID   string
+	Meta []byte
+	// Timed says that the item is a recording in windows.
+	Timed bool
+	*Window
+}
+
+// Result is an item and its distance from the query.
+type Result struct {
+	ID       string
+	Meta     []byte
+	Distance float64
+	// Start and QueryStart place the nearest pair of windows, if either side is Timed.
+	Start, QueryStart float64
+	Timed             bool
+}
+
+// pair is a candidate that may be in the answer.
+type pair struct {
+	Candidate
+	query int
+	low   float64
+}
+
+// Loop is one search at a time, and is not safe for concurrent use.
+type Loop struct {
+	quadratic *sqfd.Workspace
+	transport *emd.Solver
+
+	metric  Metric
+	query   []Window
+	timed   bool
+	current int
+	radius  float64
+	best    ceiling
+	pairs   []pair
+	// Distances counts the distances computed since Start, in any precision.
+	Distances int
+}
+
+// NewLoop returns a loop for the distances of a profile.
+func NewLoop(p profile.Profile) (*Loop, error) {
+	quadratic, err := sqfd.NewWorkspace(p.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := emd.NewSolver(p.EMDGround)
+	return &Loop{quadratic: quadratic, transport: transport}, err
+}
+
+// Prepare readies the windows of a valid item.
+func (l *Loop) Prepare(it signature.Item) []Window {
+	windows := make([]Window, len(it.Windows))
+	for i, w := range it.Windows {
+		windows[i] = Window{l.quadratic.Prepare(w.Signature), w.Start, w.Part}
+	}
+	return windows
+}
+
+// Start begins a search for the n nearest items within radius of a query, which is
+// a recording in windows if timed. The radius may be infinite.
+func (l *Loop) Start(query []Window, timed bool, metric Metric, n int, radius float64) {
+	l.metric, l.query, l.timed, l.radius, l.Distances = metric, query, timed, radius, 0
+	clear(l.pairs)
+	l.pairs = l.pairs[:0]
+	l.best.reset(n)
+	l.Turn(0)
+}
+
+// Turn makes window i of the query the one that candidates are compared with.
+func (l *Loop) Turn(i int) {
+	if l.current = i; l.metric == EMD {
+		l.transport.SetQuery(l.query[i].Packed)
+	} else {
+		l.quadratic.SetQuery(l.query[i].Prepared)
+	}
+}
+
+// Limit is the distance beyond which no candidate can be in the answer.
+func (l *Loop) Limit() float64 { return min(l.radius, l.best.value()) }
+
+// Offer measures a candidate against the current window of the query.
+func (l *Loop) Offer(c Candidate) {
+	if c.Part && l.query[l.current].Part {
+		return
+	}
+	if l.metric == SQFD {
+		l.OfferProduct(c, l.quadratic.Product(c.Packed))
+		return
+	}
+	// A pair that cannot beat its own item's best is as useless as one beyond the limit.
+	if d, solved := l.transport.Within(c.Packed, min(l.Limit(), l.best.of(c.ID))); solved {
+		l.keep(c, d, d)
+	}
+}
+
+// OfferProduct is Offer, by SQFD, with a float32 ⟨query, c⟩ from elsewhere.
+func (l *Loop) OfferProduct(c Candidate, product float32) {
+	if !c.Part || !l.query[l.current].Part {
+		low, high := l.quadratic.Range(c.Prepared, product)
+		l.keep(c, low, high)
+	}
+}
+
+func (l *Loop) keep(c Candidate, low, high float64) {
+	l.Distances++
+	if low > l.Limit() || low > l.best.of(c.ID) {
+		return
+	}
+	l.best.lower(c.ID, high)
+	if len(l.pairs) == cap(l.pairs) {
+		l.prune()
+		l.pairs = slices.Grow(l.pairs, len(l.pairs)+1)
+	}
+	l.pairs = append(l.pairs, pair{c, l.current, low})
+}
+
+func (l *Loop) prune() {
+	limit := l.Limit()
+	l.pairs = slices.DeleteFunc(l.pairs, func(p pair) bool { return p.low > limit || p.low > l.best.of(p.ID) })
+}
+
+// Results ends the search. They are in order of distance, and ties go by ID.
+func (l *Loop) Results() []Result {
+	l.prune()
+	results := make([]Result, 0, len(l.pairs))
+	for _, p := range l.pairs {
+		distance := p.low
+		if l.metric == SQFD {
+			if p.query != l.current {
+				l.Turn(p.query)
+			}
+			distance = l.quadratic.Exact(p.Prepared)
+		}
+		if distance <= l.radius {
+			results = append(results, Result{p.ID, p.Meta, distance, p.Start, l.query[p.query].Start, p.Timed || l.timed})
+		}
+	}
+	return Merge(results, l.best.n)
+}
+
+// Merge sorts results, keeps each item's best, and returns the first n.
+func Merge(results []Result, n int) []Result {
+	slices.SortFunc(results, func(a, b Result) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID), cmp.Compare(a.QueryStart, b.QueryStart), cmp.Compare(a.Start, b.Start))
+	})
+	seen := make(map[string]bool, len(results))
+	results = slices.DeleteFunc(results, func(r Result) bool {
+		repeated := seen[r.ID]
+		seen[r.ID] = true
+		return repeated
+	})
+	return results[:min(n, len(results))]
+}
+
+// Compare returns the distance between two items of a profile, with the nearest
+// pair of windows. The profile's kernel and ground distances may have been changed.
+func Compare(a, b signature.Item, p profile.Profile, metric Metric) (Result, error) {
+	if a.Profile != b.Profile {
+		return Result{}, signature.Mismatch(a.Profile, b.Profile)
+	}
+	if err := cmp.Or(metric.Validate(), a.Validate(), b.Validate()); err != nil {
+		return Result{}, err
+	}
+	if err := signature.Comparable(a.Windows[0].Signature, b.Windows[0].Signature); err != nil {
+		return Result{}, err
+	}
+	for _, w := range slices.Concat(a.Windows, b.Windows) {
+		if err := p.Kernel.CheckTotals(a.Windows[0].Signature.Total(), w.Signature.Total()); err != nil && metric == SQFD {
+			return Result{}, err
+		}
+	}
+	l, err := NewLoop(p)
+	if err != nil {
+		return Result{}, err
+	}
+	others := l.Prepare(b)
+	l.Start(l.Prepare(a), a.Timed(), metric, 1, math.Inf(1))
+	for i := range a.Windows {
+		l.Turn(i)
+		for j := range others {
+			l.Offer(Candidate{b.ID, b.Meta, b.Timed(), &others[j]})
+		}
+	}
+	return l.Results()[0], nil
+}

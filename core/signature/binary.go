@@ -1,0 +1,227 @@
+package signature
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+// The binary forms are laid out in docs/formats.md.
+const (
+	signatureMagic = "SMS"
+	itemMagic      = "SMI"
+	formatVersion  = 1
+)
+
+const (
+	flagGrid = 1 << iota
+	flagPart
+	flagTimed
+)
+
+// ErrVersion is wrapped by the error for binary data from a later release.
+var ErrVersion = errors.New("unsupported format version")
+
+// IsBinary reports whether data begins as a binary signature or item does.
+func IsBinary(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(signatureMagic)) || bytes.HasPrefix(data, []byte(itemMagic))
+}
+
+// MarshalBinary returns the binary form of a valid signature.
+func (s Signature) MarshalBinary() ([]byte, error) {
+	p, err := Pack(s)
+	if err != nil {
+		return nil, err
+	}
+	b := appendBytes(append([]byte(signatureMagic), formatVersion), s.Profile)
+	return appendWindow(b, Window{Signature: p}), nil
+}
+
+// UnmarshalBinary reads exactly one binary signature.
+func (s *Signature) UnmarshalBinary(data []byte) error {
+	it, rest, err := ReadItem(data)
+	if err != nil {
+		return err
+	}
+	if len(rest) > 0 || !bytes.HasPrefix(data, []byte(signatureMagic)) {
+		return Invalid("binary form", "holds more than one signature")
+	}
+	*s = it.Windows[0].Signature.Unpack(it.Profile)
+	return nil
+}
+
+// AppendItem appends the binary form of a valid item. Items may follow each other.
+func AppendItem(b []byte, it Item) []byte {
+	b = append(append(b, itemMagic...), formatVersion)
+	b = appendBytes(appendBytes(appendBytes(b, it.Profile), it.ID), it.Meta)
+	b = binary.AppendUvarint(b, uint64(len(it.Windows)))
+	for _, w := range it.Windows {
+		b = appendWindow(b, w)
+	}
+	return b
+}
+
+func appendBytes[T string | []byte](b []byte, s T) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+}
+
+func appendWindow(b []byte, w Window) []byte {
+	p, flags := w.Signature, len(b)
+	b = append(b, 0)
+	if w.Part {
+		b[flags] |= flagPart
+	}
+	if w.End > 0 {
+		b[flags] |= flagTimed
+		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(w.Start))
+		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(w.End))
+	}
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(p.n)), uint64(p.dims))
+	if !p.grid {
+		for _, word := range p.words {
+			b = binary.LittleEndian.AppendUint32(b, word)
+		}
+		return b
+	}
+	b[flags] |= flagGrid
+	for d := 0; d < p.Dims(); d += 4 {
+		unused := max(0, d+4-p.Dims())
+		for _, word := range p.words[d/4*p.Len():][:p.n] {
+			b = binary.LittleEndian.AppendUint32(b, word)
+			b = b[:len(b)-unused]
+		}
+	}
+	for i := range p.Len() {
+		b = binary.AppendUvarint(b, uint64(p.Weight(i)))
+	}
+	return b
+}
+
+// ReadItem reads and validates the item, or bare signature, at the start of data.
+// The item shares no memory with data.
+func ReadItem(data []byte) (it Item, rest []byte, err error) {
+	if !IsBinary(data) {
+		return it, nil, Invalid("binary form", "does not begin with %q or %q", signatureMagic, itemMagic)
+	}
+	r := reader{data: data}
+	magic := r.take(len(itemMagic))
+	if version := r.number(); r.err == nil && version != formatVersion {
+		return it, nil, errors.Join(Invalid("binary form", "is version %d; this release reads version %d", version, formatVersion), ErrVersion)
+	}
+	it.Profile = string(r.take(r.number()))
+	windows := 1
+	if string(magic) == itemMagic {
+		it.ID = string(r.take(r.number()))
+		it.Meta = append(it.Meta, r.take(r.number())...)
+		windows = r.number()
+	}
+	for i := 0; i < min(windows, MaxWindows+1) && r.err == nil; i++ {
+		it.Windows = append(it.Windows, r.window())
+	}
+	if r.err == nil {
+		r.err = it.Validate()
+	}
+	return it, r.data, r.err
+}
+
+// reader keeps its first error, and yields nothing after it.
+type reader struct {
+	data []byte
+	err  error
+}
+
+var errCutShort = Invalid("binary form", "is cut short")
+
+func (r *reader) fail(err error) {
+	if r.err == nil {
+		r.err, r.data = err, nil
+	}
+}
+
+func (r *reader) take(n int) (b []byte) {
+	if n > len(r.data) {
+		r.fail(errCutShort)
+		return nil
+	}
+	b, r.data = r.data[:n], r.data[n:]
+	return b
+}
+
+func (r *reader) number() int {
+	x, n := binary.Uvarint(r.data)
+	if n == 0 {
+		r.fail(errCutShort)
+	} else if n < 0 || x > 1<<24 {
+		r.fail(Invalid("binary form", "holds a count or weight above 2²⁴"))
+	}
+	if r.err != nil {
+		return 0
+	}
+	r.data = r.data[n:]
+	return int(x)
+}
+
+func (r *reader) window() (w Window) {
+	flags := r.number()
+	if flags&^(flagGrid|flagPart|flagTimed) != 0 {
+		r.fail(Invalid("binary form", "has unknown flags %#x", flags))
+	}
+	w.Part = flags&flagPart != 0
+	if flags&flagTimed != 0 {
+		if b := r.take(16); b != nil {
+			w.Start = math.Float64frombits(binary.LittleEndian.Uint64(b))
+			w.End = math.Float64frombits(binary.LittleEndian.Uint64(b[8:]))
+		}
+	}
+	n, dims := r.number(), r.number()
+	if err := checkShape("", n, dims); err != nil {
+		r.fail(err)
+	} else if flags&flagGrid != 0 {
+		w.Signature = r.grid(n, dims)
+	} else {
+		w.Signature = r.floats(n, dims)
+	}
+	return w
+}
+
+func (r *reader) grid(n, dims int) Packed {
+	b := r.take(n * dims)
+	if b == nil {
+		return Packed{}
+	}
+	p := newPacked(n, dims, true)
+	whole, spare := dims/4*n, dims%4
+	for i := range whole {
+		p.words[i] = binary.LittleEndian.Uint32(b[4*i:])
+	}
+	for i := range min(spare, 1) * n {
+		for k, x := range b[4*whole+i*spare:][:spare] {
+			p.words[whole+i] |= uint32(x) << (8 * k)
+		}
+	}
+	for i := range n {
+		p.weights()[i] = math.Float32bits(float32(r.number()))
+	}
+	if p.Total() == 0 {
+		r.fail(errNoWeight)
+	}
+	return p
+}
+
+func (r *reader) floats(n, dims int) Packed {
+	b := r.take(4 * n * (dims + 1))
+	if b == nil {
+		return Packed{}
+	}
+	p := newPacked(n, dims, false)
+	for i := range p.words {
+		p.words[i] = binary.LittleEndian.Uint32(b[4*i:])
+	}
+	// Packing again validates the values, and gives equal values one form.
+	p, err := Pack(p.Unpack(""))
+	if err != nil {
+		r.fail(err)
+	}
+	return p
+}

@@ -1,0 +1,76 @@
+package signature
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// The limits of one item.
+const (
+	MaxID      = 4096     // bytes
+	MaxMeta    = 64 << 10 // bytes
+	MaxWindows = 100_000
+)
+
+// Window is the signature of one stretch of a recording, or of one view of a picture.
+type Window struct {
+	Signature Packed
+	// Start and End are in seconds. Both are 0 where there is no time.
+	Start, End float64
+	// Part marks a view that shows only some of a picture. Two parts are never
+	// compared: a crop matches its source, but two pictures that merely share a
+	// corner do not match each other.
+	Part bool
+}
+
+// Item is one picture, sound or video. The distance between two items is that of
+// their nearest pair of windows.
+type Item struct {
+	ID      string
+	Profile string
+	Windows []Window
+	// Meta is the user's JSON object, or nil. Core keeps it and never reads it.
+	Meta []byte
+}
+
+// NewItem returns an item with one signature.
+func NewItem(id string, s Signature) (Item, error) {
+	p, err := Pack(s)
+	return Item{ID: id, Profile: s.Profile, Windows: []Window{{Signature: p}}}, err
+}
+
+// Timed reports whether the item's windows are stretches of a recording.
+func (it Item) Timed() bool { return len(it.Windows) > 0 && it.Windows[0].End > 0 }
+
+// Validate reports the first rule that the item breaks. It may have no ID, as a query does.
+func (it Item) Validate() error {
+	switch {
+	case len(it.ID) > MaxID:
+		return Invalid("id", "is longer than the limit of %d bytes", MaxID)
+	case !utf8.ValidString(it.ID) || strings.ContainsRune(it.ID, 0):
+		return Invalid("id", "must be UTF-8 text with no NUL")
+	case len(it.Meta) > MaxMeta:
+		return Invalid("meta", "is larger than the limit of %d bytes", MaxMeta)
+	case len(it.Windows) > MaxWindows:
+		return Invalid("windows", "has %d windows; the limit is %d", len(it.Windows), MaxWindows)
+	case !slices.ContainsFunc(it.Windows, func(w Window) bool { return !w.Part }):
+		return Invalid("signature", "is missing")
+	}
+	for i, w := range it.Windows {
+		if err := checkShape(it.Profile, w.Signature.Len(), w.Signature.Dims()); err != nil {
+			return err
+		}
+		if err := Comparable(it.Windows[0].Signature, w.Signature); err != nil {
+			return err
+		}
+		if untimed := w.Start == 0 && w.End == 0; untimed == it.Timed() || !untimed && !(0 <= w.Start && w.Start < w.End && w.End <= MaxValue) {
+			return Invalid(fmt.Sprintf("windows[%d]", i), "runs from %v to %v; it needs 0 ≤ start < end", w.Start, w.End)
+		}
+		if w.Part && it.Timed() {
+			return Invalid(fmt.Sprintf("windows[%d]", i), "has parts, which only pictures have")
+		}
+	}
+	return nil
+}
