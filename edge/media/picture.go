@@ -1,0 +1,170 @@
+package media
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/draw"
+	"image/gif"
+	"image/png"
+	"io"
+	"os"
+
+	"github.com/gabriel-vasile/mimetype"
+	"github.com/gen2brain/avif"
+	animatedwebp "github.com/gen2brain/webp"
+	"github.com/kovidgoyal/imaging"
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+	"golang.org/x/image/webp"
+)
+
+// The limits of one picture.
+const (
+	MaxPixels      = 1 << 28
+	MaxPictureFile = 1 << 30 // bytes
+)
+
+var errCutOff = errors.New("the file is cut off")
+
+// pictureFormat decodes a file's first frame as it is stored, and says how to show it.
+type pictureFormat struct {
+	decode func(data []byte) (image.Image, error)
+	look   func(data []byte) (look, error)
+}
+
+var pictureFormats = map[string]pictureFormat{
+	"image/jpeg":             {decodeJPEG, jpegLook},
+	"image/png":              {limited(png.DecodeConfig, png.Decode), pngLook},
+	"image/vnd.mozilla.apng": {limited(png.DecodeConfig, png.Decode), pngLook},
+	"image/apng":             {limited(png.DecodeConfig, png.Decode), pngLook},
+	"image/gif":              {decodeGIF, nil},
+	"image/webp":             {decodeWebP, webpLook},
+	"image/tiff":             {limited(tiff.DecodeConfig, tiff.Decode), tiffLook},
+	"image/bmp":              {limited(bmp.DecodeConfig, bmp.Decode), nil},
+	"image/avif":             {limited(avif.DecodeConfig, avif.Decode), avifLook},
+	"image/heic":             {decodeHEIC, heicLook},
+	"image/heif":             {decodeHEIC, heicLook},
+	"image/heic-sequence":    {decodeHEIC, heicLook},
+	"image/heif-sequence":    {decodeHEIC, heicLook},
+}
+
+// ReadPicture is DecodePicture for a file.
+func (e *Extractor) ReadPicture(path string) (*image.NRGBA, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxPictureFile {
+		return nil, fmt.Errorf("the file has %d bytes; the limit for a picture is %d", info.Size(), MaxPictureFile)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return e.DecodePicture(data)
+}
+
+// DecodePicture returns the first frame of a picture file, upright and in sRGB, and no
+// larger than signatures need.
+func (e *Extractor) DecodePicture(data []byte) (img *image.NRGBA, err error) {
+	kind := mimetype.Detect(data).String()
+	format := pictureFormats[kind]
+	if format.decode == nil {
+		return nil, fmt.Errorf("not a picture in a known format: the content looks like %s", kind)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the file is damaged: its decoder failed with %v", cause)
+		}
+	}()
+	var shown look
+	if format.look != nil {
+		if shown, err = format.look(data); err != nil {
+			return nil, err
+		}
+	}
+	stored, err := format.decode(data)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return nil, errCutOff
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot decode %s: %w", kind, err)
+	}
+	if stored.Bounds().Empty() {
+		return nil, errors.New("the picture has no pixels")
+	}
+	return e.show(stored, shown), nil
+}
+
+func checkSize(width, height int) error {
+	if float64(width)*float64(height) > MaxPixels {
+		return fmt.Errorf("it declares %d×%d pixels; the limit is %d", width, height, MaxPixels)
+	}
+	return nil
+}
+
+// limited checks a picture's declared size before its decoder allocates that.
+func limited(config func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
+	return func(data []byte) (image.Image, error) {
+		size, err := config(bytes.NewReader(data))
+		if err == nil {
+			err = checkSize(size.Width, size.Height)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return decode(bytes.NewReader(data))
+	}
+}
+
+func toNRGBA(img image.Image) *image.NRGBA {
+	switch img := img.(type) {
+	case *image.NRGBA:
+		return img
+	case *image.RGBA:
+		if img.Opaque() {
+			return (*image.NRGBA)(img)
+		}
+	case *image.YCbCr, *image.Gray, *image.CMYK:
+		// These are opaque, and image/draw has fast paths for them.
+		out := image.NewRGBA(img.Bounds())
+		draw.Draw(out, out.Rect, img, out.Rect.Min, draw.Src)
+		return (*image.NRGBA)(out)
+	}
+	return imaging.Clone(img)
+}
+
+// decodeGIF puts the first frame in its place on the file's canvas.
+func decodeGIF(data []byte) (image.Image, error) {
+	frame, err := limited(gif.DecodeConfig, gif.Decode)(data)
+	if err != nil {
+		return nil, err
+	}
+	size, err := gif.DecodeConfig(bytes.NewReader(data))
+	canvas := image.NewNRGBA(image.Rect(0, 0, size.Width, size.Height))
+	return imaging.Paste(canvas, frame, frame.Bounds().Min), err
+}
+
+// decodeWebP uses x/image, which starts at once, for all but animations, which it cannot read.
+func decodeWebP(data []byte) (image.Image, error) {
+	if len(data) > 20 && string(data[12:16]) == "VP8X" && data[20]&2 != 0 {
+		return limited(webp.DecodeConfig, animatedwebp.Decode)(data)
+	}
+	img, err := limited(webp.DecodeConfig, webp.Decode)(data)
+	switch img := img.(type) {
+	case *image.YCbCr:
+		widenRange(img)
+	case *image.NYCbCrA:
+		widenRange(&img.YCbCr)
+	}
+	return img, err
+}
+
+// widenRange turns video's limited range, which Go's image types know nothing of, into the full one.
+func widenRange(img *image.YCbCr) {
+	for i, y := range img.Y {
+		img.Y[i] = uint8(min(max(((int(y)-16)*255+109)/219, 0), 255))
+	}
+	for _, chroma := range [][]uint8{img.Cb, img.Cr} {
+		for i, c := range chroma {
+			chroma[i] = uint8(min(max(((int(c)-128)*255+128*224+112)/224, 0), 255))
+		}
+	}
+}

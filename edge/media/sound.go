@@ -1,0 +1,13 @@
+package media
+
+import (
+	"context"
+	"errors"
+
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+)
+
+func (e *Extractor) sound(context.Context, string, profile.Profile) (signature.Item, error) {
+	return signature.Item{}, errors.ErrUnsupported
+}

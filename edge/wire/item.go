@@ -1,0 +1,153 @@
+// Package wire is the JSON of items, profiles and searches, as the command line and
+// the HTTP API both speak it.
+package wire
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Item is an item, or a query. A bare signature is read as one too.
+type Item struct {
+	ID        string         `json:"id,omitempty"`
+	Signature *Signature     `json:"signature,omitzero"`
+	Windows   []Window       `json:"windows,omitempty"`
+	Meta      jsontext.Value `json:"meta,omitzero"`
+	bare
+}
+
+type bare Signature
+
+// Signature is one signature, with any further views of the same picture.
+type Signature struct {
+	Profile  string      `json:"profile,omitempty"`
+	Points   []Numbers   `json:"points,omitempty"`
+	Weights  Numbers     `json:"weights,omitempty"`
+	Variants []Signature `json:"variants,omitempty"`
+	Parts    []Signature `json:"parts,omitempty"`
+}
+
+// Window is a stretch of a recording, in seconds.
+type Window struct {
+	Start     float64   `json:"start"`
+	End       float64   `json:"end"`
+	Signature Signature `json:"signature"`
+}
+
+// Numbers is an array of numbers. Unlike a []float32 it refuses null, which is how
+// JavaScript writes NaN.
+type Numbers []float32
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (n *Numbers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if token, err := d.ReadToken(); err != nil || token.Kind() != '[' {
+		return cmp.Or(err, errors.New("must be an array of numbers"))
+	}
+	for *n = make(Numbers, 0, 8); d.PeekKind() != ']'; {
+		text, err := d.ReadValue()
+		if err != nil {
+			return err
+		}
+		x, err := strconv.ParseFloat(string(text), 32)
+		if err != nil {
+			return fmt.Errorf("is %.40s; it must be a number within ±%g", text, signature.MaxValue)
+		}
+		if *n = append(*n, float32(x)); len(*n) > signature.MaxPoints {
+			return fmt.Errorf("is past the limit of %d points, or %d dimensions", signature.MaxPoints, signature.MaxDims)
+		}
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+// Rows returns rows of numbers as core takes them.
+func Rows(rows []Numbers) [][]float32 {
+	plain := make([][]float32, len(rows))
+	for i, row := range rows {
+		plain[i] = row
+	}
+	return plain
+}
+
+// HasSignature reports whether the JSON held a signature in any of its forms.
+func (it Item) HasSignature() bool {
+	return it.Signature != nil || it.Windows != nil || it.Points != nil
+}
+
+// Core validates the item and returns it as core holds it.
+func (it Item) Core() (collection.Item, error) {
+	out := signature.Item{ID: it.ID, Meta: it.Meta}
+	windows, field := it.Windows, func(i int) string { return fmt.Sprintf("windows[%d].signature.", i) }
+	switch {
+	case it.Signature != nil && it.Windows != nil:
+		return collection.Item{}, signature.Invalid("windows", "cannot stand beside signature")
+	case it.Signature != nil:
+		windows, field = []Window{{Signature: *it.Signature}}, func(int) string { return "signature." }
+	case it.Points != nil || it.Weights != nil:
+		windows, field = []Window{{Signature: Signature(it.bare)}}, func(int) string { return "" }
+	}
+	for i, w := range windows {
+		if i == 0 {
+			out.Profile = w.Signature.Profile
+		} else if w.Signature.Profile != out.Profile {
+			return collection.Item{}, signature.Mismatch(w.Signature.Profile, out.Profile)
+		}
+		if it.Windows != nil && w.End <= 0 {
+			return collection.Item{}, signature.Invalid(fmt.Sprintf("windows[%d].end", i), "is %v; it must be after start", w.End)
+		}
+		for view, s := range slices.Concat([]Signature{w.Signature}, w.Signature.Variants, w.Signature.Parts) {
+			packed, err := s.pack()
+			if err != nil {
+				return collection.Item{}, fmt.Errorf("%s%w", field(i), err)
+			}
+			out.Windows = append(out.Windows, signature.Window{Signature: packed, Start: w.Start, End: w.End, Part: view > len(w.Signature.Variants)})
+		}
+	}
+	return WithFields(out)
+}
+
+func (s Signature) pack() (signature.Packed, error) {
+	core, err := signature.New(s.Profile, Rows(s.Points), s.Weights)
+	if err != nil {
+		return signature.Packed{}, err
+	}
+	return signature.Pack(core)
+}
+
+func fromPacked(p signature.Packed, profile string) Signature {
+	core := p.Unpack(profile)
+	s := Signature{Profile: profile, Weights: core.Weights, Points: make([]Numbers, core.Len())}
+	for i := range s.Points {
+		s.Points[i] = core.Point(i)
+	}
+	return s
+}
+
+// FromItem returns the JSON form of a valid item.
+func FromItem(it signature.Item) Item {
+	out := Item{ID: it.ID, Meta: MetaOf(it.Meta)}
+	var parts []Signature
+	for _, w := range it.Windows {
+		switch {
+		case it.Timed():
+			out.Windows = append(out.Windows, Window{w.Start, w.End, fromPacked(w.Signature, it.Profile)})
+		case w.Part:
+			parts = append(parts, fromPacked(w.Signature, ""))
+		case out.Signature == nil:
+			out.Signature = new(fromPacked(w.Signature, it.Profile))
+		default:
+			out.Signature.Variants = append(out.Signature.Variants, fromPacked(w.Signature, ""))
+		}
+	}
+	if parts != nil {
+		out.Signature.Parts = parts
+	}
+	return out
+}

@@ -1,0 +1,86 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/sqfd"
+)
+
+// Profile is a whole profile.
+type Profile struct {
+	Name         string           `json:"name"`
+	Features     string           `json:"features"`
+	Weights      []float64        `json:"weights"`
+	K            int              `json:"k"`
+	Power        float64          `json:"power"`
+	Kernel       sqfd.Kind        `json:"kernel"`
+	Ground       signature.Ground `json:"ground"`
+	Sigma        float64          `json:"sigma"`
+	Alpha        float64          `json:"alpha"`
+	EMDGround    signature.Ground `json:"emdGround"`
+	CopyDistance float64          `json:"copyDistance"`
+}
+
+// FromProfile returns the JSON form of a profile.
+func FromProfile(p profile.Profile) Profile {
+	k := p.Kernel
+	return Profile{p.Name, p.Features, p.Weights, p.K, p.Power, k.Kind, k.Ground, k.Sigma, k.Alpha, p.EMDGround, p.CopyDistance}
+}
+
+// ParseProfile reads a built-in name in quotes, or a definition. Fields that a definition
+// leaves out are those of the profile that its features name, and its own name is ignored.
+func ParseProfile(data jsontext.Value) (profile.Profile, error) {
+	var w Profile
+	if data.Kind() == '"' {
+		if err := Unmarshal(data, &w.Name); err != nil {
+			return profile.Profile{}, err
+		}
+		return profile.Named(w.Name)
+	}
+	if err := Unmarshal(data, &w, json.RejectUnknownMembers(true)); err != nil {
+		return profile.Profile{}, err
+	}
+	base, err := profile.Named(cmp.Or(w.Features, w.Name))
+	if err != nil {
+		return base, signature.Invalid("features", "must name a built-in profile: %v", profile.Names())
+	}
+	w = FromProfile(base)
+	if err := Unmarshal(data, &w); err != nil {
+		return base, err
+	}
+	return profile.Define(profile.Profile{
+		Features: base.Features, Weights: w.Weights, K: w.K, Power: w.Power, EMDGround: w.EMDGround, CopyDistance: w.CopyDistance,
+		Kernel: sqfd.Kernel{Kind: w.Kernel, Ground: w.Ground, Sigma: w.Sigma, Alpha: w.Alpha},
+	})
+}
+
+// Collection describes a collection.
+type Collection struct {
+	Name    string  `json:"name"`
+	Profile Profile `json:"profile"`
+	Items   int     `json:"items"`
+}
+
+// Measure chooses a distance. What it leaves out comes from the signatures' profile.
+type Measure struct {
+	Metric refine.Metric    `json:"metric,omitempty" default:"sqfd" enum:"sqfd,emd" help:"sqfd or emd."`
+	Kernel sqfd.Kind        `json:"kernel,omitempty" help:"SQFD's kernel: gaussian, inverse or minus."`
+	Ground signature.Ground `json:"ground,omitempty" help:"The ground distance: l2sq, l2 or l1."`
+	Sigma  *float64         `json:"sigma,omitzero" help:"The width of the gaussian kernel."`
+	Alpha  *float64         `json:"alpha,omitzero" help:"The offset of the inverse kernel."`
+}
+
+// Apply returns p with the chosen distance.
+func (m Measure) Apply(p profile.Profile) (profile.Profile, refine.Metric) {
+	p.Kernel = sqfd.Kernel{
+		Kind: cmp.Or(m.Kernel, p.Kernel.Kind), Ground: cmp.Or(m.Ground, p.Kernel.Ground),
+		Sigma: *cmp.Or(m.Sigma, &p.Kernel.Sigma), Alpha: *cmp.Or(m.Alpha, &p.Kernel.Alpha),
+	}
+	p.EMDGround = cmp.Or(m.Ground, p.EMDGround)
+	return p, cmp.Or(m.Metric, refine.SQFD)
+}

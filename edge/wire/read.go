@@ -1,0 +1,140 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"reflect"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Text reads r as UTF-8, or as what its byte-order mark says.
+func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// Unmarshal reads one JSON value. Its errors wrap [signature.ErrInvalid] and name the field.
+func Unmarshal(data []byte, into any, options ...json.Options) error {
+	return explain(json.Unmarshal(data, into, options...))
+}
+
+func explain(err error) error {
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return signature.Invalid(fieldName(e.JSONPointer), "is not valid JSON: %v", e.Err)
+	}
+	e, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(e.Err, json.ErrUnknownName):
+		return signature.Invalid(fieldName(e.JSONPointer), "is not a known field")
+	case e.Err != nil && e.GoType.Kind() != reflect.Int:
+		return signature.Invalid(fieldName(e.JSONPointer), "%v", e.Err)
+	}
+	kinds := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array"}
+	return signature.Invalid(fieldName(e.JSONPointer), "must be %s", cmp.Or(kinds[e.GoType.Kind()], "an object"))
+}
+
+// fieldName spells /points/0/1 as points[0][1].
+func fieldName(pointer jsontext.Pointer) string {
+	var name strings.Builder
+	for token := range pointer.Tokens() {
+		if strings.Trim(token, "0123456789") == "" {
+			fmt.Fprintf(&name, "[%s]", token)
+		} else {
+			fmt.Fprintf(&name, ".%.64s", token)
+		}
+	}
+	return cmp.Or(strings.TrimPrefix(name.String(), "."), "input")
+}
+
+// MaxLine is the limit in bytes of one line of JSON Lines.
+const MaxLine = 256 << 20
+
+// Line is one JSON value of several, with its number from 1. The next overwrites it.
+type Line struct {
+	Number int
+	Text   []byte
+}
+
+// Lines yields the lines of JSON Lines that are not blank.
+func Lines(r io.Reader) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		lines, number := bufio.NewScanner(Text(r)), 1
+		lines.Buffer(nil, MaxLine)
+		for ; lines.Scan(); number++ {
+			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 && !yield(Line{number, text}, lines.Err()) {
+				return
+			}
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(Line{Number: number}, signature.Invalid("input", "has a line past the limit of %d bytes", MaxLine))
+		} else if err != nil {
+			yield(Line{Number: number}, err)
+		}
+	}
+}
+
+// Values yields JSON values however they are laid out: one, several, or in an array.
+// It cannot go on after an error.
+func Values(r io.Reader) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		d := jsontext.NewDecoder(Text(r))
+		for number := 1; ; {
+			if kind := d.PeekKind(); kind == ']' || kind == '[' && d.StackDepth() == 0 {
+				if _, err := d.ReadToken(); err == nil {
+					continue
+				}
+			}
+			text, err := d.ReadValue()
+			if err == io.EOF || !yield(Line{number, text}, explain(err)) || err != nil {
+				return
+			}
+			number++
+		}
+	}
+}
+
+// ParseItem reads the JSON of an item or a bare signature.
+func ParseItem(data []byte) (collection.Item, error) {
+	var it Item
+	if err := Unmarshal(data, &it); err != nil {
+		return collection.Item{}, err
+	}
+	return it.Core()
+}
+
+// BinaryItems yields binary items that follow each other. It cannot go on after an error.
+func BinaryItems(data []byte) iter.Seq2[collection.Item, error] {
+	return func(yield func(collection.Item, error) bool) {
+		for len(data) > 0 {
+			var out collection.Item
+			it, rest, err := signature.ReadItem(data)
+			if data = rest; err == nil {
+				out, err = WithFields(it)
+			}
+			if !yield(out, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// WriteLine writes a value as one line of JSON.
+func WriteLine(w io.Writer, value any) error {
+	line, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = w.Write(append(line, '\n'))
+	}
+	return err
+}
