@@ -21,6 +21,9 @@ const (
 	MaxVideoSeconds = 20 * 60 * 60
 )
 
+// ErrVideoTooLong is returned for a time beyond [MaxVideoSeconds].
+var ErrVideoTooLong = signature.Invalid("video", "is longer than the limit of %d hours", MaxVideoSeconds/3600)
+
 // schedule says at which ticks, of 1/VideoFrameRate seconds, windows start.
 type schedule struct {
 	period int
@@ -120,7 +123,7 @@ func checkVideoTime(seconds float64) error {
 		return signature.Invalid("time", "is not a number")
 	}
 	if seconds > MaxVideoSeconds {
-		return signature.Invalid("video", "is longer than the limit of %d hours", MaxVideoSeconds/3600)
+		return ErrVideoTooLong
 	}
 	return nil
 }
