@@ -1,5 +1,57 @@
+# make run [MEDIA=folder], make test, make lint, make build, make install, make bench
+
 export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 # The picture decoders would otherwise load whatever system libraries they find.
-export GOFLAGS += -tags=nodynamic
+export GOFLAGS := $(shell GOTOOLCHAIN=local GOEXPERIMENT= go env GOFLAGS 2>/dev/null) -tags=nodynamic
+
+PREFIX ?= $(HOME)/.local
+LISTEN ?= 127.0.0.1:8080
+# The app's trial data stays in the checkout, apart from the user's own collections.
+DATA ?= .cache/data
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+LINT := .cache/bin/golangci-lint
+WASM := GOOS=js GOARCH=wasm
+
+.PHONY: build run install test test-go lint lint-go bench clean need-go need-test-programs
+
+build: web | need-go
+	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
+
+-include web.mk
+
+# A file that cannot be read is named, and does not keep the app from starting.
+run: build
+	@if [ -n "$$MEDIA" ]; then bin/semblance index --data '$(DATA)' -- "$$MEDIA" || [ -e "$$MEDIA" ]; fi
+	bin/semblance serve --data '$(DATA)' --listen '$(LISTEN)'
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install bin/semblance '$(DESTDIR)$(PREFIX)/bin/'
+
+test: test-go test-web
+
+test-go: | need-go need-test-programs
+	go test ./...
+	GOEXPERIMENT= go test ./...
+	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./core/...
+
+lint: lint-go lint-web
+
+lint-go: $(LINT)
+	$(LINT) run ./...
+	GOEXPERIMENT= $(LINT) run ./core/internal/...
+	$(WASM) $(LINT) run ./core/... ./webgpu/... ./wasm/...
+
+$(LINT): | need-go
+	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+need-go:
+	@scripts/need go node npm
+
+need-test-programs:
+	@scripts/need chromium ffmpeg mogrify cjpeg cwebp
+
+clean:
+	rm -rf bin dist .cache node_modules wasm/dist www/dist/*

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -171,9 +172,25 @@ func (c *Collection) item(e *entry) signature.Item {
 }
 
 // All yields the items that are there now, in order of ID, without their Fields.
-func (c *Collection) All() iter.Seq[Item] {
-	entries := c.state.Load().entries()
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id, b.id) })
+func (c *Collection) All() iter.Seq[Item] { return c.After("", math.MaxInt/2) }
+
+// After is All for the first n items, at least one, whose IDs come after a given one.
+func (c *Collection) After(id string, n int) iter.Seq[Item] {
+	var entries []*entry
+	var last *entry
+	trim := func() {
+		slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id, b.id) })
+		entries = entries[:min(n, len(entries))]
+	}
+	for w := range c.state.Load().living() {
+		if e := w.item; w.number == 0 && e.id > id && (last == nil || e.id < last.id) {
+			if entries = append(entries, e); len(entries) > 2*n {
+				trim()
+				last = entries[n-1]
+			}
+		}
+	}
+	trim()
 	return func(yield func(Item) bool) {
 		for _, e := range entries {
 			if !yield(Item{Item: c.item(e), Source: e.source}) {
@@ -181,16 +198,6 @@ func (c *Collection) All() iter.Seq[Item] {
 			}
 		}
 	}
-}
-
-func (s *state) entries() []*entry {
-	entries := make([]*entry, 0, s.items)
-	for w := range s.living() {
-		if w.number == 0 {
-			entries = append(entries, w.item)
-		}
-	}
-	return entries
 }
 
 func (s *state) living() iter.Seq[*window] {

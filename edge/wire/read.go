@@ -138,3 +138,12 @@ func WriteLine(w io.Writer, value any) error {
 	}
 	return err
 }
+
+// WriteItem writes an item in binary, or as one line of JSON.
+func WriteItem(w io.Writer, it signature.Item, inBinary bool) error {
+	if !inBinary {
+		return WriteLine(w, FromItem(it))
+	}
+	_, err := w.Write(signature.AppendItem(nil, it))
+	return err
+}

@@ -1,0 +1,79 @@
+package api
+
+import (
+	"bufio"
+	"encoding/json/jsontext"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/semblance/semblance/edge/store"
+	"github.com/semblance/semblance/edge/wire"
+)
+
+func (s *server) listCollections(c echo.Context) error {
+	all, err := store.DescribeAll(c.Request().Context(), s.Catalog)
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, map[string]any{"collections": all})
+}
+
+func (s *server) getCollection(c echo.Context, items store.Collection) error {
+	return describe(c, http.StatusOK, items)
+}
+
+func describe(c echo.Context, status int, items store.Collection) error {
+	description, err := store.Describe(c.Request().Context(), parameter(c, "collection"), items)
+	if err != nil {
+		return err
+	}
+	return reply(c, status, description)
+}
+
+// putCollection takes {"profile": a name or definition}, or a definition alone.
+func (s *server) putCollection(c echo.Context) error {
+	var definition jsontext.Value
+	var fields map[string]jsontext.Value
+	if err := readJSON(c, &definition); err != nil {
+		return err
+	} else if err := wire.Unmarshal(definition, &fields); err != nil {
+		return err
+	} else if inner, ok := fields["profile"]; ok {
+		definition = inner
+	}
+	p, err := wire.ParseProfile(definition)
+	if err != nil {
+		return err
+	}
+	items, created, err := s.Catalog.Create(c.Request().Context(), parameter(c, "collection"), p)
+	if err != nil {
+		return err
+	} else if created {
+		return describe(c, http.StatusCreated, items)
+	}
+	return describe(c, http.StatusOK, items)
+}
+
+func (s *server) dropCollection(c echo.Context) error {
+	if err := s.Catalog.Drop(c.Request().Context(), parameter(c, "collection")); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (s *server) export(c echo.Context, items store.Collection) error {
+	isBinary, out := wantsBinary(c), bufio.NewWriterSize(c.Response(), 64<<10)
+	if c.Response().Header().Set(echo.HeaderContentType, "application/jsonl"); isBinary {
+		c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
+	}
+	for it, err := range store.Exported(c.Request().Context(), items) {
+		if err == nil {
+			err = wire.WriteItem(out, it, isBinary)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"syscall"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/wire"
+)
+
+// routeByRawPath has Echo always match the escaped path. Left alone it does so only for
+// some paths, and a parameter could not be unescaped exactly once.
+func routeByRawPath(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Request().URL.RawPath = c.Request().URL.EscapedPath()
+		return next(c)
+	}
+}
+
+func parameter(c echo.Context, name string) string {
+	value, _ := url.PathUnescape(c.Param(name)) // net/http has refused bad escapes
+	return value
+}
+
+var errTooLarge = echo.NewHTTPError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is past the limit of %d bytes", MaxBody))
+
+// body reads a request's body. Binary items are told by how they begin, whatever the
+// Content-Type, since curl labels everything as a form.
+func body(c echo.Context) (data []byte, isBinary bool, err error) {
+	r := c.Request()
+	if r.ContentLength > MaxBody {
+		return nil, false, errTooLarge
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 1<<20)+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(r.Body, MaxBody+1)); err != nil {
+		return nil, false, signature.Invalid("body", "could not be read: %v", err)
+	} else if buffer.Len() > MaxBody {
+		return nil, false, errTooLarge
+	}
+	return buffer.Bytes(), signature.IsBinary(buffer.Bytes()), nil
+}
+
+func readJSON(c echo.Context, into any) error {
+	data, _, err := body(c)
+	if err != nil {
+		return err
+	}
+	return wire.Unmarshal(data, into)
+}
+
+// oneBinaryItem reads a body of exactly one binary item or signature.
+func oneBinaryItem(data []byte) (collection.Item, error) {
+	it, rest, err := signature.ReadItem(data)
+	if err != nil {
+		return collection.Item{}, err
+	} else if len(rest) > 0 {
+		return collection.Item{}, signature.Invalid("body", "holds more than one item")
+	}
+	return wire.WithFields(it)
+}
+
+func wantsBinary(c echo.Context) bool {
+	return c.Request().Header.Get(echo.HeaderAccept) == echo.MIMEOctetStream
+}
+
+func reply(c echo.Context, status int, value any) error {
+	return replyAs(c, status, echo.MIMEApplicationJSON, value)
+}
+
+func replyAs(c echo.Context, status int, contentType string, value any) error {
+	c.Response().Header().Set(echo.HeaderContentType, contentType)
+	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+	c.Response().WriteHeader(status)
+	return wire.WriteLine(c.Response(), value)
+}
+
+// fail answers with a problem document.
+func (s *server) fail(err error, c echo.Context) {
+	status, detail := http.StatusInternalServerError, err.Error()
+	switch e, isHTTP := errors.AsType[*echo.HTTPError](err); {
+	case c.Response().Committed:
+		panic(http.ErrAbortHandler) // so that half an answer cannot pass for a whole one
+	case isHTTP:
+		status, detail = e.Code, fmt.Sprint(e.Message)
+	case errors.Is(err, signature.ErrInvalid):
+		status = http.StatusBadRequest
+	case errors.Is(err, collection.ErrNotFound):
+		status = http.StatusNotFound
+	case errors.Is(err, collection.ErrExists):
+		status = http.StatusConflict
+	case errors.Is(err, context.Canceled):
+		status = http.StatusServiceUnavailable
+	case errors.Is(err, syscall.ENOSPC):
+		status, detail = http.StatusInsufficientStorage, "the disk is full; nothing was changed"
+	default:
+		s.Log.Error("request failed", "route", c.Path(), "error", err)
+		detail = "the server's log has the cause"
+	}
+	problem := wire.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
+	_ = replyAs(c, status, "application/problem+json", problem) // the client has gone
+}

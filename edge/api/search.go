@@ -1,0 +1,123 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json/jsontext"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store"
+	"github.com/semblance/semblance/edge/wire"
+)
+
+// readSearch reads JSON, or a binary item with its settings in the query string.
+func readSearch(c echo.Context) (request wire.Search, item signature.Item, err error) {
+	data, isBinary, err := body(c)
+	if err != nil {
+		return request, item, err
+	}
+	var it collection.Item
+	if isBinary {
+		it, err = oneBinaryItem(data)
+		request.Radius, request.Metric = jsontext.Value(c.QueryParam("radius")), refine.Metric(c.QueryParam("metric"))
+		for name, into := range map[string]any{"n": &request.N, "filter": &request.Filter, "scan": &request.Scan, "candidates": &request.Candidates} {
+			if value := c.QueryParam(name); value != "" && wire.Unmarshal([]byte(value), into) != nil {
+				err = signature.Invalid(name, "cannot be %.80q", value)
+			}
+		}
+	} else if err = wire.Unmarshal(data, &request); err == nil {
+		if it.ID = request.ID; request.HasSignature() || request.ID == "" {
+			it, err = request.Core()
+		}
+	}
+	return request, it.Item, err
+}
+
+func (s *server) search(c echo.Context, items store.Collection) error {
+	ctx := c.Request().Context()
+	request, item, err := readSearch(c)
+	if err != nil {
+		return err
+	}
+	q, err := request.Settings(items.Profile())
+	if err != nil {
+		return err
+	} else if q.N > MaxResults || q.Candidates > 10*MaxResults {
+		return signature.Invalid("n", "is past the limit of %d results, from %d candidates", MaxResults, 10*MaxResults)
+	} else if q.Radius != nil {
+		q.N = cmp.Or(q.N, MaxResults)
+	}
+	q.Item = item
+	began := time.Now()
+	found, err := items.Search(ctx, q)
+	if err != nil {
+		return err
+	}
+	answer := wire.FromAnswer(item.ID, found, time.Since(began))
+	for i := 0; i < len(answer.Results) && s.Originals != nil; i++ {
+		it, err := items.Get(ctx, answer.Results[i].ID)
+		answer.Results[i].Preview = err == nil && s.canShow(it)
+	}
+	return reply(c, http.StatusOK, answer)
+}
+
+// match says only whether a copy is there. It takes no settings, which could be used to measure.
+func (s *server) match(c echo.Context, items store.Collection) error {
+	_, item, err := readSearch(c)
+	if err != nil {
+		return err
+	} else if len(item.Windows) == 0 {
+		return signature.Invalid("signature", "is missing")
+	}
+	q, err := wire.Search{N: new(1), Radius: jsontext.Value(`"copy"`)}.Settings(items.Profile())
+	if err != nil {
+		return err
+	}
+	q.Item = item
+	found, err := items.Search(c.Request().Context(), q)
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, map[string]bool{"match": len(found.Results) > 0})
+}
+
+func (s *server) compare(c echo.Context) error {
+	var request struct {
+		A wire.Item `json:"a"`
+		B wire.Item `json:"b"`
+		// Profile is needed only for signatures of a profile that is not built in.
+		Profile jsontext.Value `json:"profile"`
+		wire.Measure
+	}
+	if err := readJSON(c, &request); err != nil {
+		return err
+	}
+	a, err := request.A.Core()
+	if err != nil {
+		return fmt.Errorf("a: %w", err)
+	}
+	b, err := request.B.Core()
+	if err != nil {
+		return fmt.Errorf("b: %w", err)
+	}
+	p, err := profile.Of(a.Profile)
+	if request.Profile != nil {
+		p, err = wire.ParseProfile(request.Profile)
+	}
+	if err != nil {
+		return err
+	}
+	p, metric := request.Apply(p)
+	result, err := refine.Compare(a.Item, b.Item, p, metric)
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, wire.FromMatch(result))
+}

@@ -1,0 +1,123 @@
+package media
+
+import (
+	"bytes"
+	"context"
+	"encoding/json/v2"
+	"errors"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"io/fs"
+	"net/http"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/gabriel-vasile/mimetype"
+	"github.com/kovidgoyal/imaging"
+
+	"github.com/semblance/semblance/core/profile"
+)
+
+// Source is a file as it was when it was indexed.
+type Source struct {
+	// Path is bytes, since a file's name need not be UTF-8.
+	Path     []byte `json:"path"`
+	Size     int64  `json:"size"`
+	Modified int64  `json:"modified"`
+}
+
+// SourceOf describes the file at an absolute path, for an item's Source.
+func SourceOf(path string, info fs.FileInfo) string {
+	text, _ := json.Marshal(Source{[]byte(path), info.Size(), info.ModTime().UnixNano()}) // these types cannot fail
+	return string(text)
+}
+
+// SourcePath is the path in an item's Source, or "" if it has none.
+func SourcePath(source string) string {
+	var s Source
+	_ = json.Unmarshal([]byte(source), &s) // no Source, no path
+	return string(s.Path)
+}
+
+// Originals shows indexed files, a few at a time. It is safe for concurrent use.
+type Originals struct{ idle chan *Extractor }
+
+// NewOriginals returns an [Originals] that decodes on all cores.
+func NewOriginals() *Originals {
+	o := &Originals{make(chan *Extractor, runtime.GOMAXPROCS(0))}
+	for range cap(o.idle) {
+		o.idle <- new(Extractor)
+	}
+	return o
+}
+
+// unchanged returns a source's path, if the file there is still the one that was indexed.
+func unchanged(source string) (string, error) {
+	path := SourcePath(source)
+	info, err := os.Stat(path)
+	if err == nil && SourceOf(path, info) != source {
+		err = errors.New("the file has changed since it was indexed")
+	}
+	return path, err
+}
+
+// Thumbnail returns a small JPEG of an indexed picture or video.
+func (o *Originals) Thumbnail(ctx context.Context, source string) ([]byte, error) {
+	path, err := unchanged(source)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case e := <-o.idle:
+		defer func() { o.idle <- e }()
+		return e.Thumbnail(ctx, path)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Serve answers with an indexed file, or the range of it that is asked for.
+func (o *Originals) Serve(w http.ResponseWriter, r *http.Request, source string) error {
+	path, err := unchanged(source)
+	if err != nil {
+		return err
+	}
+	kind, err := mimetype.DetectFile(path)
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	w.Header().Set("Content-Type", kind.String())
+	w.Header().Set("Content-Security-Policy", "sandbox")
+	http.ServeContent(w, r, "", time.Time{}, file)
+	return nil
+}
+
+const thumbnailSide = 320
+
+// Thumbnail returns a small JPEG of a picture or video.
+func (e *Extractor) Thumbnail(ctx context.Context, path string) ([]byte, error) {
+	var img *image.NRGBA
+	kind, err := Kind(ctx, path)
+	switch {
+	case err != nil:
+	case kind == profile.Image:
+		img, err = e.ReadPicture(path)
+	default:
+		err = errors.New("a sound has no thumbnail")
+	}
+	if err != nil {
+		return nil, err
+	}
+	img = e.Shrink(img, thumbnailSide)
+	backdrop := imaging.New(img.Rect.Dx(), img.Rect.Dy(), color.Gray{Y: 0xe8})
+	var out bytes.Buffer
+	err = jpeg.Encode(&out, imaging.Overlay(backdrop, img, image.Point{}, 1), &jpeg.Options{Quality: 82})
+	return out.Bytes(), err
+}

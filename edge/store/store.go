@@ -1,0 +1,97 @@
+// Package store is the one interface between the API or the command line and
+// wherever collections are kept. Each back end is a package below it.
+package store
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"regexp"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Catalog is a set of named collections. It is safe for concurrent use. Its errors
+// wrap [collection.ErrNotFound], [collection.ErrExists] or [signature.ErrInvalid] where
+// the caller is at fault.
+type Catalog interface {
+	Names(ctx context.Context) ([]string, error)
+	Open(ctx context.Context, name string) (Collection, error)
+	// Create makes a collection, or opens it if it exists with the same profile.
+	Create(ctx context.Context, name string, p profile.Profile) (c Collection, created bool, err error)
+	Drop(ctx context.Context, name string) error
+}
+
+// Collection is a set of items of one profile, as [collection.Collection] is in memory.
+type Collection interface {
+	Profile() profile.Profile
+	Len(ctx context.Context) (int, error)
+	Get(ctx context.Context, id string) (collection.Item, error)
+	// After yields the first n items whose IDs come after a given one, in order.
+	After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error]
+	Apply(ctx context.Context, b collection.Batch) error
+	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
+}
+
+// Everything is the n of [Collection.After] that leaves nothing out.
+const Everything = 1 << 30
+
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+
+// CheckName reports a name that no collection may have.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return signature.Invalid("collection", "%.80q must be 1 to 64 letters, digits, dots, dashes or underscores, and begin with a letter or digit", name)
+	}
+	return nil
+}
+
+// NotFound is the error for a collection that does not exist.
+func NotFound(name string) error {
+	return fmt.Errorf("collection %.80q: %w", name, collection.ErrNotFound)
+}
+
+// SameProfile reports why an existing collection cannot stand for one of a wanted profile.
+func SameProfile(name string, has, wanted profile.Profile) error {
+	if has.Name != wanted.Name {
+		return fmt.Errorf("collection %q %w with profile %q, which cannot be mixed with %q", name, collection.ErrExists, has.Name, wanted.Name)
+	}
+	return nil
+}
+
+// Memory is a collection that is held in memory.
+type Memory struct {
+	*collection.Collection
+	// Changed, if not nil, is called after each write, for the host to see to maintenance.
+	Changed func()
+}
+
+// Len implements [Collection].
+func (m Memory) Len(context.Context) (int, error) { return m.Collection.Len(), nil }
+
+// Get implements [Collection].
+func (m Memory) Get(_ context.Context, id string) (collection.Item, error) {
+	return m.Collection.Get(id)
+}
+
+// After implements [Collection].
+func (m Memory) After(_ context.Context, id string, n int) iter.Seq2[collection.Item, error] {
+	return func(yield func(collection.Item, error) bool) {
+		for it := range m.Collection.After(id, n) {
+			if !yield(it, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Apply implements [Collection].
+func (m Memory) Apply(_ context.Context, b collection.Batch) error {
+	err := m.Collection.Apply(b)
+	if err == nil && m.Changed != nil {
+		m.Changed()
+	}
+	return err
+}
