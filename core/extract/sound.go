@@ -1,0 +1,154 @@
+package extract
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/spectral"
+)
+
+// The limits of a sound.
+const (
+	MinRate, MaxRate = 1000, 768_000 // samples a second
+	MaxSoundHours    = 12
+	// maxSample leaves room for floats on the scale of 32-bit integers.
+	maxSample = 1 << 32
+)
+
+// silentShare is the power, against a recording's loudest window, under which a window
+// is left out (−50 dB). Otherwise all recordings with a pause would match.
+const silentShare = 1e-5
+
+var errSoundEnded = errors.New("the sound's item has already been made")
+
+// Sound makes the item of one sound from a stream of samples. It keeps a few seconds
+// of them, and the signatures so far. It is not safe for concurrent use.
+type Sound struct {
+	profile   profile.Profile
+	rate      int
+	written   int64
+	mono      []float32
+	sampler   *spectral.Sampler
+	extractor Extractor
+	windows   []signature.Window
+	// traits holds each window's power and steadiness.
+	traits []spectral.Window
+	err    error
+}
+
+// NewSound starts a sound with the given number of samples a second.
+func NewSound(p profile.Profile, rate int) (*Sound, error) {
+	if rate < MinRate || rate > MaxRate {
+		return nil, signature.Invalid("sound", "has %d samples a second; the limit is %d to %d", rate, MinRate, MaxRate)
+	}
+	s := &Sound{profile: p, rate: rate}
+	switch p.Features {
+	case profile.Audio1:
+		s.sampler = spectral.NewTimbre(rate, s.keep)
+	case profile.AudioCopy1:
+		s.sampler = spectral.NewFingerprint(rate, s.keep)
+	default:
+		return nil, wrongMedia(p, "sound")
+	}
+	return s, nil
+}
+
+func (s *Sound) keep(w spectral.Window) {
+	packed, err := signature.Pack(s.extractor.Samples(w.Samples, s.profile))
+	s.err = cmp.Or(s.err, err)
+	s.windows, s.traits = append(s.windows, signature.Window{Signature: packed, Start: w.Start, End: w.End}), append(s.traits, w)
+}
+
+// Write takes the next samples, as one slice for each channel, at any level. How the
+// stream is divided between calls makes no difference. An error is final.
+func (s *Sound) Write(channels ...[]float32) error {
+	if s.err != nil || len(channels) == 0 {
+		return s.err
+	}
+	n := len(channels[0])
+	if slices.ContainsFunc(channels, func(c []float32) bool { return len(c) != n }) {
+		s.err = signature.Invalid("sound", "has channels of different lengths")
+	}
+	if s.written += int64(n); s.seconds() > MaxSoundHours*3600 {
+		s.err = signature.Invalid("sound", "is longer than the limit of %d hours", MaxSoundHours)
+	}
+	const block = 4096
+	for at := 0; at < n && s.err == nil; at += block {
+		s.mono = vec.Resize(s.mono, min(block, n-at))
+		clear(s.mono)
+		for _, channel := range channels {
+			vec.AddScaled(s.mono, channel[at:], 1/float32(len(channels)))
+		}
+		for _, x := range s.mono {
+			if !(math.Abs(float64(x)) <= maxSample) {
+				s.err = signature.Invalid("sound", "has the sample %v; each must be finite and within ±2³²", x)
+				return s.err
+			}
+		}
+		s.sampler.Write(s.mono)
+	}
+	return s.err
+}
+
+func (s *Sound) seconds() float64 { return float64(s.written) / float64(s.rate) }
+
+// Item ends the sound and returns its item, with no ID. A short sound has one
+// signature, and a long one has timed windows.
+func (s *Sound) Item() (signature.Item, error) {
+	if s.err == nil && s.written == 0 {
+		s.err = signature.Invalid("sound", "has no samples")
+	}
+	if s.err == nil {
+		s.sampler.Close()
+	}
+	if s.err != nil {
+		return signature.Item{}, s.err
+	}
+	s.err = errSoundEnded
+	it := signature.Item{Profile: s.profile.SignatureName(), Windows: s.telling()}
+	if len(it.Windows) == 0 || len(it.Windows) == 1 && len(s.windows) == 1 {
+		it.Windows = []signature.Window{{Signature: s.windows[0].Signature}}
+	}
+	return it, nil
+}
+
+// telling returns the windows that are not silent, in order of their start. It leaves
+// out held notes and hum too, unless they are most of the sound.
+func (s *Sound) telling() []signature.Window {
+	var loudest float64
+	var steady int
+	for _, t := range s.traits {
+		if loudest = max(loudest, t.Power); t.Steady {
+			steady++
+		}
+	}
+	kept := make([]signature.Window, 0, len(s.windows))
+	for i, w := range s.windows {
+		if t := s.traits[i]; t.Power > silentShare*loudest && (!t.Steady || 2*steady >= len(s.windows)) {
+			w.End = min(w.End, s.seconds())
+			kept = append(kept, w)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b signature.Window) int { return cmp.Compare(a.Start, b.Start) })
+	return kept
+}
+
+// SoundPlace says how to draw a point of a sound profile: where, from 0 to 1 with y
+// downwards, and in what sRGB colour. The point must have the profile's dimensions.
+func SoundPlace(p profile.Profile, point []float32) (x, y float64, rgb [3]uint8) {
+	point = slices.Clone(point)
+	for d, w := range p.Weights {
+		if point[d] /= float32(w); w == 0 {
+			point[d] = 128
+		}
+	}
+	if p.Features == profile.AudioCopy1 {
+		return spectral.PlaceFingerprint(point)
+	}
+	return spectral.PlaceTimbre(point)
+}

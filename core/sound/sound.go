@@ -1,0 +1,129 @@
+// Package sound decodes MP3, WAV and FLAC from a stream, in constant memory.
+// Anything else is an [ErrUnsupported], for the host's own decoder to take.
+package sound
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/semblance/semblance/core/extract"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// ErrUnsupported is wrapped by the error for sound that this package cannot read but
+// another decoder may. It can come at any point: the host should then start again
+// with its own. Errors about damaged input wrap [signature.ErrInvalid] instead.
+var ErrUnsupported = errors.New("this sound needs the host's own decoder")
+
+func unsupported(what any) error { return fmt.Errorf("%w: %v", ErrUnsupported, what) }
+
+var errCutOff = signature.Invalid("sound", "is cut off")
+
+// cutOff names an early end for what it is, and keeps the reader's other errors.
+func cutOff(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCutOff
+	}
+	return err
+}
+
+// MaxTag is the size in bytes of the largest ID3 tag, cover art included.
+const MaxTag = 64 << 20
+
+// Decoder reads one sound.
+type Decoder struct {
+	// Rate is in samples a second.
+	Rate int
+	// appendBlock appends some samples, or none, and returns io.EOF after the last.
+	appendBlock func([]float32) ([]float32, error)
+	block       []float32
+}
+
+// NewDecoder tells the format from the content, and reads its header.
+func NewDecoder(r io.Reader) (d *Decoder, err error) {
+	defer guard(&err)
+	in := bufio.NewReaderSize(r, 1<<16)
+	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+		return nil, signature.Invalid("sound", "is empty")
+	}
+	tagged, err := skipTags(in)
+	if err != nil {
+		return nil, err
+	}
+	head, err := in.Peek(12)
+	switch {
+	case err != nil:
+		return nil, cutOff(err)
+	case string(head[8:]) == "WAVE" && (string(head[:4]) == "RIFF" || string(head[:4]) == "RF64"):
+		return newWAV(in)
+	case string(head[:4]) == "fLaC":
+		return newFLAC(in)
+	case tagged || head[0] == 0xFF:
+		return newMP3(in)
+	}
+	return nil, unsupported("it is not MP3, WAV or FLAC")
+}
+
+// Next returns the next samples, from −1 to 1, as the mean of the channels. The next
+// call overwrites them. After the last, it returns io.EOF.
+func (d *Decoder) Next() (samples []float32, err error) {
+	defer guard(&err)
+	for d.block = d.block[:0]; len(d.block) == 0; {
+		if d.block, err = d.appendBlock(d.block); err != nil {
+			return nil, err
+		}
+	}
+	return d.block, nil
+}
+
+// guard turns a panic in a codec, as some ordinary files cause, into an error.
+func guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = unsupported(cause)
+	}
+}
+
+// skipTags passes any ID3v2 tags without keeping them.
+func skipTags(in *bufio.Reader) (found bool, err error) {
+	const headerSize, hasFooter = 10, 0x10
+	for {
+		h, _ := in.Peek(headerSize) // the next read reports any error
+		if len(h) < headerSize || !bytes.HasPrefix(h, []byte("ID3")) {
+			return found, nil
+		}
+		size := int(h[6]&0x7F)<<21 | int(h[7]&0x7F)<<14 | int(h[8]&0x7F)<<7 | int(h[9]&0x7F)
+		if size > MaxTag {
+			return found, signature.Invalid("sound", "declares a tag of %d bytes; the limit is %d MiB", size, MaxTag>>20)
+		}
+		if h[5]&hasFooter != 0 {
+			size += headerSize
+		}
+		if _, err := in.Discard(headerSize + size); err != nil {
+			return found, cutOff(err)
+		}
+		found = true
+	}
+}
+
+// Extract decodes a sound and returns its item, with no ID.
+func Extract(r io.Reader, p profile.Profile) (signature.Item, error) {
+	d, err := NewDecoder(r)
+	if err != nil {
+		return signature.Item{}, err
+	}
+	s, err := extract.NewSound(p, d.Rate)
+	for err == nil {
+		var samples []float32
+		if samples, err = d.Next(); err == nil {
+			err = s.Write(samples)
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return signature.Item{}, err
+	}
+	return s.Item()
+}

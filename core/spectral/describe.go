@@ -1,0 +1,209 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+const cepstra, slopes, peakRanges, flutters, changes = 16, 5, 3, 4, 3
+
+// The dimensions of a timbre sample. The slopes are those of the first dimensions.
+const (
+	dimLevel      = 0
+	dimCepstra    = dimLevel + 1
+	dimSlopes     = dimCepstra + cepstra
+	dimPeakiness  = dimSlopes + slopes
+	dimFlutter    = dimPeakiness + peakRanges
+	dimChange     = dimFlutter + flutters
+	dimTime       = dimChange + changes
+	dimSteadiness = dimTime + 1
+	dimLength     = dimSteadiness + 1
+	dimAttack     = dimLength + 1
+	dimSurround   = dimAttack + 1
+	dimFlux       = dimSurround + 1
+	timbreDims    = dimFlux + 1
+)
+
+// placing is a measure's typical value, which goes to the middle of the grid, and the
+// grid steps for each unit from it. docs/sound.md says how they were chosen.
+type placing struct{ typical, steps float32 }
+
+var placings = [timbreDims]placing{
+	dimLevel:   {-3, 4},
+	dimCepstra: {1, 17}, {-0.5, 14}, {0.5, 13}, {0, 18}, {0, 18}, {0, 19}, {0, 19}, {0, 20},
+	{0, 20}, {0, 20}, {0, 19}, {0, 19}, {0, 19}, {0, 19}, {0, 19}, {0, 19},
+	dimSlopes: {0, 2}, {0, 18}, {0, 18}, {0, 18}, {0, 18},
+	dimPeakiness: {0.5, 25}, {0.4, 35}, {0.4, 50},
+	dimFlutter: {0.4, 80}, {0.6, 45}, {0.9, 20}, {0.8, 20},
+	dimChange: {1.3, 55}, {1.6, 18}, {1.8, 13},
+	dimTime:       {0, 50},
+	dimSteadiness: {0.3, 45},
+	dimLength:     {3, 6},
+	dimAttack:     {0.5, 10},
+	dimSurround:   {-4, 5.5},
+	dimFlux:       {30, 0.55},
+}
+
+const (
+	// floor is the power, against the window's loudest frame, that counts as silence (−45 dB).
+	floor = 3e-5
+	// loudnessPower turns a frame's power into its weight, much as it does into loudness.
+	loudnessPower = 0.3
+	// eventFrames is the length of a word or a bark. The order of frames counts for less
+	// in a sound with more than that many loud ones.
+	eventFrames = 60
+)
+
+// describer turns the frames of a window into samples. Every measure is taken against
+// the loudest frame, so the level of the sound does not matter.
+type describer struct {
+	cosines                [cepstra][melCount]float32
+	samples, logs, scratch vec.Points
+	sums                   []float64
+}
+
+func newDescriber() (d describer) {
+	for c := range d.cosines {
+		order := float64(c + 1)
+		for b := range melCount {
+			d.cosines[c][b] = float32(math.Cos(math.Pi*order*(float64(b)+0.5)/melCount) * math.Sqrt(order) / melCount)
+		}
+	}
+	return d
+}
+
+func (d *describer) row(dim int) []float32 { return d.samples.Row(dim)[:d.samples.N] }
+
+func (d *describer) spare() (a, b, c []float32) {
+	return d.scratch.Row(0)[:d.samples.N], d.scratch.Row(1)[:d.samples.N], d.scratch.Row(2)[:d.samples.N]
+}
+
+func (d *describer) describe(frames []timbreFrame) Window {
+	d.samples.Reset(len(frames), timbreDims)
+	d.logs.Reset(len(frames), melCount)
+	d.scratch.Reset(len(frames), 3)
+	peak, total := tiny, 0.0
+	for i := range frames {
+		peak, total = max(peak, float64(frames[i].power)), total+float64(frames[i].power)
+	}
+	d.spectra(frames, peak)
+	d.levelMovement()
+	d.spectralMovement()
+	d.order()
+	vec.Affine(d.row(dimLength), d.row(dimLength), 0, float32(math.Log1p(total/peak)))
+	for dim, p := range placings {
+		vec.Affine(d.row(dim), d.row(dim), p.steps, gridMiddle-p.typical*p.steps)
+	}
+	return Window{Samples: &d.samples, Power: total / float64(len(frames))}
+}
+
+// spectra sets the weights, and the measures of each frame's own spectrum.
+func (d *describer) spectra(frames []timbreFrame, peak float64) {
+	for i := range frames {
+		f := &frames[i]
+		for b, power := range f.bands {
+			d.logs.Coords[b*d.logs.Stride+i] = float32(math.Log(float64(power)/peak + floor/melCount))
+		}
+		share := float64(f.power) / peak
+		level, audible := math.Log(share+floor), share/(share+floor)
+		d.row(dimLevel)[i] = float32(level)
+		d.samples.Weights[i] = wholeWeight(audible * math.Exp(loudnessPower*level))
+		for r, x := range f.peakiness {
+			d.row(dimPeakiness + r)[i] = x * float32(audible)
+		}
+		d.row(dimSteadiness)[i] = f.steadiness * float32(audible)
+	}
+	for c := range cepstra {
+		vec.Combine(d.samples.Row(dimCepstra+c), d.logs.Coords, d.cosines[c][:], 0)
+	}
+	for dim := range slopes {
+		slope(d.row(dimSlopes+dim), d.row(dim), 5)
+	}
+	for r := range peakRanges {
+		d.smooth(d.row(dimPeakiness+r), d.row(dimPeakiness+r), 6)
+	}
+	d.smooth(d.row(dimSteadiness), d.row(dimSteadiness), 6)
+}
+
+// levelMovement measures how the level swings at several speeds, and whether it rises
+// faster than it falls.
+func (d *describer) levelMovement() {
+	fine, coarse, swing := d.spare()
+	copy(fine, d.row(dimLevel))
+	for i, reach := range [flutters]int{1, 4, 16, 64} {
+		d.smooth(coarse, fine, reach)
+		vec.Map(vec.Sub, swing, fine, coarse)
+		vec.Map(vec.Abs, swing, swing, swing)
+		d.smoothRoot(d.row(dimFlutter+i), swing, max(25, 2*reach))
+		fine, coarse = coarse, fine
+	}
+	slope(fine, d.row(dimLevel), 1)
+	vec.Map(vec.Abs, swing, fine, fine)
+	vec.Map(vec.Mul, swing, swing, fine)
+	d.smoothRoot(d.row(dimAttack), swing, 50)
+	d.smooth(d.row(dimSurround), d.row(dimLevel), 50)
+}
+
+// spectralMovement measures how fast the envelope changes, and then the bands.
+func (d *describer) spectralMovement() {
+	smoothed, step, _ := d.spare()
+	addSteps := func(dim int, src []float32, reach int) {
+		slope(step, src, reach)
+		vec.Map(vec.Abs, step, step, step)
+		vec.AddScaled(d.row(dim), step, 1)
+	}
+	for i, reach := range [changes]int{1, 4, 16} {
+		for c := range cepstra / 2 {
+			d.smooth(smoothed, d.row(dimCepstra+c), reach/2)
+			addSteps(dimChange+i, smoothed, reach)
+		}
+		d.smoothRoot(d.row(dimChange+i), d.row(dimChange+i), 25)
+	}
+	const bandsBelow4kHz = 32
+	for b := range bandsBelow4kHz {
+		addSteps(dimFlux, d.logs.Row(b)[:d.logs.N], 1)
+	}
+	d.smooth(d.row(dimFlux), d.row(dimFlux), 12)
+}
+
+// order places each frame by the share of the weight before it, so that silence at
+// either end changes nothing.
+func (d *describer) order() {
+	weights := d.samples.Weights[:d.samples.N]
+	var total, before float32
+	for _, w := range weights {
+		total += w
+	}
+	for i, w := range weights {
+		d.row(dimTime)[i] = ((before+w/2)/total - 0.5) * min(1, eventFrames*fullWeight/total)
+		before += w
+	}
+}
+
+// smooth sets dst, which may be src, to the mean of the frames within reach.
+func (d *describer) smooth(dst, src []float32, reach int) {
+	d.sums = vec.Resize(d.sums, len(src)+1)
+	sums, sum := d.sums, 0.0
+	sums[0] = 0
+	for i, x := range src {
+		sum += float64(x)
+		sums[i+1] = sum
+	}
+	for i := range dst {
+		from, to := max(0, i-reach), min(len(src), i+reach+1)
+		dst[i] = float32(sums[to]-sums[from]) / float32(to-from)
+	}
+}
+
+func (d *describer) smoothRoot(dst, src []float32, reach int) {
+	d.smooth(dst, src, reach)
+	vec.Map(vec.SignedSqrt, dst, dst, dst)
+}
+
+// slope sets dst to the rise of src from reach frames before to reach frames after.
+func slope(dst, src []float32, reach int) {
+	for i := range dst {
+		dst[i] = src[min(i+reach, len(src)-1)] - src[max(i-reach, 0)]
+	}
+}

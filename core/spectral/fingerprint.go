@@ -1,0 +1,188 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+const (
+	printRate, printSize, printHop = 8000, 1024, 256
+	semitones, lowestNoteHz        = 60, 98
+
+	// A window has a sample for each slot of time: the time, and then the notes, with
+	// the upper half subtracted from the lower.
+	slots     = 16
+	folds     = semitones / 2
+	printDims = 1 + folds
+
+	// In frames: a window's length, how far each side its onset must be the strongest,
+	// the longest step to the next window, and the longest sound that is also described whole.
+	printWindow  = 6 * slots
+	onsetReach   = 14
+	longestStep  = printWindow
+	longestWhole = 256
+
+	// In grid steps: between slots, and from the middle to a sample's notes.
+	slotSpacing, printRadius = 17, 14
+	// envelopeReach is how many notes each side make up the envelope under a note.
+	envelopeReach = 3
+	// steadyShare is the length of the mean of a window's unit vectors above which it is steady.
+	steadyShare = 0.8
+)
+
+type notes [semitones]float32
+
+func (n *notes) sum() (total float32) {
+	for _, x := range n {
+		total += x
+	}
+	return total
+}
+
+type printFrame struct {
+	notes
+	power, onset float32
+}
+
+// fingerprint centres a window on each strong onset. A copy has the same onsets wherever
+// it was cut, so its windows line up with the original's, and time can be a dimension.
+type fingerprint struct {
+	emit   func(Window)
+	bands  []band
+	frames []printFrame
+	// dropped counts the frames before the first kept, and waited those since a window.
+	dropped, waited int
+	samples         vec.Points
+}
+
+// NewFingerprint returns a sampler of which recording a sound is, for samples at a rate.
+func NewFingerprint(rate int, emit func(Window)) *Sampler {
+	bands := newBands(semitones, func(i float64) float64 { return lowestNoteHz * math.Exp2((i-1)/12) * printSize / printRate })
+	return &Sampler{newSpectrogram(rate, printRate, printSize, printHop), &fingerprint{emit: emit, bands: bands}}
+}
+
+func (p *fingerprint) add(power []float32) {
+	if len(p.frames) == longestWhole {
+		p.frames, p.dropped = dropFirst(p.frames, longestWhole-printWindow), p.dropped+longestWhole-printWindow
+	}
+	p.frames = append(p.frames, printFrame{})
+	f := &p.frames[len(p.frames)-1]
+	for b, band := range p.bands {
+		f.notes[b] = band.of(power)
+		f.power += f.notes[b]
+	}
+	vec.Map(vec.Sqrt, f.notes[:], f.notes[:], f.notes[:])
+	vec.Map(vec.Sqrt, f.notes[:], f.notes[:], f.notes[:])
+	if len(p.frames) >= 4 {
+		last := p.frames[len(p.frames)-4:]
+		for b := range semitones {
+			rise := max(0, last[2].notes[b]+last[3].notes[b]-last[0].notes[b]-last[1].notes[b])
+			last[2].onset += rise * rise
+		}
+	}
+	if start := len(p.frames) - printWindow; start >= 0 {
+		if p.waited++; p.waited == longestStep || p.strongest(start+printWindow/2) {
+			p.waited = 0
+			w := p.describe(float64(start), printWindow)
+			w.Start, w.End = p.seconds(start), p.seconds(len(p.frames))
+			p.emit(w)
+		}
+	}
+}
+
+func (p *fingerprint) seconds(frame int) float64 {
+	return float64(p.dropped+frame) * printHop / printRate
+}
+
+func (p *fingerprint) strongest(at int) bool {
+	for i := 1; i <= onsetReach; i++ {
+		if p.frames[at-i].onset >= p.frames[at].onset || p.frames[at+i].onset > p.frames[at].onset {
+			return false
+		}
+	}
+	return true
+}
+
+// finish describes a short sound whole, since it may have no room for a window. The
+// slots are spread by the mean and deviation of its loudness in time, which silence at
+// either end does not move.
+func (p *fingerprint) finish() {
+	if p.dropped > 0 {
+		return
+	}
+	mass, moment, square := tiny, 0.0, 0.0
+	for i := range p.frames {
+		loudness, t := math.Sqrt(float64(p.frames[i].power)), float64(i)+0.5
+		mass, moment, square = mass+loudness, moment+loudness*t, square+loudness*t*t
+	}
+	mean := moment / mass
+	length := max(slots, math.Sqrt(12*max(0, square/mass-mean*mean)))
+	w := p.describe(mean-length/2, length)
+	w.End, w.Steady = p.seconds(len(p.frames)), false
+	p.emit(w)
+}
+
+// gather averages frames into overlapping slots, and also returns their mean power.
+func (p *fingerprint) gather(start, length float64) (all [slots]notes, power float64) {
+	width := length / slots
+	for s := range all {
+		centre := start + (float64(s)+0.5)*width - 0.5
+		for i := max(0, int(math.Ceil(max(start, centre-width)))); i < len(p.frames) && float64(i) < centre+width; i++ {
+			share := (1 - math.Abs(float64(i)-centre)/width) / width
+			vec.AddScaled(all[s][:], p.frames[i].notes[:], float32(share))
+			power += share * float64(p.frames[i].power) / slots
+		}
+	}
+	return all, power
+}
+
+func (p *fingerprint) describe(start, length float64) Window {
+	all, power := p.gather(start, length)
+	var usual notes
+	for s := range all {
+		vec.AddScaled(usual[:], all[s][:], 1)
+	}
+	out := &p.samples
+	out.Reset(slots, printDims)
+	var sizes [slots]float64
+	var directions [folds]float32
+	largest := tiny
+	for s := range all {
+		// What lasts through the window is mostly the instrument and the room.
+		vec.AddScaled(all[s][:], usual[:], -0.9*all[s].sum()/(usual.sum()+tiny))
+		folded := all[s].fold()
+		sizes[s] = norm(folded[:])
+		largest = max(largest, sizes[s])
+		vec.Affine(folded[:], folded[:], float32(1/(sizes[s]+tiny)), 0)
+		vec.AddScaled(directions[:], folded[:], 1.0/slots)
+		out.Row(0)[s] = float32(s * slotSpacing)
+		for d, x := range folded {
+			out.Row(1 + d)[s] = gridMiddle + x*printRadius
+		}
+	}
+	for s, size := range sizes {
+		out.Weights[s] = wholeWeight(math.Sqrt(size / largest))
+	}
+	return Window{Samples: out, Power: power, Steady: norm(directions[:]) > steadyShare}
+}
+
+// fold takes the envelope from each note, and subtracts the upper half from the lower.
+func (n *notes) fold() (folded [folds]float32) {
+	for b, x := range n {
+		around := n[max(0, b-envelopeReach):min(semitones, b+envelopeReach+1)]
+		for _, y := range around {
+			x -= y / float32(len(around))
+		}
+		folded[b%folds] += x * float32(1-2*(b/folds))
+	}
+	return folded
+}
+
+func norm(v []float32) float64 {
+	var sum float64
+	for _, x := range v {
+		sum += float64(x) * float64(x)
+	}
+	return math.Sqrt(sum)
+}

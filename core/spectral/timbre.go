@@ -1,0 +1,99 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+const (
+	timbreRate, timbreSize, timbreHop = 16000, 512, 160
+	// A window's length, the step to the next, and the shortest tail that earns one, in frames.
+	timbreWindow, timbreStep, timbreTail = 600, 300, 50
+
+	melCount            = 40
+	lowestHz, highestHz = 40, 7000
+	// steadyLag is how many frames apart two spectra are compared, so that they hardly overlap.
+	steadyLag = 3
+	// partialBins reach to 3.5 kHz, which even a telephone keeps.
+	partialBins = 7 * vec.Pad
+)
+
+// peakEdges are the bins between which peakiness is measured.
+var peakEdges = [peakRanges + 1]int{3, 20, 50, partialBins}
+
+// timbreFrame is what is kept of one spectrum.
+type timbreFrame struct {
+	bands             [melCount]float32
+	peakiness         [peakRanges]float32
+	steadiness, power float32
+}
+
+// timbre gives windows at a regular step, with a sample for each frame.
+type timbre struct {
+	describer
+	emit   func(Window)
+	bands  []band
+	frames []timbreFrame
+	// seen counts frames, and covered is the end of the last window.
+	seen, covered int
+	// partials holds the latest spectra with their envelopes taken away.
+	partials [steadyLag + 1][partialBins]float32
+}
+
+// NewTimbre returns a sampler of what a sound is like, for samples at a rate.
+func NewTimbre(rate int, emit func(Window)) *Sampler {
+	t := &timbre{describer: newDescriber(), emit: emit, bands: newBands(melCount, func(i float64) float64 {
+		const knee = 700.0 // of the mel scale, in hertz
+		hertz := (knee+lowestHz)*math.Pow((knee+highestHz)/(knee+lowestHz), i/(melCount+1)) - knee
+		return hertz * timbreSize / timbreRate
+	})}
+	return &Sampler{newSpectrogram(rate, timbreRate, timbreSize, timbreHop), t}
+}
+
+func (t *timbre) add(power []float32) {
+	var f timbreFrame
+	for b, band := range t.bands {
+		f.bands[b] = band.of(power)
+		f.power += f.bands[b]
+	}
+	t.measurePartials(&f, power[:partialBins+vec.Pad])
+	if len(t.frames) == 2*timbreWindow {
+		t.frames = dropFirst(t.frames, timbreWindow)
+	}
+	t.frames = append(t.frames, f)
+	if t.seen++; t.seen >= timbreWindow && (t.seen-timbreWindow)%timbreStep == 0 {
+		t.emitLatest()
+	}
+}
+
+// measurePartials says how far peaks stand out of a spectrum, and how well they stay
+// in place. It overwrites the spectrum.
+func (t *timbre) measurePartials(f *timbreFrame, spectrum []float32) {
+	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
+	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
+	now, then := t.partials[t.seen%len(t.partials)][:], t.partials[(t.seen+1)%len(t.partials)][:]
+	for r := range f.peakiness {
+		var peaks, total float32
+		for i := peakEdges[r]; i < peakEdges[r+1]; i++ {
+			now[i] = spectrum[i] - (spectrum[i-2]+spectrum[i+2])/2
+			peaks, total = peaks+now[i]*now[i], total+spectrum[i]*spectrum[i]
+		}
+		f.peakiness[r] = float32(math.Sqrt(float64(peaks / (total + tiny))))
+	}
+	f.steadiness = vec.Dot(now, then) / float32(math.Sqrt(float64(vec.Dot(now, now))*float64(vec.Dot(then, then)))+tiny)
+}
+
+func (t *timbre) finish() {
+	if t.covered == 0 || t.seen-t.covered >= timbreTail {
+		t.emitLatest()
+	}
+}
+
+func (t *timbre) emitLatest() {
+	frames := t.frames[max(0, len(t.frames)-timbreWindow):]
+	w := t.describe(frames)
+	w.Start, w.End = float64(t.seen-len(frames))*timbreHop/timbreRate, float64(t.seen)*timbreHop/timbreRate
+	t.covered = t.seen
+	t.emit(w)
+}
