@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	printRate, printSize, printHop = 8000, 1024, 256
+	printRate, printSize, printHop = 8000, 1024, 128
 	semitones, lowestNoteHz        = 60, 98
 
 	// A window has a sample for each slot of time: the time, and then the notes, with
@@ -16,17 +16,20 @@ const (
 	folds     = semitones / 2
 	printDims = 1 + folds
 
-	// In frames: a window's length, how far each side its onset must be the strongest,
-	// the longest step to the next window, and the longest sound that is also described whole.
-	printWindow  = 6 * slots
-	onsetReach   = 14
-	longestStep  = printWindow
-	longestWhole = 256
+	// These count frames.
+	printWindow = 12 * slots
+	// An onset is the rise over onsetLag. It gets a window if none within onsetReach is stronger.
+	onsetLag, onsetReach = 5, 28
+	// A sound of up to longestWhole is also described whole, over at least shortestWhole.
+	shortestWhole, longestWhole = 2 * slots, 512
 
 	// In grid steps: between slots, and from the middle to a sample's notes.
 	slotSpacing, printRadius = 17, 14
 	// envelopeReach is how many notes each side make up the envelope under a note.
 	envelopeReach = 3
+	// usualShare is how much of the window's mean spectrum is taken from each slot, since
+	// that is mostly the instrument and the room. The rest tells held notes apart.
+	usualShare = 0.9
 	// steadyShare is the length of the mean of a window's unit vectors above which it is steady.
 	steadyShare = 0.8
 )
@@ -74,15 +77,15 @@ func (p *fingerprint) add(power []float32) {
 	}
 	vec.Map(vec.Sqrt, f.notes[:], f.notes[:], f.notes[:])
 	vec.Map(vec.Sqrt, f.notes[:], f.notes[:], f.notes[:])
-	if len(p.frames) >= 4 {
-		last := p.frames[len(p.frames)-4:]
+	if len(p.frames) > onsetLag {
+		before := &p.frames[len(p.frames)-1-onsetLag]
 		for b := range semitones {
-			rise := max(0, last[2].notes[b]+last[3].notes[b]-last[0].notes[b]-last[1].notes[b])
-			last[2].onset += rise * rise
+			rise := max(0, f.notes[b]-before.notes[b])
+			f.onset += rise * rise
 		}
 	}
 	if start := len(p.frames) - printWindow; start >= 0 {
-		if p.waited++; p.waited == longestStep || p.strongest(start+printWindow/2) {
+		if p.waited++; p.waited == printWindow || p.strongest(start+printWindow/2) {
 			p.waited = 0
 			w := p.describe(float64(start), printWindow)
 			w.Start, w.End = p.seconds(start), p.seconds(len(p.frames))
@@ -117,7 +120,7 @@ func (p *fingerprint) finish() {
 		mass, moment, square = mass+loudness, moment+loudness*t, square+loudness*t*t
 	}
 	mean := moment / mass
-	length := max(slots, math.Sqrt(12*max(0, square/mass-mean*mean)))
+	length := max(shortestWhole, math.Sqrt(12*max(0, square/mass-mean*mean)))
 	w := p.describe(mean-length/2, length)
 	w.End, w.Steady = p.seconds(len(p.frames)), false
 	p.emit(w)
@@ -149,8 +152,7 @@ func (p *fingerprint) describe(start, length float64) Window {
 	var directions [folds]float32
 	largest := tiny
 	for s := range all {
-		// What lasts through the window is mostly the instrument and the room.
-		vec.AddScaled(all[s][:], usual[:], -0.9*all[s].sum()/(usual.sum()+tiny))
+		vec.AddScaled(all[s][:], usual[:], -usualShare*all[s].sum()/(usual.sum()+tiny))
 		folded := all[s].fold()
 		sizes[s] = norm(folded[:])
 		largest = max(largest, sizes[s])
