@@ -23,10 +23,14 @@ var polynomials = [cellSide][cellSide]float32{
 // shapes lists the degrees, across and down, of the terms that describe a patch.
 var shapes = [...][2]int{{1, 0}, {0, 1}, {2, 0}, {1, 1}, {0, 2}, {3, 0}, {2, 1}, {1, 2}, {0, 3}}
 
-// ShapeGain evens out the terms, of which the lowest are by far the largest in footage.
-var ShapeGain = [len(shapes)]float32{1, 0.7, 2, 2, 1.5, 3.5, 3.5, 3.5, 2.5}
-var ShapeFloor float32 = 2
-var WeightFloor float32 = 3
+// shapeGains evens out the terms, of which the lowest are by far the largest in footage.
+var shapeGains = [len(shapes)]float32{1, 0.625, 2.25, 2.25, 1.625, 4.5, 4.5, 4.5, 3}
+
+// rowWeights trusts least the rows where subtitles and logos are put.
+var rowWeights = [patchRows]float32{224, 256, 256, 128}
+
+// A shape of this size, in levels of luma, is taken as half noise.
+const shapeNoise, weightNoise = 1, 2
 
 func measurePatches(dst *Samples, c colours) {
 	l, a, b := c.pool(cellSide).lab()
@@ -56,14 +60,14 @@ func measurePatches(dst *Samples, c colours) {
 			for y, p := range &polynomials[degree[1]] {
 				sum += float32(p * across[degree[0]][y])
 			}
-			dst.Row(videoTexture + s)[i] = sum * ShapeGain[s]
+			dst.Row(videoTexture + s)[i] = sum * shapeGains[s]
 		}
 	}
 }
 
 // joinPatches averages each patch over each half, and scales its shape to one size,
-// which undoes changes of brightness and contrast. A flat patch has next to no weight,
-// since unrelated videos share those.
+// which undoes changes of brightness and contrast. Unrelated videos share flat patches
+// and level lines, such as horizons, so the first have next to no weight, and the second less.
 func joinPatches(dst *Samples, frames *[WindowFrames]*VideoFrame) {
 	dst.Reset(2*patchCount, videoTexture+len(shapes))
 	for d := range dst.Dims {
@@ -77,15 +81,19 @@ func joinPatches(dst *Samples, frames *[WindowFrames]*VideoFrame) {
 		}
 	}
 	for i := range dst.N {
-		var energy float32
-		for d := videoTexture; d < dst.Dims; d++ {
-			energy += float32(dst.Row(d)[i] * dst.Row(d)[i])
+		var energy, level float32
+		for s, degree := range shapes {
+			term := dst.Row(videoTexture + s)[i]
+			if energy += float32(term * term); degree[0] == 0 {
+				level += float32(term * term)
+			}
 		}
-		scale := 127 / float32(math.Sqrt(float64(energy+ShapeFloor*ShapeFloor)))
+		scale := 127 / float32(math.Sqrt(float64(energy+shapeNoise*shapeNoise)))
 		for d := videoTexture; d < dst.Dims; d++ {
 			dst.Row(d)[i] = float32(dst.Row(d)[i]*scale) + 128
 		}
 		dst.Row(videoT)[i] = float32(i / patchCount * 255)
-		dst.Weights[i] = float32(1 + int(255*energy/(energy+WeightFloor*WeightFloor)))
+		detail := (energy - float32(0.625*level)) / (energy + weightNoise*weightNoise)
+		dst.Weights[i] = float32(1 + int(rowWeights[i%patchCount/patchColumns]*detail))
 	}
 }

@@ -14,6 +14,6 @@ var videoProfiles = []builtin{
 		Weights: []float64{0.25, 0.375, 0.125, 0.375, 1, 1, 0.5, 0.375, 0.375, 0.25, 0.25, 0.25}}},
 	{dims: 8, Profile: Profile{Name: VideoClassic1, K: 100, Power: 1, Kernel: gaussian(signature.L2, 3),
 		Weights: []float64{0.25, 0.25, 0.125, 0.375, 1, 1, 0.5, 0.5}}},
-	{dims: 15, Profile: Profile{Name: VideoCopy1, K: 48, Power: 1, Kernel: gaussian(signature.L2Squared, 40), CopyDistance: 110,
+	{dims: 15, Profile: Profile{Name: VideoCopy1, K: 48, Power: 1, Kernel: gaussian(signature.L2Squared, 40), CopyDistance: 125,
 		Weights: []float64{0.75, 1, 0.25, 0.125, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5}}},
 }

@@ -1,0 +1,128 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"image"
+	_ "image/jpeg" // the photos
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/image/draw"
+	"golang.org/x/image/math/f64"
+
+	"github.com/semblance/semblance/core/extract"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/media"
+)
+
+// clip is a decoded video. Clips of one group are copies of each other.
+type clip struct {
+	path, group string
+	frames      []*image.NRGBA
+}
+
+func (c clip) seconds() float64 { return float64(len(c.frames)) / extract.VideoFrameRate }
+
+func decode(path, group string) clip {
+	c := clip{path: path, group: group}
+	_, err := media.VideoFrames(context.Background(), path, func(frame *image.NRGBA, _ float64) error {
+		c.frames = append(c.frames, &image.NRGBA{Pix: slices.Clone(frame.Pix), Stride: frame.Stride, Rect: frame.Rect})
+		return nil
+	})
+	if err != nil {
+		check(fmt.Errorf("%s: %w", path, err))
+	}
+	return c
+}
+
+var extractor extract.Extractor
+
+func (c clip) item(p profile.Profile) signature.Item {
+	video := must(extractor.Video(p))
+	for i, frame := range c.frames {
+		check(video.Add(frame, float64(i)/extract.VideoFrameRate))
+	}
+	it := must(video.Finish(c.seconds()))
+	it.ID = c.path
+	return it
+}
+
+// workshop is a folder of videos made by ffmpeg, named by the options that made them.
+type workshop string
+
+func (w workshop) make(options ...string) string {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, options)
+	path := filepath.Join(string(w), fmt.Sprintf("%016x.mp4", hash.Sum64()))
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
+	check(os.MkdirAll(string(w), 0o755))
+	runFFmpeg(append(options, "-an", "-f", "mp4", path+".part")...)
+	check(os.Rename(path+".part", path))
+	return path
+}
+
+func runFFmpeg(options ...string) *os.ProcessState {
+	command := exec.Command("ffmpeg", append([]string{"-v", "error", "-nostdin", "-y"}, options...)...)
+	command.Stderr = os.Stderr
+	check(command.Run())
+	return command.ProcessState
+}
+
+// encode filters an input, and encodes it as H.264 at a constant rate factor.
+func (w workshop) encode(filters string, crf int, input ...string) string {
+	return w.make(append(input, "-filter_complex", filters+",scale=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p",
+		"-c:v", "libx264", "-preset", "veryfast", "-crf", fmt.Sprint(crf))...)
+}
+
+// film makes a file in which a camera wanders over a photo.
+func (w workshop) film(photo string, width, height, rate int, seconds float64, random *rand.Rand) string {
+	filters := fmt.Sprintf("scale=%d:%d,format=yuv420p,loop=-1:1,setpts=N/%d/TB,fps=%[3]d,trim=duration=%v,", width*3/2, height*3/2, rate, seconds) +
+		fmt.Sprintf("crop=%d:%d:(iw-ow)*(1+sin(%.2f*t))/2:(ih-oh)*(1+cos(%.2f*t))/2,setsar=1", width, height, between(random, 0.3, 1), between(random, 0.2, 0.7))
+	return w.encode(filters, 23, "-i", photo)
+}
+
+func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
+
+// pan is a clip, made without a file, in which a camera moves across a photo at a steady speed.
+func pan(path string, seconds float64, random *rand.Rand) clip {
+	file := must(os.Open(path))
+	defer file.Close()
+	original, _, err := image.Decode(file)
+	check(err)
+	view := image.Rect(0, 0, extract.VideoFrameSide, extract.VideoFrameSide*9/16)
+	zoom := between(random, 1.1, 1.6)
+	photo := image.NewRGBA(image.Rect(0, 0, int(zoom*float64(view.Dx())), int(1.3*zoom*float64(view.Dy()))))
+	draw.BiLinear.Scale(photo, photo.Rect, original, original.Bounds(), draw.Src, nil)
+
+	room, angle, reach := photo.Rect.Size().Sub(view.Size()), between(random, 0, 2*math.Pi), random.Float64()
+	c := clip{path: path, group: path, frames: make([]*image.NRGBA, int(seconds*extract.VideoFrameRate))}
+	for i := range c.frames {
+		along := reach * (float64(i)/float64(len(c.frames)) - 0.5)
+		x, y := float64(room.X)*(0.5+along*math.Cos(angle)), float64(room.Y)*(0.5+along*math.Sin(angle))
+		frame := image.NewRGBA(view)
+		draw.NearestNeighbor.Transform(frame, f64.Aff3{1, 0, -math.Round(x), 0, 1, -math.Round(y)}, photo, photo.Rect, draw.Src, nil)
+		c.frames[i] = (*image.NRGBA)(frame) // opaque, so the two forms are the same
+	}
+	return c
+}
+
+// shuffledPhotos lists a folder's JPEG files.
+func shuffledPhotos(folder string, atLeast int, random *rand.Rand) []string {
+	photos := must(filepath.Glob(filepath.Join(folder, "*.jpg")))
+	if len(photos) < atLeast {
+		check(fmt.Errorf("%s has %d JPEG files; %d are needed", folder, len(photos), atLeast))
+	}
+	random.Shuffle(len(photos), func(i, j int) { photos[i], photos[j] = photos[j], photos[i] })
+	return photos
+}

@@ -1,0 +1,82 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// edited is a copy of a source, from which it begins offset seconds in.
+type edited struct {
+	clip
+	kind, source string
+	offset       float64
+}
+
+const excerptKind = "Excerpt of half, scaled"
+
+// edits makes a copy of each kind, and several excerpts, at strengths drawn at random.
+func (w workshop) edits(source clip, excerpts int, random *rand.Rand) (copies []edited) {
+	number := func(format string, low, high float64) string { return fmt.Sprintf(format, between(random, low, high)) }
+	colour := func() string { return []string{"black", "black", "white", "0x203060"}[random.IntN(4)] }
+	caption := func(height string) string {
+		return "drawtext=text='Some words to read':fontcolor=white:borderw=2:x=(w-tw)/2:y=h*" + height + "-th/2:fontsize=" + number("min(h*%.2f\\,w/10)", 0.08, 0.15)
+	}
+	add := func(kind, filters string, crf int, offset, seconds float64) {
+		path := w.encode("scale=320:trunc(160/dar)*2,setsar=1,"+filters, crf, "-ss", fmt.Sprintf("%.3f", offset), "-t", fmt.Sprint(seconds), "-i", source.path)
+		copies = append(copies, edited{decode(path, source.group), kind, source.path, offset})
+	}
+	half := source.seconds() / 2
+	for range excerpts {
+		add(excerptKind, number("scale=iw*%.2f:-2", 0.5, 0.8), 30, between(random, 0, half-0.25), half)
+	}
+	for _, edit := range [][2]string{
+		{"Mirrored", "hflip"},
+		{"Letterboxed", number("pad=iw:ih*%.2f:0:(oh-ih)/2:", 1.2, 1.8) + colour()},
+		{"Pillarboxed", number("pad=iw*%.2f:ih:(ow-iw)/2:0:", 1.2, 1.8) + colour()},
+		{"Captioned", caption("0.88")},
+		{"Captioned higher up", caption(number("%.2f", 0.1, 0.75))},
+		{"Captioned on a band", number("drawbox=y=ih*%.2f:h=ih:color=black@0.8:t=fill,", 0.78, 0.85) + caption("0.91")},
+		{"Captioned in a bar", "pad=iw:ih*1.5:0:(oh-ih)/2," + caption("0.92")},
+		{"Grey", "hue=s=0"},
+		{"Brighter", number("eq=brightness=%.2f:contrast=1.15", 0.05, 0.12)},
+		{"Cropped to 90–95%", number("crop=iw*%.2f:ow/a", 0.9, 0.95)},
+		{"10 frames a second", "fps=10"},
+	} {
+		add(edit[0], edit[1], 28, 0, source.seconds())
+	}
+	add("Heavily compressed", "null", 40, 0, source.seconds())
+	add("Excerpt, mirrored, captioned and letterboxed", "hflip,"+caption("0.88")+",pad=iw:ih*1.33:0:(oh-ih)/2", 28, between(random, 0, half-0.25), half)
+	return copies
+}
+
+// longQuery is five minutes of unrelated footage, with the sources fitted into its
+// frame at the times returned.
+func (w workshop) longQuery(sources []clip, photos []string, random *rand.Rand) (query clip, starts []float64) {
+	const length, rate = 300, 25
+	var inputs []string
+	var filters, parts strings.Builder
+	var at float64
+	add := func(path string, seconds float64) {
+		n, frames := len(inputs)/2, int(seconds*rate)
+		inputs, at = append(inputs, "-i", path), at+float64(frames)/rate
+		fmt.Fprintf(&filters, "[%d:v]fps=%d,tpad=stop=-1:stop_mode=clone,trim=end_frame=%d,scale='min(320,180*dar)':'min(180,320/dar)',", n, rate, frames)
+		fmt.Fprintf(&filters, "scale=trunc(iw/2)*2:trunc(ih/2)*2,pad=320:180:-1:-1,setsar=1[p%d];", n)
+		fmt.Fprintf(&parts, "[p%d]", n)
+	}
+	spare := float64(length)
+	for _, source := range sources {
+		spare -= min(source.seconds(), 10)
+	}
+	gap := max(2, spare/float64(len(sources)+1))
+	for i, source := range sources {
+		add(w.film(photos[i], 320, 180, rate, gap, random), gap-random.Float64())
+		starts = append(starts, at)
+		add(source.path, min(source.seconds(), 10))
+	}
+	rest := max(2, length-at)
+	add(w.film(photos[len(sources)], 320, 180, rate, rest, random), rest)
+	return decode(w.encode(fmt.Sprintf("%s%sconcat=%d", &filters, &parts, len(inputs)/2), 28, inputs...), ""), starts
+}

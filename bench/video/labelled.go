@@ -1,0 +1,57 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/quality"
+	"github.com/semblance/semblance/core/sqfd"
+)
+
+// labelledPans makes a clip of one window from each photo in every other folder of a
+// labelled set: those in odd or in even places, as the seed is.
+func labelledPans(set string, seed uint64) (clips []clip, groups []int) {
+	random := rand.New(rand.NewPCG(seed, 2))
+	for group, folder := range must(filepath.Glob(filepath.Join(set, "*"))) {
+		if uint64(group)%2 != seed%2 {
+			continue
+		}
+		for _, photo := range must(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
+			clips, groups = append(clips, pan(photo, 2, random)), append(groups, group)
+		}
+	}
+	return clips, groups
+}
+
+func meanAveragePrecision(p profile.Profile, clips []clip, groups []int) float64 {
+	workspace := must(sqfd.NewWorkspace(p.Kernel))
+	var windows []sqfd.Prepared
+	for _, it := range items(p, clips) {
+		windows = append(windows, workspace.Prepare(it.Windows[0].Signature))
+	}
+	scores, distances := make([]quality.Score, len(clips)), make([]float64, len(clips))
+	for i, query := range windows {
+		workspace.SetQuery(query)
+		for j, w := range windows {
+			_, distances[j] = workspace.Estimate(w)
+		}
+		scores[i] = quality.Of(i, distances, groups)
+	}
+	return quality.Mean(scores).MAP
+}
+
+func printLabelled(sets []string, seed uint64) {
+	printHeader("Pans over labelled photos, mAP", "`video`", "`video-classic`", "`video-copy`")
+	for _, set := range sets {
+		clips, groups := labelledPans(set, seed)
+		row := []string{fmt.Sprintf("%s (%d clips)", filepath.Base(set), len(clips))}
+		for _, p := range profiles {
+			row = append(row, fmt.Sprintf("%.3f", meanAveragePrecision(p, clips, groups)))
+		}
+		printRow(row...)
+	}
+}
