@@ -12,14 +12,20 @@ import (
 	"github.com/semblance/semblance/core/sqfd"
 )
 
-// labelledPans makes a clip of one window from each photo in every other folder of a
-// labelled set: those in odd or in even places, as the seed is.
+// halfOf lists the folders in odd or in even places of a labelled set, as the seed is.
+func halfOf(set string, seed uint64) (folders []string) {
+	for i, folder := range must(filepath.Glob(filepath.Join(set, "*"))) {
+		if uint64(i)%2 == seed%2 {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// labelledPans makes a clip of one window from each photo in half of a set.
 func labelledPans(set string, seed uint64) (clips []clip, groups []int) {
 	random := rand.New(rand.NewPCG(seed, 2))
-	for group, folder := range must(filepath.Glob(filepath.Join(set, "*"))) {
-		if uint64(group)%2 != seed%2 {
-			continue
-		}
+	for group, folder := range halfOf(set, seed) {
 		for _, photo := range must(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
 			clips, groups = append(clips, pan(photo, 2, random)), append(groups, group)
 		}

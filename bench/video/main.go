@@ -22,6 +22,7 @@ func main() {
 	var commands struct {
 		Quality qualityCommand `cmd:"" help:"Measure ranking, excerpts, edited copies and false matches."`
 		Speed   speedCommand   `cmd:"" help:"Measure time beside ffmpeg's, and peak memory."`
+		Fit     fitCommand     `cmd:"" help:"Fit the map of the default profile."`
 		Once    onceCommand    `cmd:"" hidden:""`
 	}
 	command := kong.Parse(&commands)

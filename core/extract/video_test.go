@@ -284,7 +284,7 @@ func TestVideoProfilesAreFrozen(t *testing.T) {
 	eachVideoProfile(t, func(t *testing.T, p profile.Profile) {
 		hash := fnv.New64a()
 		hash.Write(signature.AppendItem(nil, landscape(1, 128, 56).edited(inBars(0, 8, videoBlack)).item(t, p, 5, 4)))
-		if len(want) > 0 && hash.Sum64() != want[p.Name] {
+		if hash.Sum64() != want[p.Name] {
 			t.Errorf("the hash is %#x", hash.Sum64())
 		}
 	})

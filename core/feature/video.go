@@ -21,6 +21,7 @@ type VideoFrame struct {
 func (f *VideoFrame) Set(g *VideoFrame) {
 	f.cells.Reset(g.cells.N, g.cells.Dims)
 	copy(f.cells.Coords, g.cells.Coords)
+	copy(f.cells.Weights, g.cells.Weights)
 	f.Blank = g.Blank
 }
 
@@ -29,13 +30,13 @@ func (f *VideoFrame) Set(g *VideoFrame) {
 type VideoRecipe struct {
 	width, height int // to which a frame is resampled, whatever its shape
 	keepBars      bool
-	measure       func(dst *Samples, c colours)
+	measure       func(e *Pictures, dst *Samples, c colours)
 	join          func(dst *Samples, frames *[WindowFrames]*VideoFrame)
 }
 
 // The recipes of the video profiles. docs/video.md defines their dimensions.
 var (
-	Video1        = &VideoRecipe{width: 48, height: 32, measure: measureScene, join: joinScene}
+	Video1        = &VideoRecipe{width: 48, height: 32, measure: measureScene, join: stack}
 	VideoClassic1 = &VideoRecipe{width: 48, height: 32, keepBars: true, measure: measureClassic, join: stack}
 	VideoCopy1    = &VideoRecipe{width: patchColumns * cellSide, height: patchRows * cellSide, measure: measurePatches, join: joinPatches}
 )
@@ -57,14 +58,18 @@ const blankRange = 6.0 / 255
 // Frame measures an upright sRGB frame.
 func (r *VideoRecipe) Frame(e *Pictures, dst *VideoFrame, img *image.NRGBA) {
 	defer e.arena.scope()()
+	c := r.load(e, img)
+	luma := c.luma().v
+	dst.Blank = slices.Max(luma)-slices.Min(luma) < blankRange
+	r.measure(e, &dst.cells, c)
+}
+
+func (r *VideoRecipe) load(e *Pictures, img *image.NRGBA) colours {
 	f := frame{NRGBA: img}
 	if !r.keepBars {
 		f = f.crop(videoContent(img))
 	}
-	c := e.load(f, r.width, r.height)
-	luma := c.luma().v
-	dst.Blank = slices.Max(luma)-slices.Min(luma) < blankRange
-	r.measure(&dst.cells, c)
+	return e.load(f, r.width, r.height)
 }
 
 // Window writes the samples of a window, each from 0 to 255 with a whole weight, to dst.
@@ -73,13 +78,10 @@ func (r *VideoRecipe) Window(dst *Samples, frames *[WindowFrames]*VideoFrame) *S
 	return dst
 }
 
-// classicVideoPlanes are the classic features with room for t.
-func classicVideoPlanes(c colours) []plane {
+func measureClassic(_ *Pictures, dst *Samples, c colours) {
 	planes := classicPlanes(c)
-	return slices.Insert(planes, videoT, planes[videoX])
+	gather(dst, slices.Insert(planes, videoT, planes[videoX])) // stack fills in t
 }
-
-func measureClassic(dst *Samples, c colours) { gather(dst, classicVideoPlanes(c)) }
 
 // stack makes a sample of every cell of every frame, and fills in t.
 func stack(dst *Samples, frames *[WindowFrames]*VideoFrame) {
@@ -91,57 +93,7 @@ func stack(dst *Samples, frames *[WindowFrames]*VideoFrame) {
 		}
 		t := dst.Row(videoT)[i*n:][:n]
 		vec.Affine(t, t, 0, (float32(i)+0.5)*255/WindowFrames)
-	}
-	vec.Affine(dst.Weights[:dst.N], dst.Row(videoT), 0, 1)
-}
-
-// The dimensions of Video1 after the classic eight.
-const (
-	sceneRelative = videoTexture + 2 + iota
-	sceneUpright
-	sceneSlanted
-	sceneMotion
-)
-
-func measureScene(dst *Samples, c colours) {
-	planes := classicVideoPlanes(c)
-	// Roots spread out the faint colours and textures that most footage has.
-	for _, d := range []int{videoA, videoB} {
-		planes[d] = planes[d].plus(-128).signedSqrt().affine(rootScale, 128)
-	}
-	planes[videoTexture] = planes[videoTexture].sqrt().times(16)
-
-	light := planes[videoL]
-	relative := light.plus(-light.mean(light.affine(0, 1)))
-	luma := c.luma()
-	dx, dy := luma.across(vec.Sub, 1), luma.down(vec.Sub, 1)
-	xx, yy := dx.mul(dx).pool(cellSide), dy.mul(dy).pool(cellSide)
-	energy := xx.add(yy).plus(0.001)
-	upright, slanted := xx.sub(yy).div(energy), dx.mul(dy).pool(cellSide).div(energy)
-	// Until the window is known, the place of motion holds the lightness that it comes from.
-	gather(dst, append(planes, relative.plus(128), upright.affine(127, 128), slanted.affine(254, 128), light))
-}
-
-// rootScale takes the signed root of a* or b* to the grid.
-const rootScale = 11
-
-// joinScene measures motion as how far a cell's lightness is from its mean in the window.
-func joinScene(dst *Samples, frames *[WindowFrames]*VideoFrame) {
-	stack(dst, frames)
-	n, motion := frames[0].cells.N, dst.Row(sceneMotion)
-	for i := range frames {
-		for _, f := range frames {
-			vec.AddScaled(motion[i*n:][:n], f.cells.Row(sceneMotion), -1.0/WindowFrames)
-		}
-	}
-	vec.Map(vec.Sqrt, motion, motion, motion)
-	vec.Affine(motion, motion, 16, 0)
-
-	// What is filmed is mostly in the middle; captions and logos are at the edges.
-	for i := range dst.N {
-		x, y := int(dst.Row(videoX)[i]+0.5), int(dst.Row(videoY)[i]+0.5)
-		dst.Weights[i] = float32(1 + min(x, 255-x)*min(y, 255-y)/CentreDiv)
+		copy(dst.Weights[i*n:], f.cells.Weights[:n])
 	}
 }
 
-var CentreDiv = 1024

@@ -32,7 +32,7 @@ var rowWeights = [patchRows]float32{224, 256, 256, 128}
 // A shape of this size, in levels of luma, is taken as half noise.
 const shapeNoise, weightNoise = 1, 2
 
-func measurePatches(dst *Samples, c colours) {
+func measurePatches(_ *Pictures, dst *Samples, c colours) {
 	l, a, b := c.pool(cellSide).lab()
 	luma := c.luma().times(255)
 	dst.Reset(patchCount, videoTexture+len(shapes))

@@ -18,10 +18,7 @@ func (r *VideoRecipe) Place(point []float32) VideoPoint {
 	unit := func(d int) float64 { return min(max(float64(point[d])/255, 0), 1) }
 	p := VideoPoint{X: unit(videoX), Y: unit(videoY), T: unit(videoT)}
 	a, b := float64(point[videoA])-128, float64(point[videoB])-128
-	switch r {
-	case Video1:
-		a, b = a*math.Abs(a)/(rootScale*rootScale), b*math.Abs(b)/(rootScale*rootScale)
-	case VideoCopy1:
+	if r == VideoCopy1 {
 		p.X, p.Y, p.T = (p.X*(patchColumns/2-1)+0.5)/patchColumns, (p.Y*(patchRows-1)+0.5)/patchRows, (p.T+1)/3
 	}
 	p.Colour = videoColour(100*unit(videoL), a, b)
