@@ -280,7 +280,7 @@ func TestVideoPointsAreDrawnWhereAndAsTheyShow(t *testing.T) {
 
 // A released profile's output never changes, on any machine.
 func TestVideoProfilesAreFrozen(t *testing.T) {
-	want := map[string]uint64{}
+	want := map[string]uint64{profile.Video1: 0x77544698ff981322, profile.VideoClassic1: 0xc32e001baae89dcc, profile.VideoCopy1: 0xd05e08be83ff0473}
 	eachVideoProfile(t, func(t *testing.T, p profile.Profile) {
 		hash := fnv.New64a()
 		hash.Write(signature.AppendItem(nil, landscape(1, 128, 56).edited(inBars(0, 8, videoBlack)).item(t, p, 5, 4)))

@@ -96,4 +96,3 @@ func stack(dst *Samples, frames *[WindowFrames]*VideoFrame) {
 		copy(dst.Weights[i*n:], f.cells.Weights[:n])
 	}
 }
-
