@@ -81,9 +81,8 @@ type entry struct {
 
 type window struct {
 	refine.Window
-	end    float64
-	item   *entry
-	number int32 // its place in item.windows
+	end  float64
+	item *entry
 }
 
 func (e *entry) livesIn(s *state) bool {
@@ -183,7 +182,7 @@ func (c *Collection) After(id string, n int) iter.Seq[Item] {
 		entries = entries[:min(n, len(entries))]
 	}
 	for w := range c.state.Load().living() {
-		if e := w.item; w.number == 0 && e.id > id && (last == nil || e.id < last.id) {
+		if e := w.item; w.Number == 0 && e.id > id && (last == nil || e.id < last.id) {
 			if entries = append(entries, e); len(entries) > 2*n {
 				trim()
 				last = entries[n-1]

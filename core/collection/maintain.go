@@ -17,15 +17,18 @@ const (
 )
 
 // sizeFor weighs the cost of training, and of projecting a query, against that of the
-// distances that a larger basis saves.
-func sizeFor(windows int) index.Size {
-	switch {
-	case windows < RetrainingGrowth*FirstTraining:
-		return index.Size{Landmarks: 256, Stages: 2}
-	case windows < RetrainingGrowth*RetrainingGrowth*FirstTraining:
-		return index.Size{Landmarks: 512, Stages: 3}
+// distances that a larger basis saves. A projection is at most about half its signature's size.
+func sizeFor(windows, signatureWords int) index.Size {
+	size := index.Size{Landmarks: 256, Stages: 2}
+	if windows >= RetrainingGrowth*RetrainingGrowth*FirstTraining {
+		size = index.Size{Landmarks: 1024, Stages: 4}
+	} else if windows >= RetrainingGrowth*FirstTraining {
+		size = index.Size{Landmarks: 512, Stages: 3}
 	}
-	return index.Size{Landmarks: 1024, Stages: 4}
+	if size.Stages = min(size.Stages, max(1, signatureWords/56)); size.Stages == 1 {
+		size.Landmarks = 256
+	}
+	return size
 }
 
 func (s *state) needsTraining() bool {
@@ -106,10 +109,11 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 		return s.basis, s.trainedAt, nil
 	}
 	signatures := make([]sqfd.Prepared, 0, s.windows)
+	words := 0
 	for w := range s.living() {
-		signatures = append(signatures, w.Prepared)
+		signatures, words = append(signatures, w.Prepared), words+len(w.Words())
 	}
-	basis, err = index.Train(c.profile.Kernel, signatures, sizeFor(s.windows))
+	basis, err = index.Train(c.profile.Kernel, signatures, sizeFor(s.windows, words/s.windows))
 	if errors.Is(err, index.ErrDegenerate) {
 		basis, err = s.basis, nil
 	}

@@ -113,7 +113,7 @@ func (c *Collection) saveProjections(s *state) error {
 			e := places[0].window.item
 			rows := make([]index.Row[*window], len(e.windows))
 			for _, p := range places[:len(rows)] {
-				rows[p.window.number] = s.rows[p.window.shelf()].Row(p.row)
+				rows[p.window.Number] = s.rows[p.window.shelf()].Row(p.row)
 			}
 			if places = places[len(rows):]; e.removed.Load() == 0 {
 				b := projectionBytes(s.basis, rows)
@@ -209,7 +209,7 @@ func readRecord(r Record, basis *index.Basis) (*staged, error) {
 	current := basis != nil && le.Uint64(projections.take(8)) == basis.ID()
 	for i, w := range it.Windows {
 		prepared := sqfd.Prepared{Packed: w.Signature, Self: math.Float64frombits(le.Uint64(data.take(8)))}
-		e.windows[i] = window{refine.Window{Prepared: prepared, Start: w.Start, Part: w.Part}, w.End, e, int32(i)}
+		e.windows[i] = window{refine.Window{Prepared: prepared, Start: w.Start, Number: int32(i), Part: w.Part}, w.End, e}
 		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: emd.Sketch(readWords[uint32](&data))}
 		if current {
 			row.Projection = readWords[int32](&projections)

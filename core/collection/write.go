@@ -44,7 +44,7 @@ func (c *Collection) stage(w *worker, it Item) (staged, error) {
 	e := &entry{id: it.ID, source: it.Source, meta: it.Meta, tags: tagsOf(it.Fields), windows: make([]window, len(it.Windows))}
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
 	for i, prepared := range w.Prepare(it.Item) {
-		e.windows[i] = window{prepared, it.Windows[i].End, e, int32(i)}
+		e.windows[i] = window{prepared, it.Windows[i].End, e}
 		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: sketch(prepared.Packed)}
 	}
 	return s, nil

@@ -39,6 +39,8 @@ func (e *Extractor) Picture(img *image.NRGBA, p profile.Profile) (signature.Item
 	switch p.Features {
 	case profile.Image1:
 		return signature.NewItem("", e.Samples(feature.Image1.Apply(&e.mapped, e.Appearance(img)), p))
+	case profile.ImageCopy1:
+		return e.views(img, p)
 	case profile.ImageClassic1:
 		return signature.NewItem("", e.Samples(e.Classic(img), p))
 	}
@@ -67,19 +69,33 @@ func toGrid(samples *feature.Samples, p profile.Profile) {
 // cluster returns the clusters, heaviest first, with weights that sum to 1.
 func (e *Extractor) cluster(samples *feature.Samples, p profile.Profile, rounds int) signature.Signature {
 	clusters := e.kmeans.Run(samples, p.K, rounds)
-	var order []int
-	var total float64
+	weights := make([]float64, len(clusters.Masses))
 	for c, mass := range clusters.Masses {
-		if mass > 0 {
-			order, total = append(order, c), total+power(mass, p.Power)
+		weights[c] = power(mass, p.Power)
+	}
+	if p.Spacing > 0 {
+		for c, crowding := range e.kmeans.Crowding(weights, p.Spacing) {
+			weights[c] /= math.Sqrt(crowding + 1e-9)
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(clusters.Masses[b], clusters.Masses[a]) })
-	s := signature.Signature{Profile: p.SignatureName(), Dims: samples.Dims, Points: make([]float32, 0, len(order)*samples.Dims)}
+	return weighted(clusters.Centres, weights, p)
+}
+
+// weighted returns the points that have weight, heaviest first, with weights that sum to 1.
+func weighted(points *feature.Samples, weights []float64, p profile.Profile) signature.Signature {
+	var order []int
+	var total float64
+	for c, weight := range weights {
+		if weight > 0 {
+			order, total = append(order, c), total+weight
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	s := signature.Signature{Profile: p.SignatureName(), Dims: points.Dims, Points: make([]float32, 0, len(order)*points.Dims)}
 	for _, c := range order {
-		s.Weights = append(s.Weights, float32(power(clusters.Masses[c], p.Power)/total))
+		s.Weights = append(s.Weights, float32(weights[c]/total))
 		for d := range s.Dims {
-			s.Points = append(s.Points, clusters.Centres.Row(d)[c])
+			s.Points = append(s.Points, points.Row(d)[c])
 		}
 	}
 	return s
@@ -115,4 +131,19 @@ func roundWeights(s signature.Signature) signature.Signature {
 		s.Weights, s.Points = s.Weights[:n], s.Points[:n*s.Dims]
 	}
 	return s
+}
+
+// views returns a window for each view. Its cells are the points, with no clustering.
+func (e *Extractor) views(img *image.NRGBA, p profile.Profile) (it signature.Item, err error) {
+	it.Profile = p.SignatureName()
+	e.Views(img, func(view feature.View) {
+		toGrid(view.Samples, p)
+		weights := make([]float64, view.N)
+		for i := range weights {
+			weights[i] = power(float64(view.Weights[i]), p.Power)
+		}
+		packed, packErr := signature.Pack(roundWeights(weighted(view.Samples, weights, p)))
+		it.Windows, err = append(it.Windows, signature.Window{Signature: packed, Part: view.Part}), cmp.Or(err, packErr)
+	})
+	return it, err
 }

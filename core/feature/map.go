@@ -10,6 +10,8 @@ type Map struct {
 	// Salience is one more such row. It gives the logarithm of a factor on the
 	// sample's weight.
 	Salience []float32
+	// Shown holds rows that estimate a few raw measures from a result, for drawing it.
+	Shown [][]float32
 	// Sigma is the width of the Gaussian that the map was fitted for.
 	Sigma float64
 }
@@ -42,4 +44,13 @@ func (m *Map) Apply(dst, raw *Samples) *Samples {
 	vec.Round(w, w, 1, heaviestWeight)
 	clear(w[dst.N:])
 	return dst
+}
+
+// shown estimates measure i of Shown.
+func (m *Map) shown(i int, point []float32) float64 {
+	sum := m.Shown[i][len(point)]
+	for d, x := range point {
+		sum += m.Shown[i][d] * x
+	}
+	return float64(sum)
 }

@@ -36,7 +36,11 @@ type Options struct {
 	// Compactness is the cost of spreading one signature's points, in kernel widths.
 	// A wider kernel gives the index tighter bounds.
 	Compactness float64
-	Seed        uint64
+	// Spacing is as in a profile, in kernel widths.
+	Spacing float64
+	// Shown lists the raw measures to be estimated back from a result.
+	Shown []int
+	Seed  uint64
 }
 
 type trainer struct {
@@ -73,7 +77,9 @@ func Fit(sets []Set, o Options) *feature.Map {
 		main.step(rate)
 		sharpness.step(0.02)
 	}
-	return t.space.toMap(t.parameters, sets)
+	m := t.space.toMap(t.parameters, sets)
+	m.Shown = shownRows(m, sets, o.Shown)
+	return m
 }
 
 // draw returns a batch of whole groups, or of as much of each as fits.
@@ -113,9 +119,17 @@ func (t *trainer) summarize(raw *feature.Samples, current *feature.Map) *summary
 		}
 	}
 	s := new(summary)
+	weights := make([]float64, len(clusters.Masses))
+	for c, mass := range clusters.Masses {
+		weights[c] = math.Pow(mass, t.Power)
+	}
+	crowding := t.kmeans.Crowding(weights, max(t.Spacing, 1e-9))
 	for c, mass := range clusters.Masses {
 		if mass > 0 {
 			mean := t.space.whiten(sums[c*raw.Dims:][:raw.Dims], mass)
+			if t.Spacing > 0 {
+				mass /= math.Pow(crowding[c], 0.5/t.Power)
+			}
 			s.means, s.masses = append(s.means, mean), append(s.masses, mass/math.Exp(t.salience(mean)))
 		}
 	}

@@ -84,3 +84,30 @@ func (s space) toMap(parameters []float64, sets []Set) *feature.Map {
 	m.Salience = withOffset(all.RawRowView(dims), 0)
 	return m
 }
+
+// shownRows fits, by least squares, some raw measures to the results of m.
+func shownRows(m *feature.Map, sets []Set, measures []int) (shown [][]float32) {
+	raw := sampleRows(sets)
+	n, dims := raw.Dims()
+	mapped := mat.NewDense(n, len(m.Rows)+1, nil)
+	mapped.Apply(func(i, d int, _ float64) float64 {
+		if d == len(m.Rows) {
+			return 1
+		}
+		sum := float64(m.Rows[d][dims])
+		for k, x := range raw.RawRowView(i) {
+			sum += float64(m.Rows[d][k]) * x
+		}
+		return sum
+	}, mapped)
+	for _, measure := range measures {
+		var solution mat.VecDense
+		_ = solution.SolveVec(mapped, raw.ColView(measure)) // an ill-conditioned answer still draws
+		row := make([]float32, solution.Len())
+		for d := range row {
+			row[d] = float32(solution.AtVec(d))
+		}
+		shown = append(shown, row)
+	}
+	return shown
+}

@@ -28,6 +28,10 @@ type Profile struct {
 	// Power is applied to each cluster's share to give its weight: ¼, ½, ¾ or 1.
 	Power  float64
 	Kernel sqfd.Kernel
+	// Spacing, if not 0, divides each weight by the root of the weight that lies within about
+	// this distance of its point, so that a large even area does not outweigh all else.
+	// It comes with the features, and cannot be changed.
+	Spacing float64
 	// EMDGround is the ground distance of the Earth Mover's Distance.
 	EMDGround signature.Ground
 	// CopyDistance is the SQFD up to which two items count as copies, or 0 for none.
@@ -118,7 +122,7 @@ func Define(p Profile) (Profile, error) {
 	if !ok {
 		return p, unknown("features", p.Features)
 	}
-	p.Features = base.Features
+	p.Features, p.Spacing = base.Features, base.Spacing
 	if err := p.validate(base); err != nil {
 		return p, err
 	}

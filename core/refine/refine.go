@@ -38,7 +38,9 @@ func (m Metric) Validate() error {
 type Window struct {
 	sqfd.Prepared
 	Start float64
-	Part  bool
+	// Number is the window's place in its item.
+	Number int32
+	Part   bool
 }
 
 // Candidate is one window of a stored item.
@@ -58,6 +60,8 @@ type Result struct {
 	// Start and QueryStart place the nearest pair of windows, if either side is Timed.
 	Start, QueryStart float64
 	Timed             bool
+	// Window and QueryWindow are the numbers of that pair.
+	Window, QueryWindow int32
 }
 
 // pair is a candidate that may be in the answer.
@@ -97,7 +101,7 @@ func NewLoop(p profile.Profile) (*Loop, error) {
 func (l *Loop) Prepare(it signature.Item) []Window {
 	windows := make([]Window, len(it.Windows))
 	for i, w := range it.Windows {
-		windows[i] = Window{l.quadratic.Prepare(w.Signature), w.Start, w.Part}
+		windows[i] = Window{l.quadratic.Prepare(w.Signature), w.Start, int32(i), w.Part}
 	}
 	return windows
 }
@@ -178,7 +182,7 @@ func (l *Loop) Results() []Result {
 			distance = l.quadratic.Exact(p.Prepared)
 		}
 		if distance <= l.radius {
-			results = append(results, Result{p.ID, p.Meta, distance, p.Start, l.query[p.query].Start, p.Timed || l.timed})
+			results = append(results, Result{p.ID, p.Meta, distance, p.Start, l.query[p.query].Start, p.Timed || l.timed, p.Number, l.query[p.query].Number})
 		}
 	}
 	return Merge(results, l.best.n)
@@ -187,7 +191,8 @@ func (l *Loop) Results() []Result {
 // Merge sorts results, keeps each item's best, and returns the first n.
 func Merge(results []Result, n int) []Result {
 	slices.SortFunc(results, func(a, b Result) int {
-		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID), cmp.Compare(a.QueryStart, b.QueryStart), cmp.Compare(a.Start, b.Start))
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID), cmp.Compare(a.QueryStart, b.QueryStart), cmp.Compare(a.Start, b.Start),
+			cmp.Compare(a.QueryWindow, b.QueryWindow), cmp.Compare(a.Window, b.Window))
 	})
 	seen := make(map[string]bool, len(results))
 	results = slices.DeleteFunc(results, func(r Result) bool {

@@ -148,8 +148,20 @@ func heicLook(data []byte) (look, error) {
 }
 
 func decodeHEIC(data []byte) (image.Image, error) {
-	decode, h := limited(heic.DecodeConfig, heic.Decode), readHEIF(data)
-	img, err := decode(data)
+	h := readHEIF(data)
+	// The decoder's own look at the size fails on most files.
+	for name, body := range boxes(box(box(h.meta, "iprp"), "ipco")) {
+		if size := numbers(body); name == "ispe" {
+			size.next(4)
+			if err := checkSize(size.next(4), size.next(4)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// It also knows only one of the brands that phones write.
+	data = bytes.Clone(data)
+	copy(data[8:], "heic")
+	img, err := heic.Decode(bytes.NewReader(data))
 	planes, planar := img.(*image.YCbCr)
 	if !planar {
 		return img, err
@@ -165,10 +177,9 @@ func decodeHEIC(data []byte) (image.Image, error) {
 	out := fromYCbCr(planes, matrix)
 	if id := h.alpha(); id != 0 {
 		// The decoder drops transparency, but gives it as a picture when it is the primary item.
-		data = bytes.Clone(data)
 		pitm := box(readHEIF(data).meta, "pitm")
 		binary.BigEndian.PutUint16(pitm[len(pitm)-2:], uint16(id))
-		if alpha, err := decode(data); err == nil {
+		if alpha, err := heic.Decode(bytes.NewReader(data)); err == nil {
 			setAlpha(out, alpha)
 		}
 	}

@@ -3,7 +3,9 @@ package media
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"image"
+	"math"
 
 	"github.com/kovidgoyal/imaging"
 	"github.com/kovidgoyal/imaging/prism/meta"
@@ -19,6 +21,8 @@ type look struct {
 	turns []int
 	icc   []byte
 	cicp  meta.CodingIndependentCodePoints
+	// gamma, if not 0, is the power that turns the stored values into light.
+	gamma float64
 }
 
 var orientations = map[int]func(image.Image) image.Image{
@@ -65,11 +69,19 @@ func readICC(data []byte) *icc.Profile {
 	return p
 }
 
+// linear is H.273's number for light as it is.
+const linear = 8
+
 func (l look) pipeline() *icc.Pipeline {
 	if l.cicp.IsSet {
 		return l.cicp.PipelineToSRGB()
 	}
 	p := readICC(l.icc)
+	if p == nil && l.gamma != 0 {
+		pipeline := new(icc.Pipeline)
+		pipeline.Append(icc.NewUniformFunctionTransformer("gamma", func(x float64) float64 { return math.Pow(x, l.gamma) }))
+		return pipeline.Weld(codePoints(1, linear).PipelineToSRGB(), false)
+	}
 	if p == nil || p.Header.DataColorSpace != icc.ColorSpaceRGB || p.IsSRGB() {
 		return nil
 	}
@@ -89,7 +101,7 @@ type colourTable [tableSteps * tableSteps * tableSteps][3]int32
 
 // colourTable returns nil for sRGB. A folder's files share a few profiles, so tables are kept.
 func (e *Extractor) colourTable(l look) *colourTable {
-	key := l.cicp.String() + string(l.icc)
+	key := fmt.Sprint(l.cicp, l.gamma) + string(l.icc)
 	if table, ok := e.tables[key]; ok {
 		return table
 	}

@@ -122,6 +122,10 @@ func toNRGBA(img image.Image) *image.NRGBA {
 		if img.Opaque() {
 			return (*image.NRGBA)(img)
 		}
+	case *image.NYCbCrA:
+		out := toNRGBA(&img.YCbCr)
+		setAlpha(out, &image.Gray{Pix: img.A, Stride: img.AStride, Rect: img.Rect})
+		return out
 	case *image.YCbCr, *image.Gray, *image.CMYK:
 		// These are opaque, and image/draw has fast paths for them.
 		out := image.NewRGBA(img.Bounds())

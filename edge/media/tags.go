@@ -91,6 +91,12 @@ func pngLook(data []byte) (l look, err error) {
 		switch body := slice(data, at+8, size); name {
 		case "eXIf":
 			l.turns = exifTurns(body)
+		case "gAMA":
+			// Most files say 1/2.2 here, and mean sRGB.
+			stored := numbers(body)
+			if value := stored.next(4); value > 0 && (value < 43000 || value > 48000) {
+				l.gamma = 1e5 / float64(value)
+			}
 		case "cICP":
 			if len(body) == 4 {
 				l.cicp = codePoints(body[0], body[1])

@@ -30,6 +30,7 @@ type commands struct {
 	Search  searchCommand  `cmd:"" help:"Find the indexed items most like each query."`
 	Dupes   dupesCommand   `cmd:"" help:"Group the copies among files. Nothing is deleted."`
 	Eval    evalCommand    `cmd:"" help:"Score a profile on a folder of group folders."`
+	Draw    drawCommand    `cmd:"" help:"Draw a signature, or two with the flow that explains their distance."`
 	Profile profileCommand `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
 	Info    infoCommand    `cmd:"" help:"List the collections."`
 	Remove  removeCommand  `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`

@@ -1,0 +1,92 @@
+// Package photos makes large collections for the benchmarks, from random crops of real photos.
+package photos
+
+import (
+	"fmt"
+	"image"
+	"io/fs"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/media"
+)
+
+// List returns the JPEG files below a folder, in order.
+func List(dir string) (paths []string, err error) {
+	err = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if extension := strings.ToLower(filepath.Ext(path)); extension == ".jpg" || extension == ".jpeg" {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("%s holds no JPEG photos", dir)
+	}
+	return paths, err
+}
+
+// Split sets one photo in twenty aside for queries.
+func Split(paths []string) (stored, queries []string) {
+	for i, path := range paths {
+		if i%20 == 0 {
+			queries = append(queries, path)
+		} else {
+			stored = append(stored, path)
+		}
+	}
+	return stored, queries
+}
+
+// Each calls do for 0 to n−1 on all cores, with each core's own extractor.
+func Each(n int, do func(e *media.Extractor, i int) error) error {
+	var group errgroup.Group
+	var next atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		group.Go(func() (err error) {
+			var e media.Extractor
+			for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
+				err = do(&e, i)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// Whole returns an item for each file, with its path as its ID.
+func Whole(paths []string, p profile.Profile) ([]signature.Item, error) {
+	items := make([]signature.Item, len(paths))
+	return items, Each(len(paths), func(e *media.Extractor, i int) error {
+		img, err := e.ReadPicture(paths[i])
+		if err != nil {
+			return fmt.Errorf("%s: %w", paths[i], err)
+		}
+		items[i], err = e.Picture(img, p)
+		items[i].ID = paths[i]
+		return err
+	})
+}
+
+// Crops returns n items. Item i is a crop of photo i modulo their number, with each side
+// from 40% to all of the photo's, and is the same whatever n is.
+func Crops(paths []string, n int, p profile.Profile) ([]signature.Item, error) {
+	items := make([]signature.Item, n)
+	return items, Each(min(n, len(paths)), func(e *media.Extractor, photo int) error {
+		img, err := e.ReadPicture(paths[photo])
+		for i := photo; i < n && err == nil; i += len(paths) {
+			r, size := rand.New(rand.NewPCG(uint64(i), 1)), img.Rect.Size()
+			spare := image.Pt(r.IntN(1+size.X*3/5), r.IntN(1+size.Y*3/5))
+			crop := image.Rectangle{Max: size.Sub(spare)}.Add(image.Pt(r.IntN(1+spare.X), r.IntN(1+spare.Y)))
+			items[i], err = e.Picture(img.SubImage(crop).(*image.NRGBA), p)
+			items[i].ID = fmt.Sprint(filepath.Base(paths[photo]), "#", i)
+		}
+		return err
+	})
+}

@@ -1,0 +1,96 @@
+// Package draw pictures signatures: each point is a disc in its place and colour, with
+// an area that follows its weight. Between two signatures it draws the EMD's flow.
+package draw
+
+import (
+	"image/color"
+	"slices"
+
+	"github.com/semblance/semblance/core/extract"
+	"github.com/semblance/semblance/core/feature"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Spot is a point of a signature as it is drawn.
+type Spot struct {
+	// X, Y and T are from 0 to 1, with Y downwards. Only a video has T.
+	X, Y, T float64
+	Colour  color.NRGBA
+	// Share is the point's part of the total weight.
+	Share float64
+}
+
+// Spots returns the spots of each signature of a profile, in the order of its points.
+// The user's own points are placed by their first two dimensions, on one scale for all.
+func Spots(p profile.Profile, signatures ...signature.Packed) ([][]Spot, error) {
+	all := make([][]Spot, len(signatures))
+	for k, packed := range signatures {
+		if err := p.Check(signature.Item{Profile: p.SignatureName(), Windows: []signature.Window{{Signature: packed}}}); err != nil {
+			return nil, err
+		}
+		s, total := packed.Unpack(""), packed.Total()
+		for i, weight := range s.Weights {
+			spot, err := place(p, i, s.Point(i))
+			if err != nil {
+				return nil, err
+			}
+			spot.Share = float64(weight) / total
+			all[k] = append(all[k], spot)
+		}
+	}
+	if p.Media() == profile.Custom {
+		fit(all)
+	}
+	return all, nil
+}
+
+func place(p profile.Profile, i int, point []float32) (Spot, error) {
+	switch p.Media() {
+	case profile.Image:
+		return placePicture(p, i, point), nil
+	case profile.Audio:
+		x, y, rgb := extract.SoundPlace(p, point)
+		return Spot{X: x, Y: y, Colour: color.NRGBA{rgb[0], rgb[1], rgb[2], 255}}, nil
+	case profile.Video:
+		v, err := extract.PlaceVideoPoint(p, point)
+		return Spot{X: v.X, Y: v.Y, T: v.T, Colour: v.Colour}, err
+	}
+	point = append(point, 0)
+	return Spot{X: float64(point[0]), Y: -float64(point[1]), Colour: color.NRGBA{0x3b, 0x72, 0xd9, 255}}, nil
+}
+
+func placePicture(p profile.Profile, i int, point []float32) (spot Spot) {
+	point = slices.Clone(point)
+	for d, w := range p.Weights {
+		if point[d] /= float32(w); w == 0 {
+			point[d] = 128
+		}
+	}
+	switch p.Features {
+	case profile.ImageClassic1:
+		spot.X, spot.Y, spot.Colour = feature.PlaceClassic(point)
+	case profile.ImageCopy1:
+		spot.X, spot.Y, spot.Colour = feature.PlaceView(point)
+	default:
+		// These features do not tell left from right, so points take the sides in turn.
+		side, y, colour := feature.PlaceAppearance(feature.Image1, point)
+		spot.X, spot.Y, spot.Colour = 0.5+side*float64(1-i%2*2), y, colour
+	}
+	return spot
+}
+
+// fit scales and centres spots so that they fill the unit square.
+func fit(all [][]Spot) {
+	spots := slices.Concat(all...)
+	left, right, top, bottom := spots[0].X, spots[0].X, spots[0].Y, spots[0].Y
+	for _, s := range spots {
+		left, right, top, bottom = min(left, s.X), max(right, s.X), min(top, s.Y), max(bottom, s.Y)
+	}
+	size := max(right-left, bottom-top, 1e-30)
+	for _, spots := range all {
+		for i, s := range spots {
+			spots[i].X, spots[i].Y = 0.5+(s.X-(left+right)/2)/size, 0.5+(s.Y-(top+bottom)/2)/size
+		}
+	}
+}

@@ -1,0 +1,214 @@
+package feature
+
+import (
+	"image"
+	"math"
+
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+// View is the layout of some of a picture: one sample for each of ViewCells cells, with
+// ViewDims coordinates from 0 to 255. docs/profiles.md lists them.
+type View struct {
+	*Samples
+	// Part marks a view that stands for an edit, and is compared only with whole pictures.
+	Part bool
+}
+
+const (
+	viewSide = 4 // cells
+	// ViewCells is the number of samples of a view.
+	ViewCells = viewSide * viewSide
+	// ViewDims is the cell's place, its light and colour, and five measures of its edges.
+	ViewDims = 10
+
+	canvasSide = 96 // pixels that a picture is resampled to
+	patchSide  = 32 // pixels that a view is sampled at
+)
+
+// cut places a view: the point (u, v), each from −½ to ½, is at centre + u·across + v·down,
+// in a canvas that runs from 0 to 1.
+type cut struct{ centre, across, down [2]float32 }
+
+var wholeCut = cut{[2]float32{0.5, 0.5}, [2]float32{1, 0}, [2]float32{0, 1}}
+
+func (c cut) mirrored() cut { return cut{c.centre, [2]float32{-c.across[0], -c.across[1]}, c.down} }
+func (c cut) turned() cut   { return cut{c.centre, c.down, c.mirrored().across} }
+
+// cropped is the cut of a given width and height, pushed to the sides by −1, 0 or 1.
+func cropped(width, height, x, y float32) cut {
+	return cut{[2]float32{(1 + float32(x*(1-width))) / 2, (1 + float32(y*(1-height))) / 2}, [2]float32{width, 0}, [2]float32{0, height}}
+}
+
+// edits returns the cuts that people make of a picture whose width is shape times its height.
+func edits(shape float32) (cuts []cut) {
+	for _, size := range []float32{0.9, 0.81, 0.72, 0.64, 0.57, 0.5} {
+		cuts = append(cuts, cropped(size, size, 0, 0))
+	}
+	for _, size := range []float32{0.91, 0.83, 0.75, 0.68, 0.615, 0.56, 0.505} {
+		cuts = append(cuts, cropped(size, size, -1, -1), cropped(size, size, 1, -1), cropped(size, size, -1, 1), cropped(size, size, 1, 1))
+	}
+	for _, size := range []float32{0.8, 0.62} {
+		cuts = append(cuts, cropped(size, size, 0, -1), cropped(size, size, 0, 1), cropped(size, size, -1, 0), cropped(size, size, 1, 0))
+	}
+	for _, wanted := range []float32{1, 16.0 / 9, 4.0 / 5} {
+		if width, height := min(1, wanted/shape), min(1, shape/wanted); min(width, height) < 0.94 && min(width, height) > 0.4 {
+			cuts = append(cuts, cropped(width, height, 0, 0))
+		}
+	}
+	// The cosine and sine of 5° and 10°.
+	for _, t := range [][2]float32{{0.9962, 0.0872}, {0.9962, -0.0872}, {0.9848, 0.1736}, {0.9848, -0.1736}} {
+		cuts = append(cuts, cut{wholeCut.centre, [2]float32{t[0], t[1] * shape}, [2]float32{-t[1] / shape, t[0]}})
+	}
+	return cuts
+}
+
+// canvas is a picture's light, and its two opponent colours.
+type canvas [3]plane
+
+func (e *Pictures) canvas(f frame) canvas {
+	c := e.load(f, canvasSide, canvasSide)
+	a, b := c.pool(4).opponents()
+	return canvas{c.luma().blur(1), a.blur(1), b.blur(1)}
+}
+
+// Views passes to visit the views by which a copy of img can be known. The first is of the
+// whole picture. Each overwrites the last.
+//
+// Changes of light and compression barely move a view. Edits that move the picture itself
+// each have a view of their own, which the edited picture's whole view will match.
+func (e *Pictures) Views(img *image.NRGBA, visit func(View)) {
+	defer e.arena.scope()()
+	f := newFrame(img)
+	subject, _, plain := f.subject()
+	if !plain {
+		f = f.withoutBars()
+		subject, _, plain = f.subject()
+	}
+	try := func(c canvas, at cut, part bool) {
+		if samples, telling := e.view(c, at); telling {
+			visit(View{samples, part})
+		}
+	}
+	full := e.canvas(f)
+	main := full
+	if plain {
+		main = e.canvas(subject)
+	}
+	first, _ := e.view(main, wholeCut)
+	visit(View{Samples: first})
+	try(main, wholeCut.mirrored(), false)
+	if plain {
+		try(full, wholeCut, false)
+	}
+	for turn, at := 0, wholeCut.turned(); turn < 3; turn, at = turn+1, at.turned() {
+		try(main, at, true)
+	}
+	try(canvas{main[0], main[1].times(0), main[2].times(0)}, wholeCut, true)
+	for _, at := range edits(float32(f.Rect.Dx()) / float32(f.Rect.Dy())) {
+		try(full, at, true)
+	}
+}
+
+// inner is the share of a view's width and height that is read.
+const inner = 0.82
+
+// sample reads a square of side² points of a cut, less a rim where frames and captions sit.
+func (p plane) sample(c cut, side int) plane {
+	// Places are whole numbers, with sixteen bits for the fraction of a pixel.
+	const one = 1 << 16
+	scale := float64(one * inner * float64(p.w) / float64(side))
+	var origin, across, down [2]int
+	for k := range origin {
+		across[k], down[k] = int(scale*float64(c.across[k])), int(scale*float64(c.down[k]))
+		origin[k] = int(float64(c.centre[k])*float64(one*p.w)) - one/2 - (across[k]+down[k])*(side-1)/2
+	}
+	out, last := p.arena.plane(side, side), one*(p.w-1)-1
+	for j := range side {
+		u, v, row := origin[0]+j*down[0], origin[1]+j*down[1], out.row(j)
+		for i := range row {
+			x, y := min(max(u, 0), last), min(max(v, 0), last)
+			at, fx, fy := y>>16*p.w+x>>16, float32(x&(one-1))/one, float32(y&(one-1))/one
+			row[i] = between(between(p.v[at], p.v[at+1], fx), between(p.v[at+p.w], p.v[at+p.w+1], fx), fy)
+			u, v = u+across[0], v+across[1]
+		}
+	}
+	return out
+}
+
+func between(a, b, fraction float32) float32 { return a + float32(fraction*(b-a)) }
+
+// cells averages a patch into overlapping cells.
+func (p plane) cells() plane { return p.pool(p.w / (2 * viewSide)).blur(1).pool(2) }
+
+// A cell has detail if its light bends by about detailBend from pixel to pixel, and a view is
+// telling if tellingCells of its cells have.
+const (
+	detailBend   = 0.006
+	tellingCells = 5
+)
+
+// view measures one cut, and reports whether it is telling.
+func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
+	defer e.arena.scope()()
+	light := c[0].sample(at, patchSide).blur(1)
+	level, a, b := light.cells(), c[1].sample(at, 2*viewSide).cells(), c[2].sample(at, 2*viewSide).cells()
+	bend := light.across(vec.Add, 1).addScaled(light.down(vec.Add, 1), 1).addScaled(light, -4).abs().cells()
+	var detail float32
+	for _, x := range bend.v {
+		detail += min(x/detailBend, 1)
+	}
+	x, y := level.coordinates()
+	planes := []plane{x.affine(340, -170), y.affine(340, -170)}
+	if telling = detail >= tellingCells; telling {
+		planes = append(planes, level.standard(0.02, 22), a.standard(0.05, 18), b.standard(0.05, 18))
+		planes = append(planes, edgePlanes(light)...)
+	} else {
+		planes = append(planes, blankPlanes(level.affine(2, -1), a, b, bend)...)
+	}
+	samples = gather(&e.samples, planes)
+	vec.Affine(samples.Coords, samples.Coords, 1, 128)
+	if !telling {
+		vec.Affine(samples.Weights, bend.v, 1, detailBend/16)
+	}
+	return samples, telling
+}
+
+// standard gives values a mean of 0 and, if theirs is well above floor, a deviation of size.
+func (p plane) standard(floor, size float32) plane {
+	ones := p.affine(0, 1)
+	p = p.plus(-p.mean(ones))
+	return p.times(size / (floor + float32(math.Sqrt(float64(p.mul(p).mean(ones))))))
+}
+
+// edgePlanes gives each cell's share of the edges, and which way they face.
+func edgePlanes(light plane) []plane {
+	dx, dy := light.across(vec.Sub, 1), light.down(vec.Sub, 1)
+	size := hypot(dx, dy).plus(1e-4)
+	// Clear edges count much alike, so that strong ones, such as a caption's, drown nothing.
+	typical := size.sqrt().mean(size.affine(0, 1))
+	strength := size.div(size.plus(float32(2*typical*typical) + 0.002))
+	cos, sin, energy := dx.div(size), dy.div(size), strength.cells()
+	share := func(p plane, size float32) plane { return p.mul(strength).cells().div(energy.plus(0.15)).times(size) }
+	return []plane{
+		energy.standard(0.05, 30),
+		share(cos, 90), share(sin, 90),
+		share(cos.mul(cos).sub(sin.mul(sin)), 140), share(cos.mul(sin), 280),
+	}
+}
+
+// blankPlanes describes a view with too little in it to be known after an edit. Relative to
+// themselves all such views look alike, so it gives the values as they are, coarsely and
+// then finely: only a nearly identical picture matches.
+func blankPlanes(level, a, b, bend plane) []plane {
+	fine := func(p plane, turns float32) plane {
+		out := p.like()
+		for i, x := range p.v {
+			phase := float32(x * turns)
+			out.v[i] = float32(508*float32(math.Abs(float64(phase)-math.Round(float64(phase))))) - 127
+		}
+		return out
+	}
+	root := bend.sqrt()
+	return []plane{level.times(127), a.times(127), b.times(127), root.affine(1000, -127), fine(level, 3), fine(a, 4), fine(b, 4), fine(root, 12)}
+}

@@ -1,0 +1,74 @@
+// Package testmedia makes pictures for the tests of edge.
+package testmedia
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/png"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Scene returns a picture of overlapping shaded, striped discs, which differs with the seed.
+func Scene(seed uint64, width, height int) *image.NRGBA {
+	r, img := rand.New(rand.NewPCG(seed, 7)), image.NewNRGBA(image.Rect(0, 0, width, height))
+	tint := [3]float64{r.Float64(), r.Float64(), r.Float64()}
+	for disc := range 24 {
+		cx, cy, radius := r.Float64()*float64(width), r.Float64()*float64(height), (0.08+0.2*r.Float64())*float64(width)
+		if disc == 0 {
+			radius = 4 * float64(width+height)
+		}
+		fx, fy := r.NormFloat64()*40/float64(width), r.NormFloat64()*40/float64(width)
+		own := [3]float64{r.Float64(), r.Float64(), r.Float64()}
+		for y := max(0, int(cy-radius)); y < min(height, int(cy+radius)); y++ {
+			half := math.Sqrt(max(0, radius*radius-(float64(y)-cy)*(float64(y)-cy)))
+			for x := max(0, int(cx-half)); x < min(width, int(cx+half)); x++ {
+				stripe := 25 * math.Sin(fx*float64(x)+fy*float64(y))
+				level := func(c int) uint8 { return uint8(30 + 80*tint[c] + 115*own[c] + stripe) }
+				img.SetNRGBA(x, y, color.NRGBA{level(0), level(1), level(2), 255})
+			}
+		}
+	}
+	return img
+}
+
+// Write saves bytes, making the folders above them, and returns the path.
+func Write(t testing.TB, path string, data []byte) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// PNG encodes a picture.
+func PNG(img image.Image) []byte {
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img); err != nil {
+		panic(err)
+	}
+	return file.Bytes()
+}
+
+// Pipe runs a command, whose words are separated by spaces, on some bytes.
+func Pipe(t testing.TB, input []byte, command string) []byte {
+	t.Helper()
+	words := strings.Fields(command)
+	program := exec.CommandContext(t.Context(), words[0], words[1:]...)
+	var complaints bytes.Buffer
+	program.Stdin, program.Stderr = bytes.NewReader(input), &complaints
+	output, err := program.Output()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", command, err, &complaints)
+	}
+	return output
+}
