@@ -49,7 +49,7 @@ func (l *library) add(path string, entry fs.DirEntry, err error) error {
 	if err != nil || entry.IsDir() || !slices.Contains([]string{".ogg", ".flac", ".mp3", ".wav"}, filepath.Ext(path)) {
 		return err
 	}
-	r, err := read(path)
+	r, err := read(path, "")
 	if err != nil || r.seconds() < excerptSeconds+1 {
 		return err
 	}
@@ -102,7 +102,7 @@ func (t *tally) count(rightTrack bool, miss float64) {
 
 // find looks for the excerpt in a file by each method.
 func (l *library) find(path string, source track, start float64, tallies []tally) error {
-	r, err := read(path)
+	r, err := read(path, "")
 	if err != nil {
 		return err
 	}

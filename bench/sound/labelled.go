@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -10,94 +11,78 @@ import (
 
 	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/core/signature"
 )
 
 // clip is a short sound under each profile.
-type clip = [len(profiles)]signature.Item
+type clip = [len(profiles)][]refine.Window
+
+var loops = [...]*refine.Loop{must(refine.NewLoop(profiles[alike])), must(refine.NewLoop(profiles[copies]))}
 
 func scoreLabelled(dirs []string) error {
 	if len(dirs) > 0 {
-		printHead("Set", "Sounds", "`audio` mAP", "Nearest is a mate", "Copies that match", "Other pairs that match")
+		printHead("Set", "Sounds", "`audio` mAP", "8 kHz copy finds its original", "`audio-copy`: MP3 copies that match", "Other pairs that match")
 	}
 	for _, dir := range dirs {
 		paths, err := filepath.Glob(filepath.Join(dir, "*", "*"))
 		if err != nil {
 			return err
 		}
-		clips, groups, found := make([]clip, len(paths)), make([]int, len(paths)), 0
+		clips, narrow, groups, found := make([]clip, len(paths)), make([]clip, len(paths)), make([]int, len(paths)), 0
 		for i, path := range paths {
 			groups[i] = slices.IndexFunc(paths, func(other string) bool { return filepath.Dir(other) == filepath.Dir(path) })
-			var copyDistance float64
-			if clips[i], copyDistance, err = withCopy(path); err != nil {
+			var copied clip
+			var errs [3]error
+			clips[i], errs[0] = readClip(path, "")
+			narrow[i], errs[1] = readClip(path, "-ar 8000 -f wav")
+			// With no Xing frame, the encoder's delay stays in.
+			copied, errs[2] = readClip(path, "-af volume=-6dB -ar 48000 -b:a 64k -write_xing 0 -f mp3")
+			if err := errors.Join(errs[:]...); err != nil {
 				return err
 			}
-			if copyDistance <= profiles[copies].CopyDistance {
+			if distances(copied, clips[i:i+1], copies)[0] <= profiles[copies].CopyDistance {
 				found++
 			}
 		}
 		var scores []quality.Score
-		var matches int
+		var matches, first int
 		for i := range clips {
-			similar, err := distances(clips[i], clips, alike)
-			if err != nil {
-				return err
+			scores = append(scores, quality.Of(i, distances(clips[i], clips, alike), groups))
+			if d := distances(narrow[i], clips, alike); d[i] == slices.Min(d) {
+				first++
 			}
-			same, err := distances(clips[i], clips[:i], copies)
-			if err != nil {
-				return err
-			}
-			scores = append(scores, quality.Of(i, similar, groups))
-			matches += len(slices.DeleteFunc(same, func(d float64) bool { return d > profiles[copies].CopyDistance }))
+			matches += len(slices.DeleteFunc(distances(clips[i], clips[:i], copies), func(d float64) bool { return d > profiles[copies].CopyDistance }))
 		}
-		score, n := quality.Mean(scores), len(clips)
-		printRow(filepath.Base(dir), n, fmt.Sprintf("%.3f", score.MAP), fmt.Sprintf("%.1f%%", 100*score.First), percent(found, n), fmt.Sprint(matches, " of ", n*(n-1)/2))
+		n := len(clips)
+		printRow(filepath.Base(dir), n, fmt.Sprintf("%.3f", quality.Mean(scores).MAP), percent(first, n), percent(found, n), fmt.Sprint(matches, " of ", n*(n-1)/2))
 	}
 	return nil
 }
 
-// withCopy returns a file's items, and its distance from a quieter MP3 of it at another
-// rate, whose encoder delay is left in.
-func withCopy(path string) (c clip, distance float64, err error) {
-	original, err := read(path)
+// readClip reads a file, or what ffmpeg makes of it with some options.
+func readClip(path, options string) (c clip, err error) {
+	r, err := read(path, options)
 	if err != nil {
-		return c, 0, err
+		return c, err
 	}
-	if c, err = original.items(path); err != nil {
-		return c, 0, err
+	items, err := r.items(path)
+	for i, it := range items {
+		c[i] = loops[i].Prepare(it)
 	}
-	data, err := ffmpeg(nil, "", path, "-af volume=-6dB -ar 48000 -b:a 64k -write_xing 0 -f mp3", "-")
-	if err != nil {
-		return c, 0, err
-	}
-	copied, err := decode(data)
-	if err != nil {
-		return c, 0, err
-	}
-	it, err := copied.item(profiles[copies])
-	if err != nil {
-		return c, 0, err
-	}
-	result, err := refine.Compare(it, c[copies], profiles[copies], refine.SQFD)
-	return c, result.Distance, err
+	return c, err
 }
 
-func distances(query clip, clips []clip, which int) ([]float64, error) {
-	loop, err := refine.NewLoop(profiles[which])
-	if err != nil {
-		return nil, err
-	}
-	all, windows := make([]float64, len(clips)), loop.Prepare(query[which])
+// distances gives the distance to each clip under one profile.
+func distances(query clip, clips []clip, which int) []float64 {
+	all, loop := make([]float64, len(clips)), loops[which]
 	for i, c := range clips {
-		loop.Start(windows, false, refine.SQFD, 1, math.Inf(1))
-		others := loop.Prepare(c[which])
-		for turn := range windows {
+		loop.Start(query[which], false, refine.SQFD, 1, math.Inf(1))
+		for turn := range query[which] {
 			loop.Turn(turn)
-			for j := range others {
-				loop.Offer(refine.Candidate{Window: &others[j]})
+			for j := range c[which] {
+				loop.Offer(refine.Candidate{Window: &c[which][j]})
 			}
 		}
 		all[i] = loop.Results()[0].Distance
 	}
-	return all, nil
+	return all
 }

@@ -52,14 +52,13 @@ func (c qualityCommand) Run(dir scratch) error {
 
 const alike, copies = 0, 1
 
-var profiles = [...]profile.Profile{alike: named(profile.Audio1), copies: named(profile.AudioCopy1)}
+var profiles = [...]profile.Profile{alike: must(profile.Named(profile.Audio1)), copies: must(profile.Named(profile.AudioCopy1))}
 
-func named(name string) profile.Profile {
-	p, err := profile.Named(name)
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return p
+	return value
 }
 
 func output(stdin []byte, program string, args ...string) ([]byte, error) {
@@ -99,19 +98,20 @@ func decode(data []byte) (r recording, err error) {
 	return r, err
 }
 
-// read decodes a file as the product does.
-func read(path string) (recording, error) {
+// read decodes a file as the product does, or after ffmpeg has encoded it with some options.
+func read(path, options string) (recording, error) {
 	data, err := os.ReadFile(path)
+	if options != "" {
+		data, err = ffmpeg(nil, "", path, options, "-")
+	}
 	if err != nil {
 		return recording{}, err
 	}
-	if r, err := decode(data); !errors.Is(err, sound.ErrUnsupported) {
-		return r, err
+	r, err := decode(data)
+	if errors.Is(err, sound.ErrUnsupported) && options == "" {
+		return read(path, "-vn -c:a pcm_f32le -f wav")
 	}
-	if data, err = ffmpeg(nil, "", path, "-vn -c:a pcm_f32le -f wav", "-"); err != nil {
-		return recording{}, err
-	}
-	return decode(data)
+	return r, err
 }
 
 func (r recording) item(p profile.Profile) (signature.Item, error) {

@@ -32,7 +32,7 @@ func (c speedCommand) Run(dir scratch) error {
 	if err := c.files(source); err != nil {
 		return err
 	}
-	r, err := read(source)
+	r, err := read(source, "")
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,6 @@ const (
 )
 
 var audioProfiles = []builtin{
-	{dims: 38, Profile: Profile{Name: Audio1, K: 24, Power: 0.5, Kernel: gaussian(signature.L2Squared, 40)}},
+	{dims: 41, Profile: Profile{Name: Audio1, K: 20, Power: 0.5, Kernel: gaussian(signature.L2Squared, 52)}},
 	{dims: 31, fixedK: true, Profile: Profile{Name: AudioCopy1, K: 16, Power: 1, Kernel: gaussian(signature.L2Squared, 12), CopyDistance: 90}},
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/semblance/semblance/core/internal/vec"
 )
 
-const cepstra, slopes, peakRanges, flutters, changes = 16, 5, 3, 4, 3
+const cepstra, slopes, peakRanges, flutters, changes, steadies = 16, 5, 3, 4, 3, 2
 
 // The dimensions of a timbre sample. The slopes are those of the first dimensions.
 const (
@@ -18,11 +18,13 @@ const (
 	dimChange     = dimFlutter + flutters
 	dimTime       = dimChange + changes
 	dimSteadiness = dimTime + 1
-	dimLength     = dimSteadiness + 1
+	dimLength     = dimSteadiness + steadies
 	dimAttack     = dimLength + 1
 	dimSurround   = dimAttack + 1
 	dimFlux       = dimSurround + 1
-	timbreDims    = dimFlux + 1
+	dimTreble     = dimFlux + 1
+	dimSpread     = dimTreble + 1
+	timbreDims    = dimSpread + 1
 )
 
 // placing is a measure's typical value, which goes to the middle of the grid, and the
@@ -30,24 +32,26 @@ const (
 type placing struct{ typical, steps float32 }
 
 var placings = [timbreDims]placing{
-	dimLevel:   {-3, 4},
-	dimCepstra: {1, 17}, {-0.5, 14}, {0.5, 13}, {0, 18}, {0, 18}, {0, 19}, {0, 19}, {0, 20},
-	{0, 20}, {0, 20}, {0, 19}, {0, 19}, {0, 19}, {0, 19}, {0, 19}, {0, 19},
-	dimSlopes: {0, 2}, {0, 18}, {0, 18}, {0, 18}, {0, 18},
-	dimPeakiness: {0.5, 25}, {0.4, 35}, {0.4, 50},
-	dimFlutter: {0.4, 80}, {0.6, 45}, {0.9, 20}, {0.8, 20},
-	dimChange: {1.3, 55}, {1.6, 18}, {1.8, 13},
-	dimTime:       {0, 50},
-	dimSteadiness: {0.3, 45},
-	dimLength:     {3, 6},
-	dimAttack:     {0.5, 10},
-	dimSurround:   {-4, 5.5},
-	dimFlux:       {30, 0.55},
+	dimLevel:   {-3, 3.7},
+	dimCepstra: {0, 18}, {0, 16}, {0, 21}, {0, 20}, {0, 14}, {0, 16}, {0, 16}, {0, 16},
+	{0, 16}, {0, 16}, {0, 14}, {0, 14}, {0, 14}, {0, 14}, {0, 14}, {0, 14},
+	dimSlopes: {0, 2}, {0, 22}, {0, 22}, {0, 22}, {0, 22},
+	dimPeakiness: {0.5, 25}, {0.4, 33}, {0.4, 47},
+	dimFlutter: {0.4, 85}, {0.6, 43}, {0.9, 20}, {0.8, 20},
+	dimChange: {1.4, 50}, {1.6, 24}, {1.7, 16},
+	dimTime:       {0, 57},
+	dimSteadiness: {0.3, 52}, {0.1, 60},
+	dimLength:   {3, 7},
+	dimAttack:   {0.5, 10},
+	dimSurround: {-4, 5.4},
+	dimFlux:     {38, 0.47},
+	dimTreble:   {0.3, 17},
+	dimSpread:   {1.3, 30},
 }
 
 const (
-	// floor is the power, against the window's loudest frame, that counts as silence (−45 dB).
-	floor = 3e-5
+	// floor is the power, against the window's loudest frame, that counts as silence (−43 dB).
+	floor = 5e-5
 	// loudnessPower turns a frame's power into its weight, much as it does into loudness.
 	loudnessPower = 0.3
 	// eventFrames is the length of a word or a bark. The order of frames counts for less
@@ -112,7 +116,10 @@ func (d *describer) spectra(frames []timbreFrame, peak float64) {
 		for r, x := range f.peakiness {
 			d.row(dimPeakiness + r)[i] = x * float32(audible)
 		}
-		d.row(dimSteadiness)[i] = f.steadiness * float32(audible)
+		for lag, x := range f.steadiness {
+			d.row(dimSteadiness + lag)[i] = x * float32(audible)
+		}
+		d.row(dimTreble)[i] = float32(math.Sqrt(math.Sqrt(float64(f.treble) / (float64(f.treble+f.power) + floor*peak))))
 	}
 	for c := range cepstra {
 		vec.Combine(d.samples.Row(dimCepstra+c), d.logs.Coords, d.cosines[c][:], 0)
@@ -123,7 +130,9 @@ func (d *describer) spectra(frames []timbreFrame, peak float64) {
 	for r := range peakRanges {
 		d.smooth(d.row(dimPeakiness+r), d.row(dimPeakiness+r), 6)
 	}
-	d.smooth(d.row(dimSteadiness), d.row(dimSteadiness), 6)
+	for lag, reach := range [steadies]int{6, 12} {
+		d.smooth(d.row(dimSteadiness+lag), d.row(dimSteadiness+lag), reach)
+	}
 }
 
 // levelMovement measures how the level swings at several speeds, and whether it rises
@@ -131,13 +140,18 @@ func (d *describer) spectra(frames []timbreFrame, peak float64) {
 func (d *describer) levelMovement() {
 	fine, coarse, swing := d.spare()
 	copy(fine, d.row(dimLevel))
-	for i, reach := range [flutters]int{1, 4, 16, 64} {
+	swingWithin := func(dim, reach int) {
 		d.smooth(coarse, fine, reach)
 		vec.Map(vec.Sub, swing, fine, coarse)
 		vec.Map(vec.Abs, swing, swing, swing)
-		d.smoothRoot(d.row(dimFlutter+i), swing, max(25, 2*reach))
+		d.smoothRoot(d.row(dim), swing, max(25, 2*reach))
 		fine, coarse = coarse, fine
 	}
+	for i, reach := range [flutters]int{1, 4, 16, 64} {
+		swingWithin(dimFlutter+i, reach)
+	}
+	d.smooth(fine, d.row(dimLevel), 2)
+	swingWithin(dimSpread, timbreWindow)
 	slope(fine, d.row(dimLevel), 1)
 	vec.Map(vec.Abs, swing, fine, fine)
 	vec.Map(vec.Mul, swing, swing, fine)
@@ -160,8 +174,7 @@ func (d *describer) spectralMovement() {
 		}
 		d.smoothRoot(d.row(dimChange+i), d.row(dimChange+i), 25)
 	}
-	const bandsBelow4kHz = 32
-	for b := range bandsBelow4kHz {
+	for b := range melCount {
 		addSteps(dimFlux, d.logs.Row(b)[:d.logs.N], 1)
 	}
 	d.smooth(d.row(dimFlux), d.row(dimFlux), 12)

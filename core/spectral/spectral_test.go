@@ -60,7 +60,7 @@ func ExampleNewTimbre() {
 	s.Write(make([]float32, 10*8000))
 	s.Close()
 	// Output:
-	// 0 to 6 s: 600 samples of 38 dimensions
-	// 3 to 9 s: 600 samples of 38 dimensions
-	// 4 to 10 s: 600 samples of 38 dimensions
+	// 0 to 6 s: 600 samples of 41 dimensions
+	// 3 to 9 s: 600 samples of 41 dimensions
+	// 4 to 10 s: 600 samples of 41 dimensions
 }

@@ -11,22 +11,27 @@ const (
 	// A window's length, the step to the next, and the shortest tail that earns one, in frames.
 	timbreWindow, timbreStep, timbreTail = 600, 300, 50
 
-	melCount            = 40
-	lowestHz, highestHz = 40, 7000
-	// steadyLag is how many frames apart two spectra are compared, so that they hardly overlap.
-	steadyLag = 3
-	// partialBins reach to 3.5 kHz, which even a telephone keeps.
-	partialBins = 7 * vec.Pad
+	// The bands stop where a telephone does, so that the sample rate hardly matters. Only
+	// the treble, between two bins, looks higher.
+	melCount             = 40
+	lowestHz, highestHz  = 40, 3700
+	trebleFrom, trebleTo = 128, 224
+	partialBins          = 7 * vec.Pad
+	longestLag           = 15
 )
+
+// steadyLags are how many frames apart two spectra are compared. Even the nearer hardly overlap.
+var steadyLags = [steadies]int{3, longestLag}
 
 // peakEdges are the bins between which peakiness is measured.
 var peakEdges = [peakRanges + 1]int{3, 20, 50, partialBins}
 
 // timbreFrame is what is kept of one spectrum.
 type timbreFrame struct {
-	bands             [melCount]float32
-	peakiness         [peakRanges]float32
-	steadiness, power float32
+	bands         [melCount]float32
+	peakiness     [peakRanges]float32
+	steadiness    [steadies]float32
+	power, treble float32
 }
 
 // timbre gives windows at a regular step, with a sample for each frame.
@@ -37,8 +42,8 @@ type timbre struct {
 	frames []timbreFrame
 	// seen counts frames, and covered is the end of the last window.
 	seen, covered int
-	// partials holds the latest spectra with their envelopes taken away.
-	partials [steadyLag + 1][partialBins]float32
+	// partials holds the latest spectra with their envelopes taken away, at unit length.
+	partials [longestLag + 1][partialBins]float32
 }
 
 // NewTimbre returns a sampler of what a sound is like, for samples at a rate.
@@ -48,8 +53,14 @@ func NewTimbre(rate int, emit func(Window)) *Sampler {
 		hertz := (knee+lowestHz)*math.Pow((knee+highestHz)/(knee+lowestHz), i/(melCount+1)) - knee
 		return hertz * timbreSize / timbreRate
 	})}
+	for b, band := range t.bands {
+		vec.Affine(band.weights, band.weights, emphasis(b), 0)
+	}
 	return &Sampler{newSpectrogram(rate, timbreRate, timbreSize, timbreHop), t}
 }
+
+// emphasis raises higher bands, so that rumble does not set the level.
+func emphasis(band int) float32 { return float32(float64(band+1) * math.Sqrt(float64(band+1))) }
 
 func (t *timbre) add(power []float32) {
 	var f timbreFrame
@@ -57,6 +68,10 @@ func (t *timbre) add(power []float32) {
 		f.bands[b] = band.of(power)
 		f.power += f.bands[b]
 	}
+	for _, x := range power[trebleFrom:trebleTo] {
+		f.treble += x
+	}
+	f.treble *= emphasis(melCount - 1)
 	t.measurePartials(&f, power[:partialBins+vec.Pad])
 	if len(t.frames) == 2*timbreWindow {
 		t.frames = dropFirst(t.frames, timbreWindow)
@@ -72,7 +87,7 @@ func (t *timbre) add(power []float32) {
 func (t *timbre) measurePartials(f *timbreFrame, spectrum []float32) {
 	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
 	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
-	now, then := t.partials[t.seen%len(t.partials)][:], t.partials[(t.seen+1)%len(t.partials)][:]
+	now := t.partials[t.seen%len(t.partials)][:]
 	for r := range f.peakiness {
 		var peaks, total float32
 		for i := peakEdges[r]; i < peakEdges[r+1]; i++ {
@@ -81,7 +96,10 @@ func (t *timbre) measurePartials(f *timbreFrame, spectrum []float32) {
 		}
 		f.peakiness[r] = float32(math.Sqrt(float64(peaks / (total + tiny))))
 	}
-	f.steadiness = vec.Dot(now, then) / float32(math.Sqrt(float64(vec.Dot(now, now))*float64(vec.Dot(then, then)))+tiny)
+	vec.Affine(now, now, float32(1/(math.Sqrt(float64(vec.Dot(now, now)))+tiny)), 0)
+	for i, lag := range steadyLags {
+		f.steadiness[i] = vec.Dot(now, t.partials[(t.seen+len(t.partials)-lag)%len(t.partials)][:])
+	}
 }
 
 func (t *timbre) finish() {
