@@ -3,6 +3,7 @@ package feature
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/semblance/semblance/core/internal/vec"
 )
@@ -95,14 +96,17 @@ func (e *Pictures) Views(img *image.NRGBA, visit func(View)) {
 	if plain {
 		main = e.canvas(subject)
 	}
-	first, _ := e.view(main, wholeCut)
-	visit(View{Samples: first})
-	try(main, wholeCut.mirrored(), false)
+	always := func(c canvas, at cut, part bool) {
+		samples, _ := e.view(c, at)
+		visit(View{samples, part})
+	}
+	always(main, wholeCut, false)
+	always(main, wholeCut.mirrored(), false)
+	for turn, at := 0, wholeCut.turned(); turn < 3; turn, at = turn+1, at.turned() {
+		always(main, at, true)
+	}
 	if plain {
 		try(full, wholeCut, false)
-	}
-	for turn, at := 0, wholeCut.turned(); turn < 3; turn, at = turn+1, at.turned() {
-		try(main, at, true)
 	}
 	try(canvas{main[0], main[1].times(0), main[2].times(0)}, wholeCut, true)
 	for _, at := range edits(float32(f.Rect.Dx()) / float32(f.Rect.Dy())) {
@@ -141,44 +145,63 @@ func between(a, b, fraction float32) float32 { return a + float32(fraction*(b-a)
 // cells averages a patch into overlapping cells.
 func (p plane) cells() plane { return p.pool(p.w / (2 * viewSide)).blur(1).pool(2) }
 
-// A cell has detail if its light bends by about detailBend from pixel to pixel, and a view is
-// telling if tellingCells of its cells have.
-const (
-	detailBend   = 0.006
-	tellingCells = 5
-)
-
 // view measures one cut, and reports whether it is telling.
 func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
 	defer e.arena.scope()()
 	light := c[0].sample(at, patchSide).blur(1)
 	level, a, b := light.cells(), c[1].sample(at, 2*viewSide).cells(), c[2].sample(at, 2*viewSide).cells()
-	bend := light.across(vec.Add, 1).addScaled(light.down(vec.Add, 1), 1).addScaled(light, -4).abs().cells()
-	var detail float32
-	for _, x := range bend.v {
-		detail += min(x/detailBend, 1)
-	}
+	bend := light.across(vec.Add, 1).addScaled(light.down(vec.Add, 1), 1).addScaled(light, -4).abs()
 	x, y := level.coordinates()
 	planes := []plane{x.affine(340, -170), y.affine(340, -170)}
-	if telling = detail >= tellingCells; telling {
-		planes = append(planes, level.standard(0.02, 22), a.standard(0.05, 18), b.standard(0.05, 18))
-		planes = append(planes, edgePlanes(light)...)
-	} else {
-		planes = append(planes, blankPlanes(level.affine(2, -1), a, b, bend)...)
-	}
-	samples = gather(&e.samples, planes)
-	vec.Affine(samples.Coords, samples.Coords, 1, 128)
-	if !telling {
+	if telling = isTelling(bend); !telling {
+		bend = bend.cells()
+		samples = gather(&e.samples, append(planes, blankPlanes(level.affine(2, -1), a, b, bend)...))
 		vec.Affine(samples.Weights, bend.v, 1, detailBend/16)
+	} else {
+		// Different things on a plain background have much the same outline, so they must agree more closely.
+		strictness := 1 + float32(1.4*max(0, backgroundShare(light)-0.15))
+		for _, p := range append([]plane{level.standard(0.02, 22), a.standard(0.05, 18), b.standard(0.05, 18)}, edgePlanes(light)...) {
+			planes = append(planes, p.times(strictness))
+		}
+		samples = gather(&e.samples, planes)
 	}
+	vec.Affine(samples.Coords, samples.Coords, 1, 128)
 	return samples, telling
 }
 
+// detailBend is how much the light bends from pixel to pixel where there is any detail.
+const detailBend = 0.002
+
+// isTelling reports whether a view has detail, and not only in a few marks.
+func isTelling(bend plane) bool {
+	mean := bend.average()
+	return mean > detailBend && bend.share(0, mean/4) < 0.6
+}
+
+// backgroundShare is how much of a view is as light as its lightest, or as dark as its darkest.
+func backgroundShare(light plane) float32 {
+	low, high := slices.Min(light.v), slices.Max(light.v)
+	near := (high - low) / 16
+	return max(light.share(low, low+near), light.share(high-near, high))
+}
+
+// share is the part of the values that lies from low to high.
+func (p plane) share(low, high float32) float32 {
+	var count int
+	for _, x := range p.v {
+		if low <= x && x <= high {
+			count++
+		}
+	}
+	return float32(count) / float32(len(p.v))
+}
+
+func (p plane) average() float32 { return p.mean(p.affine(0, 1)) }
+
 // standard gives values a mean of 0 and, if theirs is well above floor, a deviation of size.
 func (p plane) standard(floor, size float32) plane {
-	ones := p.affine(0, 1)
-	p = p.plus(-p.mean(ones))
-	return p.times(size / (floor + float32(math.Sqrt(float64(p.mul(p).mean(ones))))))
+	p = p.plus(-p.average())
+	return p.times(size / (floor + float32(math.Sqrt(float64(p.mul(p).average())))))
 }
 
 // edgePlanes gives each cell's share of the edges, and which way they face.
@@ -186,7 +209,7 @@ func edgePlanes(light plane) []plane {
 	dx, dy := light.across(vec.Sub, 1), light.down(vec.Sub, 1)
 	size := hypot(dx, dy).plus(1e-4)
 	// Clear edges count much alike, so that strong ones, such as a caption's, drown nothing.
-	typical := size.sqrt().mean(size.affine(0, 1))
+	typical := size.sqrt().average()
 	strength := size.div(size.plus(float32(2*typical*typical) + 0.002))
 	cos, sin, energy := dx.div(size), dy.div(size), strength.cells()
 	share := func(p plane, size float32) plane { return p.mul(strength).cells().div(energy.plus(0.15)).times(size) }

@@ -161,18 +161,24 @@ func decodeHEIC(data []byte) (image.Image, error) {
 	// It also knows only one of the brands that phones write.
 	data = bytes.Clone(data)
 	copy(data[8:], "heic")
+	// And it refuses a wrong count of channels, which old versions of libheif wrote and nothing needs.
+	properties := box(box(readHEIF(data).meta, "iprp"), "ipco")
+	copy(properties, bytes.ReplaceAll(properties, []byte("pixi"), []byte("free")))
 	img, err := heic.Decode(bytes.NewReader(data))
 	planes, planar := img.(*image.YCbCr)
 	if !planar {
 		return img, err
 	}
-	matrix := uint8(0)
-	for _, p := range h.properties(h.primary) {
-		if nclx := p.nclx(); nclx != nil {
-			if matrix = nclx[2]; nclx[3] == 0 {
-				widenRange(planes)
-			}
-		}
+	// With no colour property, HEVC's own default holds: the limited range.
+	matrix, fullRange := uint8(0), false
+	own := h.properties(h.primary)
+	if i := slices.IndexFunc(own, func(p property) bool { return p.nclx() != nil }); i >= 0 {
+		matrix, fullRange = own[i].nclx()[2], own[i].nclx()[3] == 1
+	} else {
+		fullRange = bytes.Contains(properties, []byte("colr"))
+	}
+	if !fullRange {
+		widenRange(planes)
 	}
 	out := fromYCbCr(planes, matrix)
 	if id := h.alpha(); id != 0 {
