@@ -44,6 +44,7 @@ func (w workshop) edits(source clip, excerpts int, random *rand.Rand) (copies []
 		{"Brighter", number("eq=brightness=%.2f:contrast=1.15", 0.05, 0.12)},
 		{"Cropped to 90–95%", number("crop=iw*%.2f:ow/a", 0.9, 0.95)},
 		{"10 frames a second", "fps=10"},
+		{"Shrunk to 128 pixels with no filter", "scale=128:-2:flags=neighbor"},
 	} {
 		add(edit[0], edit[1], 28, 0, source.seconds())
 	}

@@ -58,7 +58,7 @@ func (l lines) bar() (depth int) {
 		return 0
 	}
 	var near, far int // strays so far at each end
-	for d := 0; l.count-2*(d+1) >= max(smallestContent, l.count/4); d++ {
+	for d := 0; l.count-2*(d+1) >= max(smallestContent, l.count/5); d++ {
 		a, b := l.strays(d, colour), l.strays(last-d, colour)
 		near, far = near+a, far+b
 		// Text covers well under half of a bar; a picture soon covers more.
