@@ -201,7 +201,7 @@ func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand)
 	}
 	var pairs []pair
 	var windows, distances int
-	c, radius := collect(p, all...), 1.15*p.CopyDistance
+	c, radius := collect(p, all...), 1.1*p.CopyDistance
 	for _, it := range all {
 		answer := must(c.Search(context.Background(), collection.Query{Item: signature.Item{ID: it.ID}, Radius: &radius}))
 		windows, distances = windows+len(it.Windows), distances+answer.Distances
