@@ -59,7 +59,7 @@ func (h videoHeader) playingTime(ctx context.Context, path string, decoded float
 	if !h.statesDuration() || decoded >= h.Format.Duration-slack {
 		return decoded, nil
 	}
-	var fileEnd, videoEnd float64
+	fileEnd, videoEnd, longestHold := 0.0, h.Format.Start, 0.0
 	options := strings.Fields("-of csv=p=0 -show_entries packet=stream_index,pts_time,duration_time")
 	err := run(ctx, "ffprobe", path, options, nil, func(r io.Reader) error {
 		lines := bufio.NewScanner(r)
@@ -68,7 +68,7 @@ func (h videoHeader) playingTime(ctx context.Context, path string, decoded float
 			var start, length float64
 			_, _ = fmt.Sscanf(lines.Text(), "%d,%f,%f", &stream, &start, &length) // a missing time is N/A, and stays 0
 			if fileEnd = max(fileEnd, start+length); stream == h.Streams[0].Index {
-				videoEnd = max(videoEnd, start+length)
+				videoEnd, longestHold = max(videoEnd, start+length), max(longestHold, start-videoEnd)
 			}
 		}
 		return lines.Err()
@@ -76,7 +76,8 @@ func (h videoHeader) playingTime(ctx context.Context, path string, decoded float
 	if err != nil {
 		return 0, err
 	}
-	if fileEnd < h.Format.Duration-slack {
+	// Matroska need not say how long a frame is held, and the last may be as long as any.
+	if fileEnd+longestHold < h.Format.Duration-slack {
 		return 0, fmt.Errorf("the file is cut off: it ends after %.1f of its %.1f seconds", fileEnd, h.Format.Duration)
 	}
 	return max(decoded, videoEnd-h.Format.Start), nil
