@@ -1,0 +1,87 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { extname, join } from "node:path";
+import { test as base } from "@playwright/test";
+
+export { expect } from "@playwright/test";
+
+export const root = join(import.meta.dirname, "..");
+const binary = join(root, "bin/semblance");
+const types = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+
+export const cli = (...args) => execFileSync(binary, args, { maxBuffer: 1 << 28, stdio: "pipe" });
+
+/** Serves files by path, under the strictest policy that the package promises to work with. */
+export async function serveFiles(fileAt) {
+  const server = createServer(async ({ url }, response) => {
+    const path = new URL(url, "http://localhost").pathname.replace(/\/$/, "/index.html");
+    const body = await readFile(fileAt(decodeURIComponent(path))).catch(() =>
+      path === "/index.html" ? "<!doctype html><title>Blank</title>" : null,
+    );
+    response.writeHead(body ? 200 : 404, {
+      "Content-Type": types[extname(path)] ?? "application/octet-stream",
+      "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
+    });
+    response.end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() };
+}
+
+/** Runs `semblance serve` on a free port. */
+export async function startServer(data) {
+  const child = spawn(binary, ["serve", "--data", data, "--listen", "127.0.0.1:0"]);
+  const url = await new Promise((resolve, reject) => {
+    let said = "";
+    const hear = (text) => {
+      said += text;
+      const found = said.match(/http:\/\/[\w.]+:\d+/);
+      if (found) resolve(found[0]);
+    };
+    child.stdout.on("data", hear);
+    child.stderr.on("data", hear);
+    child.on("exit", () => reject(new Error(said)));
+  });
+  return { url, close: () => child.kill() };
+}
+
+export const test = base.extend({
+  /** A folder for the media that tests make. The site serves it as /media. */
+  folder: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const folder = mkdtempSync(join(tmpdir(), "semblance-"));
+      await use(folder);
+      rmSync(folder, { recursive: true });
+    },
+    { scope: "worker" },
+  ],
+
+  site: [
+    async ({ folder }, use) => {
+      const site = await serveFiles((path) => (path.startsWith("/media/") ? join(folder, path.slice(7)) : join(root, "wasm/dist", path)));
+      await use(site.url);
+      site.close();
+    },
+    { scope: "worker" },
+  ],
+
+  /** A blank page with the package as `library`. */
+  blank: async ({ page, site }, use) => {
+    await page.goto(site);
+    await page.evaluate(async () => {
+      window.library = await import("/semblance.js");
+    });
+    await use(page);
+  },
+
+  /** Calls a function in the page with the package, started as by default, and an argument. */
+  inPage: async ({ blank }, use) => {
+    const semblance = await blank.evaluateHandle(() => library.initialize());
+    await use((work, argument) => semblance.evaluate(work, argument));
+  },
+});

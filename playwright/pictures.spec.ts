@@ -1,0 +1,111 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { crc32 } from "node:zlib";
+import { cli, expect, test } from "./fixtures";
+import { convert } from "./media";
+
+/** Extracts files in the page and natively, and compares each with its twin. */
+function twins(inPage, paths, profile = "image") {
+  const files = paths.map((path) => ({ name: basename(path), bytes: [...cli("extract", "--binary", "--profile", profile, path)] }));
+  return inPage(
+    (semblance, { files, profile }) =>
+      Promise.all(
+        files.map(async ({ name, bytes }) => {
+          const [own, native] = [
+            await semblance.extract(`/media/${name}`, { profile }),
+            await semblance.extract({ bytes: new Uint8Array(bytes) }),
+          ];
+          return { name, same: own.bytes.join() === native.bytes.join(), ...(await semblance.compare(own, native)) };
+        }),
+      ),
+    { files, profile },
+  );
+}
+
+const lossless = {
+  "plain.png": "-size 300x200 plasma: -depth 8",
+  "larger-than-needed.png": "-size 1600x200 plasma: -depth 8",
+  "one-pixel.png": "-size 1x1 xc:teal",
+  "strip.png": "-size 10000x3 plasma: -depth 8",
+  "palette.gif": "-size 120x90 plasma:",
+  "grey.png": "-size 120x90 plasma: -colorspace Gray -depth 8",
+  "hidden-colours.png":
+    "-size 200x150 plasma: ( -size 200x150 radial-gradient: -threshold 50% ) -alpha off -compose CopyOpacity -composite -depth 8",
+  "translucent.png": "-size 200x150 plasma: ( -size 200x150 radial-gradient: ) -alpha off -compose CopyOpacity -composite -depth 8",
+};
+
+test("the same pixels give the same signature as natively, in every picture profile", async ({ inPage, folder }) => {
+  const profiles = (await inPage((semblance) => semblance.profiles())).filter((name) => name.startsWith("image"));
+  const paths = Object.entries(lossless).map(([name, recipe]) => convert(join(folder, name), `-seed 1 ${recipe} -strip`));
+  for (const profile of profiles) {
+    expect(await twins(inPage, paths, profile), profile).toEqual(Object.keys(lossless).map((name) => ({ name, same: true, distance: 0 })));
+    const { signature } = JSON.parse(cli("extract", "--profile", profile, paths[0]));
+    const own = await inPage(
+      async (semblance, profile) => semblance.toJSON(await semblance.extract("/media/plain.png", { profile })),
+      profile,
+    );
+    expect(JSON.stringify(own)).toBe(JSON.stringify({ signature }));
+  }
+});
+
+function withOrientation(jpeg, orientation) {
+  const exif = Buffer.from(
+    `ffe100224578696600004d4d002a000000080001011200030000000100${String(orientation).padStart(2, "0")}000000000000`,
+    "hex",
+  );
+  return Buffer.concat([jpeg.subarray(0, 2), exif, jpeg.subarray(2)]);
+}
+
+function asDisplayP3(png) {
+  const [chunk, afterHeader] = [Buffer.from("00000004634943500c0d000100000000", "hex"), 33];
+  chunk.writeUInt32BE(crc32(chunk.subarray(4, 12)), 12);
+  return Buffer.concat([png.subarray(0, afterHeader), chunk, png.subarray(afterHeader)]);
+}
+
+test("turned, large and wide-gamut pictures match their native signatures", async ({ inPage, folder }) => {
+  const scene = convert(join(folder, "scene.png"), "-seed 5 -size 400x300 plasma:firebrick-seagreen -depth 8 -strip");
+  const upright = convert(join(folder, "upright.jpg"), [scene, "-strip"]);
+  const large = convert(join(folder, "large.jpg"), [scene, "-resize", "600%", "-strip"]);
+  const turned = (source, orientation) => {
+    const path = join(folder, `${orientation}-${basename(source)}`);
+    writeFileSync(path, withOrientation(readFileSync(source), orientation));
+    return path;
+  };
+  const wide = join(folder, "wide.png");
+  writeFileSync(wide, asDisplayP3(readFileSync(scene)));
+  for (const [path, ignoringTheTag] of [
+    [turned(upright, 6), upright],
+    [turned(upright, 4), upright],
+    [turned(large, 8), large],
+    [wide, scene],
+  ]) {
+    const untagged = JSON.parse(cli("compare", "--json", path, ignoringTheTag)).distance;
+    expect.soft((await twins(inPage, [path]))[0].distance, basename(path)).toBeLessThan(untagged / 2);
+  }
+});
+
+test("every kind of source gives the same signature", async ({ inPage, folder }) => {
+  convert(join(folder, "source.png"), "-seed 2 -size 160x120 plasma: -depth 8 -strip");
+  const all = await inPage(async (semblance) => {
+    const blob = await (await fetch("/media/source.png")).blob();
+    const bitmap = await createImageBitmap(blob);
+    const canvas = Object.assign(document.createElement("canvas"), { width: 160, height: 120, id: "not-an-item" });
+    canvas.getContext("2d").drawImage(bitmap, 0, 0);
+    const pixels = canvas.getContext("2d").getImageData(0, 0, 160, 120);
+    const image = Object.assign(new Image(), { src: "/media/source.png" });
+    const misnamed = new File([blob], "notes.TXT", { type: "text/plain" });
+    const sources = [
+      blob,
+      misnamed,
+      new URL(image.src),
+      bitmap,
+      bitmap,
+      canvas,
+      pixels,
+      image,
+      { data: pixels.data, width: 160, height: 120 },
+    ];
+    return Promise.all(sources.map(async (source) => (await semblance.extract(source)).bytes.join()));
+  });
+  expect(new Set(all).size).toBe(1);
+});

@@ -1,0 +1,187 @@
+//go:build js
+
+package main
+
+import (
+	"cmp"
+	"errors"
+	"math/bits"
+	"sync"
+	"syscall/js"
+	"time"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/webgpu"
+)
+
+// engine is a way to compute distances. All give the same answers.
+type engine string
+
+const (
+	auto  engine = "auto"
+	gpu   engine = "webgpu"
+	index engine = "index"
+	simd  engine = "simd"
+)
+
+func readEngine(request js.Value) engine {
+	e := auto
+	setText(&e, request, "engine")
+	return e
+}
+
+// job is work that the CPU can do, and perhaps the GPU.
+type job struct {
+	kind    string
+	queries int
+	cpu     engine
+	onCPU   func() error
+	onGPU   func(*collection.Offload) error
+}
+
+// graphics is the one device of all libraries. It is opened when it is first needed.
+var graphics struct {
+	sync.Mutex
+	*webgpu.GPU
+	// failures counts since the last success, and refusal is why no device was given.
+	failures int
+	refusal  error
+}
+
+// mostFailures is how often in a row the GPU may fail before it is no longer chosen.
+const mostFailures = 3
+
+func init() {
+	operations["adapter"] = func(request js.Value) (any, error) {
+		graphics.Lock()
+		defer graphics.Unlock()
+		if openGPU(request.Get("gpu")); graphics.refusal != nil {
+			return js.Undefined(), nil //nolint:nilerr // having no adapter is an answer
+		}
+		return object{"name": graphics.Name, "software": graphics.Software}, nil
+	}
+}
+
+func openGPU(api js.Value) {
+	if graphics.GPU == nil || graphics.Lost() {
+		graphics.GPU, graphics.refusal = webgpu.Open(api)
+	}
+}
+
+// offload is a library's copy on one device.
+type offload struct {
+	*collection.Offload
+	scanner *webgpu.Scanner
+	device  *webgpu.GPU
+}
+
+func (l *library) leaveGPU() {
+	if l.onGPU != nil {
+		l.onGPU.scanner.Close()
+		l.onGPU = nil
+	}
+}
+
+// run does a job and says how. Unless the GPU was asked for by name, the CPU takes over
+// when it fails.
+func (l *library) run(wanted engine, j job) (stats object, err error) {
+	switch {
+	case wanted != auto && wanted != gpu && wanted != index && wanted != simd:
+		return nil, signature.Invalid("engine", "is %q; it must be auto, webgpu, index or simd", string(wanted))
+	case wanted == gpu && j.onGPU == nil:
+		return nil, signature.Invalid("engine", "webgpu computes SQFD only")
+	}
+	timing := l.timings.of(j, l.Len())
+	if wanted == gpu || wanted == auto && j.onGPU != nil && timing.favoursGPU(j) && l.hasRealGPU() {
+		stats, err = l.runOnGPU(j, &timing.gpu)
+		if errors.Is(err, webgpu.ErrUnavailable) && wanted == gpu {
+			stats, err = l.runOnGPU(j, &timing.gpu) // on a new device
+		}
+		if wanted == gpu || !errors.Is(err, webgpu.ErrUnavailable) && !errors.Is(err, webgpu.ErrUnsuitable) {
+			return stats, err
+		}
+	}
+	start := time.Now()
+	err = j.onCPU()
+	took := time.Since(start)
+	if err == nil && (wanted != simd || !l.Indexed()) {
+		timing.cpu.add(j, took)
+	}
+	return object{"engine": string(j.cpu), "millis": millis(took)}, err
+}
+
+func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func (l *library) hasRealGPU() bool {
+	graphics.Lock()
+	defer graphics.Unlock()
+	if graphics.refusal != nil || graphics.failures >= mostFailures {
+		return false
+	}
+	openGPU(l.gpuAPI)
+	return graphics.refusal == nil && !graphics.Software
+}
+
+func (l *library) runOnGPU(j job, record *record) (object, error) {
+	graphics.Lock()
+	defer graphics.Unlock()
+	if openGPU(l.gpuAPI); graphics.refusal != nil {
+		return nil, graphics.refusal
+	}
+	if l.onGPU == nil || l.onGPU.device != graphics.GPU {
+		scanner := graphics.NewScanner(l.Profile().Kernel)
+		l.onGPU = &offload{l.Offload(scanner), scanner, graphics.GPU}
+	}
+	start, scanner := time.Now(), l.onGPU.scanner
+	scanner.Busy = 0
+	err := j.onGPU(l.onGPU.Offload)
+	took := time.Since(start)
+	if errors.Is(err, webgpu.ErrUnavailable) {
+		graphics.failures++
+		graphics.Close()
+	} else if err == nil {
+		graphics.failures = 0
+		record.add(j, took)
+	}
+	return object{"engine": string(gpu), "millis": millis(took), "gpuMillis": millis(scanner.Busy)}, err
+}
+
+// timings holds how long jobs took, by their kind and the power of two of the collection's size.
+type timings map[jobClass]*timing
+
+type jobClass struct {
+	kind  string
+	many  bool
+	items int
+}
+
+type timing struct{ cpu, gpu record }
+
+type record struct {
+	runs int
+	// usual is the time a query in the latest runs. The first, which compiles and uploads, is forgotten.
+	usual time.Duration
+}
+
+func (t timings) of(j job, items int) *timing {
+	class := jobClass{j.kind, j.queries > 1, bits.Len(uint(items))}
+	t[class] = cmp.Or(t[class], new(timing))
+	return t[class]
+}
+
+func (r *record) add(j job, took time.Duration) {
+	took /= time.Duration(j.queries)
+	if r.runs++; r.runs <= 2 {
+		r.usual = took
+	}
+	r.usual += (took - r.usual) / 4
+}
+
+// roundTrip is about the least that a GPU takes to answer.
+const roundTrip = 3 * time.Millisecond
+
+// favoursGPU tries the GPU only once the CPU has proved slow, and then keeps to the quicker.
+func (t *timing) favoursGPU(j job) bool {
+	return t.cpu.usual*time.Duration(j.queries) > roundTrip && (t.gpu.runs < 2 || t.gpu.usual < t.cpu.usual)
+}

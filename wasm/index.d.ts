@@ -1,0 +1,322 @@
+/** Starts the WebAssembly module. After a failure it may be called again. */
+export function initialize(options?: InitializeOptions): Promise<Semblance>;
+
+export interface InitializeOptions {
+  /** Whether to work in a Web Worker. The default is true, except under Node. */
+  worker?: boolean;
+  /** Whether WebGPU may be used. The default is true. */
+  gpu?: boolean;
+}
+
+export interface Semblance {
+  /** Makes the signature of a picture, sound or video. The media stays on this device. */
+  extract(source: Source, options?: ExtractOptions): Promise<Signature>;
+  /** The distance between two things. Media is extracted first. */
+  compare(a: Source, b: Source, options?: CompareOptions): Promise<Match>;
+  /** Opens a collection on this device. With a name it persists, in IndexedDB. */
+  collection(options?: CollectionOptions): Promise<Collection>;
+  /** Erases a persistent collection. */
+  deleteCollection(name: string): Promise<void>;
+  /** A client for a Semblance server. It sends signatures, ids and metadata, never media. */
+  connect(url: string | URL, options?: ClientOptions): Client;
+  /** Looks a profile up, or defines one. Signatures of a defined one can then be compared. */
+  profile(profile: ProfileSpec): Promise<Profile>;
+  /** The names of the built-in profiles. */
+  profiles(): Promise<string[]>;
+  /** A signature as the JSON that the command line and the server read. */
+  toJSON(signature: Signature): Promise<ItemJSON>;
+  /** Draws a signature as SVG, or two with the flow of their EMD. Of recordings, it draws the nearest windows. */
+  draw(a: Signature, b?: Signature): Promise<string>;
+  /** A signature's points, to draw yourself. Of a recording, they are those of the window at `start`. */
+  spots(signature: Signature, start?: number): Promise<Spot[]>;
+  /** The WebGPU adapter, if there is one. */
+  adapter(): Promise<Adapter | undefined>;
+  /** Stops the worker. Work that is under way fails with the code "closed". */
+  close(): void;
+}
+
+export type Media = "image" | "audio" | "video" | "custom";
+export type Metric = "sqfd" | "emd";
+export type Kernel = "gaussian" | "inverse" | "minus";
+export type Ground = "l2sq" | "l2" | "l1";
+/** Every engine gives the same results. "simd" computes every distance. */
+export type Engine = "webgpu" | "index" | "simd";
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** All that is kept of a piece of media. It can be stored, and sent to other threads. */
+export interface Signature {
+  /** The profile's name, or "" for your own points. */
+  readonly profile: string;
+  readonly media: Media;
+  /** The binary form. `{ bytes }` is a source. */
+  readonly bytes: Bytes;
+}
+
+/** Anything that is, or can be made into, a signature. A string is a URL. */
+export type Source =
+  | Blob
+  | URL
+  | string
+  | ImageBitmapSource
+  | HTMLMediaElement
+  | AudioBuffer
+  | Pixels
+  | Samples
+  | { vectors: readonly ArrayLike<number>[] }
+  | { bytes: Bytes }
+  | SignatureJSON
+  | ItemJSON;
+
+/** Upright sRGB, four bytes a pixel, with alpha not premultiplied. */
+export interface Pixels {
+  data: Uint8Array | Uint8ClampedArray;
+  width: number;
+  height: number;
+}
+
+export interface Samples {
+  channels: readonly Float32Array[];
+  sampleRate: number;
+}
+
+export interface SignatureJSON {
+  profile?: string;
+  points: number[][];
+  weights: number[];
+  /** Further views of a whole picture, and of parts of it. */
+  variants?: SignatureJSON[];
+  parts?: SignatureJSON[];
+}
+
+export type ItemJSON = { id?: string; meta?: Meta } & (
+  | { signature: SignatureJSON; windows?: undefined }
+  | { signature?: undefined; windows: { start: number; end: number; signature: SignatureJSON }[] }
+);
+
+/** The name of a profile, or changes to the built-in one that `features` names. */
+export type ProfileSpec = string | (Partial<Profile> & { features: string });
+
+export interface Profile {
+  name: string;
+  features: string;
+  media: Media;
+  dims: number;
+  /** One for each dimension, or none where all are 1. */
+  weights: number[];
+  k: number;
+  power: number;
+  kernel: Kernel;
+  ground: Ground;
+  sigma: number;
+  alpha: number;
+  emdGround: Ground;
+  /** The SQFD up to which two items are copies, or 0. */
+  copyDistance: number;
+}
+
+export interface Abortable {
+  /** An aborted call rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export interface LongWork extends Abortable {
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface ExtractOptions extends LongWork {
+  /** The default is that of the kind of media, which is told by content. */
+  profile?: ProfileSpec;
+  /** A profile for each kind of media, where the kind is not known beforehand. */
+  profiles?: Partial<Record<Media, ProfileSpec>>;
+}
+
+/** What is left out comes from the profile. `ground` applies to the chosen metric. */
+export interface CompareOptions extends Abortable {
+  profile?: ProfileSpec;
+  metric?: Metric;
+  kernel?: Kernel;
+  ground?: Ground;
+  sigma?: number;
+  alpha?: number;
+}
+
+export interface Match {
+  distance: number;
+  /** For recordings, the seconds at which the nearest windows start: in the result (or b), and in the query (or a). */
+  start?: number;
+  queryStart?: number;
+}
+
+export type Meta = Record<string, unknown>;
+export type Scalar = string | number | boolean | null;
+/** Admits the items whose metadata has, for each field, one of its values. */
+export type Filter = Record<string, Scalar | readonly Scalar[]>;
+
+export interface Label {
+  /** The default is random, so that no file name is kept or sent. */
+  id?: string;
+  meta?: Meta;
+}
+
+export type Entry = Source | (Label & { source: Source });
+
+export interface Added {
+  /** One for each entry, in order: its id, or undefined if it failed. */
+  ids: (string | undefined)[];
+  failures: { index: number; error: SemblanceError }[];
+}
+
+export interface Listed {
+  id: string;
+  meta: Meta;
+  /** Whether the server has a thumbnail or a file to play. */
+  preview?: boolean;
+}
+
+export interface Item extends Listed {
+  signature: Signature;
+}
+
+/** A source, or a stored item, which is then left out of the results. */
+export type Query = Source | { id: string };
+
+export interface SearchOptions extends Abortable {
+  /** The most results. The default is 10, or all that are within `radius`. */
+  n?: number;
+  radius?: number | "copy";
+  metric?: Metric;
+  filter?: Filter;
+  /** Ranks only so many of the nearest by SQFD. That is quicker for EMD, and not exact. */
+  candidates?: number;
+}
+
+export interface EngineOption {
+  /** The default is whichever has proved quickest for such work. */
+  engine?: Engine | "auto";
+}
+
+export type Result = Listed & Match;
+
+export interface Stats {
+  items: number;
+  exactDistances: number;
+  /** The search alone. Queries that ran together share their time equally. */
+  millis: number;
+}
+
+export interface LocalStats extends Stats {
+  engine: Engine;
+  /** The part of `millis` from sending queries to the GPU to having its results. */
+  gpuMillis?: number;
+}
+
+export interface Answer<S = Stats> {
+  /** Nearest first. Ties go by id. */
+  results: Result[];
+  stats: S;
+}
+
+/** What a collection can do wherever it is. */
+export interface Searchable {
+  readonly profile: Profile;
+  /** Adds or replaces one item, and returns its id. */
+  add(source: Source, options?: Label & Abortable): Promise<string>;
+  /** Adds many. One that fails does not stop the rest. After an abort, some may have been added. */
+  addAll(entries: Iterable<Entry>, options?: LongWork): Promise<Added>;
+  remove(id: string): Promise<void>;
+  get(id: string): Promise<Item | undefined>;
+  /** Every item, in order of id. */
+  list(): AsyncIterable<Listed>;
+  count(): Promise<number>;
+  search(query: Query, options?: SearchOptions): Promise<Answer>;
+}
+
+export interface CollectionOptions {
+  name?: string;
+  /** The default is the stored collection's, or "image". */
+  profile?: ProfileSpec;
+}
+
+export interface Collection extends Searchable {
+  search(query: Query, options?: SearchOptions & EngineOption): Promise<Answer<LocalStats>>;
+  /** Answers many queries, which a GPU takes together. */
+  searchAll(queries: Iterable<Query>, options?: SearchOptions & EngineOption & LongWork): Promise<Answer<LocalStats>[]>;
+  /** Groups of ids, each with the item first that the rest are within `radius` of. The default radius needs a copy profile. */
+  duplicates(options?: { radius?: number | "copy" } & LongWork): Promise<string[][]>;
+  /** The SQFD of every pair, in float32. */
+  matrix(options?: { ids?: readonly string[] } & EngineOption & LongWork): Promise<Matrix>;
+  /** Frees the memory. A persistent collection stays stored. */
+  close(): Promise<void>;
+}
+
+export interface Matrix {
+  ids: string[];
+  /** The distance between ids[i] and ids[j] is at i * ids.length + j. */
+  distances: Float32Array;
+  /** The engine that finished the work. */
+  engine: Engine;
+}
+
+/** A place from 0 to 1, with y downwards. Only a video has t. */
+export interface Spot {
+  x: number;
+  y: number;
+  t: number;
+  /** As in CSS. */
+  colour: string;
+  /** The point's part of the total weight. */
+  share: number;
+}
+
+export interface Adapter {
+  name: string;
+  /** An emulation on the CPU, which "auto" never chooses. */
+  software: boolean;
+}
+
+export interface ClientOptions {
+  token?: string;
+}
+
+export interface Client {
+  collections(options?: Abortable): Promise<RemoteCollection[]>;
+  collection(name: string, options?: Abortable): Promise<RemoteCollection>;
+  createCollection(name: string, profile?: ProfileSpec, options?: Abortable): Promise<RemoteCollection>;
+  deleteCollection(name: string, options?: Abortable): Promise<void>;
+}
+
+export interface RemoteCollection extends Searchable {
+  readonly name: string;
+  /** How many items there were when this was fetched. */
+  readonly items: number;
+  /** Whether a copy is there, and nothing more. */
+  match(source: Source, options?: Abortable): Promise<boolean>;
+  /** The address of the thumbnail, or the sound or video, of an item whose `preview` is true. */
+  url(id: string, what: "preview" | "media"): string;
+  /** The same, fetched with the token. */
+  fetch(id: string, what: "preview" | "media", options?: Abortable): Promise<Blob>;
+}
+
+export type ErrorCode =
+  | "invalid-input"
+  | "unsupported-media"
+  | "not-found"
+  | "conflict"
+  | "gpu-unavailable"
+  | "storage"
+  | "network"
+  | "unauthorized"
+  | "server"
+  | "load-failed"
+  | "closed"
+  | "internal";
+
+export class SemblanceError extends Error {
+  readonly code: ErrorCode;
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions);
+}

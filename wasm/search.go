@@ -1,0 +1,102 @@
+//go:build js
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"syscall/js"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/wasm/bridge"
+)
+
+func (l *library) readQuery(request js.Value) (q collection.Query, err error) {
+	setText(&q.Metric, request, "metric")
+	switch radius := request.Get("radius"); {
+	case radius.IsUndefined():
+	case radius.Type() == js.TypeNumber:
+		q.Radius = new(radius.Float())
+	case radius.String() != "copy":
+		return q, signature.Invalid("radius", `must be a number or "copy"`)
+	case l.Profile().CopyDistance == 0 || q.Metric == refine.EMD:
+		return q, signature.Invalid("radius", `"copy" needs SQFD and a profile for copies, which %q is not`, l.Profile().Name)
+	default:
+		q.Radius = new(l.Profile().CopyDistance)
+	}
+	q.Filter = collection.Filter{}
+	for _, clause := range each(request.Get("filter"), itself) {
+		q.Filter[clause.Index(0).String()] = each(clause.Index(1), js.Value.String)
+	}
+	if n := request.Get("n"); n.Equal(js.ValueOf(0)) {
+		return q, signature.Invalid("n", "is 0; it must be at least 1")
+	}
+	return q, cmp.Or(setNumber(&q.N, request, "n"), setNumber(&q.Candidates, request, "candidates"))
+}
+
+// search answers queries, each the id of a stored item or the bytes of a signature.
+func (l *library) search(request js.Value) (any, error) {
+	common, err := l.readQuery(request)
+	if err != nil {
+		return nil, err
+	}
+	given := request.Get("queries")
+	queries := make([]collection.Query, given.Length())
+	for i := range queries {
+		queries[i] = common
+		if v := given.Index(i); v.Type() == js.TypeString {
+			queries[i].Item.ID = v.String()
+		} else if queries[i].Item, err = readItem(v); err != nil {
+			return nil, err
+		}
+	}
+	answers, stats, err := l.searchOn(readEngine(request), queries)
+	return object{"stats": stats, "answers": list(answers, func(a collection.Answer) any {
+		return object{"items": a.Items, "exactDistances": a.Distances, "results": list(a.Results, func(r refine.Result) any {
+			result := matchOf(r)
+			result["id"], result["meta"] = r.ID, string(r.Meta)
+			return result
+		})}
+	})}, err
+}
+
+// searchOn takes queries that differ only in their items.
+func (l *library) searchOn(wanted engine, queries []collection.Query) (answers []collection.Answer, stats object, err error) {
+	ctx := context.Background()
+	j := job{kind: string(cmp.Or(queries[0].Metric, refine.SQFD)), queries: len(queries), cpu: simd}
+	byEMD := queries[0].Metric == refine.EMD
+	if wanted != simd && (l.Indexed() || byEMD) {
+		j.cpu = index
+	}
+	j.onCPU = func() error {
+		answers = make([]collection.Answer, len(queries))
+		for i, q := range queries {
+			q.Scan = wanted == simd
+			if answers[i], err = l.Search(ctx, q); err != nil {
+				break
+			}
+		}
+		return err
+	}
+	if !byEMD {
+		j.onGPU = func(o *collection.Offload) error {
+			answers, err = o.Search(ctx, queries...)
+			return err
+		}
+	}
+	stats, err = l.run(wanted, j)
+	return answers, stats, err
+}
+
+func (l *library) matrix(request js.Value) (any, error) {
+	rows, columns := each(request.Get("rows"), js.Value.String), each(request.Get("columns"), js.Value.String)
+	var distances []float32
+	on := func(o *collection.Offload) (err error) {
+		distances, err = o.Matrix(context.Background(), rows, columns)
+		return err
+	}
+	stats, err := l.run(readEngine(request), job{kind: "matrix", queries: len(rows), cpu: simd, onCPU: func() error { return on(l.onCPU) }, onGPU: on})
+	return object{"stats": stats, "distances": bridge.ToJS(distances)}, err
+}

@@ -1,0 +1,26 @@
+import type * as api from "../index.js";
+import { allowOnly, SemblanceError } from "./errors.js";
+import { Link } from "./link.js";
+import { semblanceOver } from "./semblance.js";
+
+export { SemblanceError };
+
+// Bundlers find the package's files by these exact forms of `new URL`.
+function inWorker(link: Link): Worker {
+  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module", name: "semblance" });
+  worker.onmessage = ({ data }) => link.receive(data);
+  worker.onerror = ({ message }) =>
+    link.close(new SemblanceError("load-failed", `the worker failed: ${message ?? "its script could not be loaded"}`));
+  return worker;
+}
+
+export const initialize: typeof api.initialize = async (options = {}) => {
+  allowOnly(options, "worker", "gpu");
+  const settings = {
+    gpu: options.gpu ?? true,
+    core: new URL("./semblance.wasm", import.meta.url).href,
+    extras: new URL("./extras.wasm", import.meta.url).href,
+    demux: new URL("./demux.js", import.meta.url).href,
+  };
+  return semblanceOver(await Link.start(settings, options.worker === false ? (await import("./inline.js")).inThread : inWorker));
+};

@@ -1,0 +1,139 @@
+// The HTTP API. Media is turned into signatures before anything is sent.
+import type { Answer, Client, ClientOptions, ErrorCode, ItemJSON, Listed, Profile, RemoteCollection, Source } from "../index.js";
+import { adding } from "./adding.js";
+import { searchOptions } from "./collection.js";
+import { allowOnly, coded, fetchOrExplain, invalid, SemblanceError } from "./errors.js";
+import { clausesOf, fromJSON } from "./json.js";
+import type { Link } from "./link.js";
+import { isStored, signatureOf } from "./source.js";
+
+interface Described {
+  name: string;
+  profile: Profile;
+  items: number;
+}
+
+interface Call {
+  json?: unknown;
+  binary?: BlobPart[];
+  query?: Record<string, string | number | undefined>;
+  signal?: AbortSignal;
+}
+
+const codes: Record<number, ErrorCode> = {
+  400: "invalid-input",
+  401: "unauthorized",
+  403: "unauthorized",
+  404: "not-found",
+  409: "conflict",
+  413: "invalid-input",
+  422: "invalid-input",
+};
+
+function segment(name: string): string {
+  // No escape keeps these from being read as steps along the path.
+  if (/^\.{0,2}$/.test(name)) throw invalid("id", `"${name}" cannot be part of a URL`);
+  return encodeURIComponent(name);
+}
+
+export function connect(link: Link, address: string | URL, options: ClientOptions): Client {
+  allowOnly(options, "token");
+  if (!URL.canParse(address, globalThis.location?.href)) throw invalid("url", `"${address}" is not a URL`);
+  const root = new URL(address, globalThis.location?.href);
+  root.pathname = root.pathname.replace(/\/?$/, "/");
+  const urlOf = (path: string[]) => new URL(["v1/collections", ...path.map(segment)].join("/"), root);
+
+  async function send(method: string, path: string[], { json, binary, query = {}, signal }: Call = {}): Promise<Response> {
+    const url = urlOf(path);
+    for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
+    const headers = new Headers(options.token ? { Authorization: `Bearer ${options.token}` } : {});
+    if (binary || json) headers.set("Content-Type", binary ? "application/octet-stream" : "application/json");
+    const response = await fetchOrExplain(url, {
+      method,
+      headers,
+      signal,
+      body: binary ? await new Blob(binary).arrayBuffer() : JSON.stringify(json),
+    });
+    if (response.ok) return response;
+    const problem = await response.json().catch(() => undefined);
+    throw new SemblanceError(codes[response.status] ?? "server", problem?.detail ?? `the server answered ${response.status}`);
+  }
+
+  async function ask<T>(method: string, path: string[], call: Call = {}): Promise<T> {
+    return (await send(method, path, call)).json().catch((cause) => {
+      call.signal?.throwIfAborted();
+      throw coded("server", cause, "the answer is not a Semblance server's: ");
+    });
+  }
+
+  async function remote({ name, items, profile: described }: Described): Promise<RemoteCollection> {
+    const profile = await link.plain("profile", { profile: described });
+    const bytesOf = async (source: Source, signal?: AbortSignal) => [(await signatureOf(link, source, { profile, signal })).bytes];
+    return {
+      name,
+      items,
+      profile,
+      ...adding(link, {
+        profile,
+        put: async (batch, signal) =>
+          send("POST", [name, "items"], { binary: await Promise.all(batch.map((item) => link.plain("label", item))), signal }),
+      }),
+      count: async () => (await ask<Described>("GET", [name])).items,
+      url: (id, what) => urlOf([name, "items", id, what]).href,
+      fetch: async (id, what, { signal } = {}) => (await send("GET", [name, "items", id, what], { signal })).blob(),
+
+      async remove(id) {
+        await send("DELETE", [name, "items", id]);
+      },
+
+      async get(id) {
+        try {
+          const item = await ask<ItemJSON>("GET", [name, "items", id]);
+          return { id, meta: item.meta ?? {}, signature: await fromJSON(link, item) };
+        } catch (error) {
+          if (error instanceof SemblanceError && error.code === "not-found") return undefined;
+          throw error;
+        }
+      },
+
+      async *list() {
+        let after: string | undefined;
+        do {
+          const page: { items: Listed[]; next?: string } = await ask("GET", [name, "items"], { query: { after, limit: 200 } });
+          yield* page.items;
+          after = page.next;
+        } while (after);
+      },
+
+      async search(query, options = {}) {
+        allowOnly(options, ...searchOptions);
+        const { signal, filter, ...settings } = options;
+        clausesOf(filter); // JSON would drop an undefined value, and so admit everything
+        const call: Call = isStored(query)
+          ? { json: { id: query.id, filter, ...settings } }
+          : { binary: await bytesOf(query, signal), query: { ...settings, filter: JSON.stringify(filter) } };
+        const { results, stats } = await ask<Answer>("POST", [name, "search"], { ...call, signal });
+        return { results, stats };
+      },
+
+      async match(source, { signal } = {}) {
+        return (await ask<{ match: boolean }>("POST", [name, "match"], { binary: await bytesOf(source, signal), signal })).match;
+      },
+    };
+  }
+
+  return {
+    collections: async ({ signal } = {}) =>
+      Promise.all((await ask<{ collections: Described[] }>("GET", [], { signal })).collections.map(remote)),
+    collection: async (name, { signal } = {}) => remote(await ask("GET", [name], { signal })),
+
+    async createCollection(name, spec = "image", { signal } = {}) {
+      const { media, dims, ...profile } = await link.plain("profile", { profile: spec });
+      return remote(await ask("PUT", [name], { json: { profile }, signal }));
+    },
+
+    async deleteCollection(name, { signal } = {}) {
+      await send("DELETE", [name], { signal });
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { ErrorCode } from "../index.js";
+
+export class SemblanceError extends Error {
+  override readonly name = "SemblanceError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export const invalid = (field: string, reason: string) => new SemblanceError("invalid-input", `${field}: ${reason}`);
+
+/** Gives a code to whatever was thrown, unless it has one. */
+export function coded(code: ErrorCode, cause: unknown, context = ""): SemblanceError {
+  if (cause instanceof SemblanceError) return cause;
+  return new SemblanceError(code, context + (cause instanceof Error ? cause.message : String(cause)), { cause });
+}
+
+/** A misspelt option would otherwise be ignored, and give a wrong result. */
+export function allowOnly<T extends object>(options: T, ...known: (keyof T)[]): void {
+  if (typeof options !== "object" || options === null) throw invalid("options", "must be an object");
+  for (const key of Object.keys(options)) {
+    if (!known.includes(key as keyof T)) throw invalid(key, `is not an option; there are ${known.join(", ")}`);
+  }
+}
+
+export async function fetchOrExplain(url: URL | string, init: RequestInit = {}): Promise<Response> {
+  try {
+    return await fetch(url, init);
+  } catch (cause) {
+    init.signal?.throwIfAborted();
+    throw coded("network", cause, `cannot fetch ${String(url).slice(0, 200)}: `);
+  }
+}

@@ -1,0 +1,112 @@
+// The JSON of signatures and metadata, to and from what Go takes.
+import type { Filter, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../index.js";
+import type { Labelled, Rows, Span } from "./core.js";
+import { coded, invalid } from "./errors.js";
+import type { Link } from "./link.js";
+
+const bytesOf = (array: Float32Array | Uint32Array) => new Uint8Array(array.buffer);
+
+function numbers(field: string, given: ArrayLike<number>): ArrayLike<number> {
+  if (given instanceof Float32Array || given instanceof Float64Array) return given;
+  if (typeof given?.length !== "number") throw invalid(field, "must be an array of numbers");
+  // JSON writes NaN as null, which a typed array would take for 0.
+  const bad = Array.prototype.findIndex.call(given, (x) => typeof x !== "number");
+  if (bad >= 0) throw invalid(`${field}[${bad}]`, `is ${given[bad]}; it must be a number`);
+  return given;
+}
+
+export function toRows(field: string, rows: readonly ArrayLike<number>[]): Rows {
+  if (!Array.isArray(rows)) throw invalid(field, "must be an array of arrays of numbers");
+  const lengths = Uint32Array.from(rows, (row, i) => numbers(`${field}[${i}]`, row).length);
+  const values = new Float32Array(lengths.reduce((sum, length) => sum + length, 0));
+  let at = 0;
+  for (const row of rows) {
+    values.set(row, at);
+    at += row.length;
+  }
+  return { values: bytesOf(values), lengths: bytesOf(lengths) };
+}
+
+export function fromJSON(link: Link, json: ItemJSON | SignatureJSON): Promise<Signature> {
+  const item: ItemJSON = "points" in json ? { signature: json } : json;
+  if (item.signature && item.windows) throw invalid("windows", "cannot stand beside signature");
+  const spans = item.signature ? [{ start: 0, end: 0, signature: item.signature }] : item.windows;
+  if (!Array.isArray(spans) || spans.some((span) => !span?.signature)) throw invalid("signature", "is missing");
+  const profile = spans[0]?.signature.profile ?? "";
+  const windows = spans.flatMap(({ start, end, signature }) => {
+    if ((signature.profile ?? "") !== profile) throw invalid("profile", `"${signature.profile}" cannot be mixed with "${profile}"`);
+    const view = (part: boolean) => (s: SignatureJSON) => ({
+      start,
+      end,
+      part,
+      points: toRows("points", s.points),
+      weights: bytesOf(Float32Array.from(numbers("weights", s.weights))),
+    });
+    return [...[signature, ...(signature.variants ?? [])].map(view(false)), ...(signature.parts ?? []).map(view(true))];
+  });
+  return link.plain("encode", { profile, windows });
+}
+
+export async function toJSON(link: Link, { bytes }: Signature): Promise<ItemJSON> {
+  const { profile, windows } = await link.plain("decode", { bytes });
+  const named = profile ? { profile } : {};
+  const bare = ({ dims, values }: Span & { dims: number; values: Uint8Array }): SignatureJSON => {
+    const all = Array.from(new Float32Array(values.buffer));
+    const n = all.length / (dims + 1);
+    return { points: Array.from({ length: n }, (_, i) => all.slice(i * dims, (i + 1) * dims)), weights: all.slice(n * dims) };
+  };
+  if (windows.some((w) => w.end > 0)) {
+    return { windows: windows.map((w) => ({ start: w.start, end: w.end, signature: { ...named, ...bare(w) } })) };
+  }
+  const [first, ...variants] = windows.filter((w) => !w.part).map(bare) as [SignatureJSON, ...SignatureJSON[]];
+  const parts = windows.filter((w) => w.part).map(bare);
+  return { signature: { ...named, ...first, ...(variants.length > 0 && { variants }), ...(parts.length > 0 && { parts }) } };
+}
+
+export const isObject = (x: unknown): x is object => typeof x === "object" && x !== null;
+
+function randomID(): string {
+  // crypto.randomUUID is missing from pages served over plain HTTP.
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function labelled({ bytes }: Signature, { id = randomID(), meta }: Label): Labelled {
+  if (typeof id !== "string" || id === "" || !id.isWellFormed()) throw invalid("id", "must be text, and not empty");
+  if (meta == null) return { bytes, id, meta: "" };
+  try {
+    const text = JSON.stringify(meta);
+    if (text.startsWith("{")) return { bytes, id, meta: text };
+  } catch (cause) {
+    throw coded("invalid-input", cause, "meta: ");
+  }
+  throw invalid("meta", "must be an object");
+}
+
+/** Parses an item's metadata, and puts its fields in order: Go's come in any. */
+export function withMeta<T extends { id: string; meta: string }>({ id, meta, ...rest }: T) {
+  const sorted = Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1))) as typeof rest;
+  return { id, ...sorted, meta: JSON.parse(meta || "{}") as Meta };
+}
+
+/** Core compares values as text, and every host spells them like this. */
+const spelt = (scalar: unknown) => (typeof scalar === "string" ? `"${scalar}` : JSON.stringify(scalar));
+
+export function fieldsOf(meta: string): [string, string][] {
+  return Object.entries(JSON.parse(meta || "{}")).flatMap(([name, value]) =>
+    [value]
+      .flat()
+      .filter((x) => !isObject(x))
+      .map((x): [string, string] => [name, spelt(x)]),
+  );
+}
+
+export function clausesOf(filter: Filter = {}): [string, string[]][] {
+  if (!isObject(filter) || Array.isArray(filter)) throw invalid("filter", "must be an object");
+  return Object.entries(filter).map(([name, value]) => {
+    const values = [value].flat();
+    if (!values.every((x) => x === null || typeof x === "string" || typeof x === "boolean" || Number.isFinite(x))) {
+      throw invalid("filter", `"${name}" must be a string, number, boolean or null, or an array of those`);
+    }
+    return [name, values.map(spelt)];
+  });
+}

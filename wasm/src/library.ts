@@ -1,0 +1,62 @@
+// An open collection, on the engine's side.
+import type { CollectionOptions, Profile } from "../index.js";
+import type { Core, LibraryOperations } from "./core.js";
+import { invalid } from "./errors.js";
+import { Store, staleness } from "./store.js";
+
+export interface Library {
+  profile: Profile;
+  /** Runs operations in turn, each on what is stored now, whichever tab stored it. */
+  run(name: keyof LibraryOperations, request: object): Promise<unknown>;
+}
+
+const mostAttempts = 8;
+
+export async function openLibrary(core: Core, gpu: GPU | undefined, options: CollectionOptions): Promise<Library> {
+  const asked = await core.call("profile", { profile: options.profile ?? "image" });
+  const [store, stored] = options.name === undefined ? [undefined, asked] : await Store.open(options.name, asked);
+  if (options.profile !== undefined && stored.name !== asked.name) {
+    store?.close();
+    throw invalid("profile", `collection "${options.name}" has "${stored.name}", not "${asked.name}"`);
+  }
+  const profile = await core.call("profile", { profile: stored });
+
+  let handle: number | undefined;
+  const release = async () => {
+    if (handle !== undefined) await core.call("close", { handle });
+    handle = undefined;
+  };
+  const refresh = async () => {
+    while (handle === undefined || (await store?.isStale())) {
+      await release();
+      await store?.rewind();
+      handle = await core.call("open", { profile, store, gpu });
+    }
+  };
+  const attempt = async (name: keyof LibraryOperations, request: object) => {
+    for (let attempts = 1; ; attempts++) {
+      await refresh();
+      try {
+        return await core.call(name, { ...request, handle } as never);
+      } catch (error) {
+        if (error !== staleness || attempts === mostAttempts) throw error;
+      }
+    }
+  };
+  // Tabs take turns where they can. The revision keeps them right where they cannot.
+  const locks = store && navigator.locks;
+  const inTurn = <T>(work: () => Promise<T>) => (locks ? locks.request(`semblance/${options.name}`, work) : work());
+
+  let queue: Promise<unknown> = inTurn(refresh);
+  await queue;
+  return {
+    profile,
+    run(name, request) {
+      const reply = queue.then(
+        (): Promise<unknown> => (name === "close" ? release().then(() => store?.close()) : inTurn(() => attempt(name, request))),
+      );
+      queue = reply.catch(() => {});
+      return reply;
+    },
+  };
+}

@@ -1,0 +1,90 @@
+// Calls to the engine, wherever it runs.
+import type { ErrorCode, LongWork, Progress } from "../index.js";
+import type { Caller, PlainOperations } from "./core.js";
+import type { Engine, Settings } from "./engine.js";
+import { coded, SemblanceError } from "./errors.js";
+
+export interface Question {
+  id: number;
+  name: keyof Engine | "start" | "abort";
+  request?: unknown;
+}
+
+export interface Reply {
+  id: number;
+  value?: unknown;
+  error?: { code: ErrorCode; message: string };
+  progress?: Progress;
+}
+
+/** Carries questions to an engine, whose replies go to the link's `receive`. */
+interface Port {
+  postMessage(question: Question, transfer: Transferable[]): void;
+  terminate(): void;
+}
+
+export class Link {
+  readonly #port: Port;
+  readonly #waiting = new Map<number, { resolve(value: never): void; reject(error: unknown): void } & LongWork>();
+  #lastID = 0;
+  #ended: SemblanceError | undefined;
+
+  private constructor(connect: (link: Link) => Port) {
+    this.#port = connect(this);
+  }
+
+  static async start(settings: Settings, connect: (link: Link) => Port): Promise<Link> {
+    let link: Link | undefined;
+    try {
+      link = new Link(connect);
+      await link.#ask("start", settings, {}, []);
+      return link;
+    } catch (cause) {
+      link?.close();
+      throw coded("load-failed", cause);
+    }
+  }
+
+  call<Name extends keyof Engine>(name: Name, request: Parameters<Engine[Name]>[0], work: LongWork = {}, transfer: Transferable[] = []) {
+    return this.#ask<Awaited<ReturnType<Engine[Name]>>>(name, request, work, transfer);
+  }
+
+  readonly plain: Caller<PlainOperations> = (name, request) => this.#ask("plain", { name, request }, {}, []);
+
+  async #ask<T>(name: Question["name"], request: unknown, { signal, onProgress }: LongWork, transfer: Transferable[]): Promise<T> {
+    signal?.throwIfAborted();
+    if (this.#ended) throw this.#ended;
+    const id = ++this.#lastID;
+    const abort = () => {
+      this.#waiting.get(id)?.reject(signal?.reason);
+      this.#port.postMessage({ id, name: "abort" }, []);
+    };
+    signal?.addEventListener("abort", abort);
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.#waiting.set(id, { resolve, reject, onProgress });
+        try {
+          this.#port.postMessage({ id, name, request }, transfer);
+        } catch (cause) {
+          reject(coded("invalid-input", cause));
+        }
+      });
+    } finally {
+      this.#waiting.delete(id);
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  receive({ id, value, error, progress }: Reply): void {
+    const caller = this.#waiting.get(id);
+    if (progress) caller?.onProgress?.(progress);
+    else if (error) caller?.reject(new SemblanceError(error.code, error.message));
+    else caller?.resolve(value as never);
+  }
+
+  close(why = new SemblanceError("closed", "Semblance has been closed")): void {
+    this.#ended = why;
+    this.#port.terminate();
+    for (const { reject } of this.#waiting.values()) reject(why);
+  }
+}

@@ -1,0 +1,48 @@
+// Pixels from the browser's decoders, as core wants them: upright, sRGB, not premultiplied.
+import type { Pixels } from "../index.js";
+
+/** Above this, even a lossless picture is scaled by the browser: Go's memory never shrinks. */
+const mostPixels = 1 << 25;
+
+const exactBitmap: ImageBitmapOptions = { premultiplyAlpha: "none", imageOrientation: "from-image" };
+
+const contexts: Record<string, OffscreenCanvasRenderingContext2D | null> = {};
+
+function drawn(bitmap: ImageBitmap, scale: number, colorType: "unorm8" | "float16"): ImageData {
+  contexts[colorType] ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true, colorType });
+  const context = contexts[colorType];
+  if (!context) throw new Error("there is no 2D canvas");
+  const [width, height] = [Math.max(1, Math.round(bitmap.width * scale)), Math.max(1, Math.round(bitmap.height * scale))];
+  Object.assign(context.canvas, { width, height });
+  try {
+    context.imageSmoothingQuality = "high";
+    context.drawImage(bitmap, 0, 0, width, height);
+    return context.getImageData(0, 0, width, height);
+  } finally {
+    context.canvas.width = 1;
+  }
+}
+
+function isTranslucent({ data }: ImageData): boolean {
+  for (let at = 3; at < data.length; at += 4) if (data[at] !== 255 && data[at] !== 0) return true;
+  return false;
+}
+
+/** Closes the bitmap. A lossy picture that is far larger than core needs is scaled here. */
+export function pixelsOf(bitmap: ImageBitmap, longestSide: number, lossy: boolean): Pixels {
+  try {
+    const side = Math.max(bitmap.width, bitmap.height);
+    const large = (lossy && side > 2 * longestSide) || bitmap.width * bitmap.height > mostPixels || side > 16384;
+    const pixels = drawn(bitmap, large ? longestSide / side : 1, "unorm8");
+    // A canvas premultiplies, which in eight bits rounds the colours of translucent pixels.
+    return !large && !lossy && isTranslucent(pixels) ? drawn(bitmap, 1, "float16") : pixels;
+  } finally {
+    bitmap.close();
+  }
+}
+
+export async function decodePicture(file: Blob, longestSide: number): Promise<Pixels> {
+  const [bitmap, head] = await Promise.all([createImageBitmap(file, exactBitmap), file.slice(0, 2).arrayBuffer()]);
+  const isJPEG = new DataView(head).getUint16(0) === 0xffd8;
+  return pixelsOf(bitmap, longestSide, isJPEG);
+}

@@ -1,0 +1,108 @@
+// A collection's bytes in IndexedDB. Go decides what they are.
+import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from "idb";
+import type { Profile } from "../index.js";
+import { coded, SemblanceError } from "./errors.js";
+
+interface StoredRecord {
+  key: number;
+  item?: Uint8Array;
+  projection?: Uint8Array;
+}
+
+interface About {
+  profile: Profile;
+  /** Changes with every commit, so that a tab can tell that another has written. */
+  revision: string;
+  basis: Uint8Array;
+}
+
+interface Schema extends DBSchema {
+  records: { key: number; value: StoredRecord };
+  about: { key: keyof About; value: About[keyof About] };
+}
+
+export const staleness = new SemblanceError("conflict", "another tab keeps changing this collection");
+
+const databaseName = (collection: string) => `semblance/${collection}`;
+
+async function storing<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    if (typeof indexedDB === "undefined") throw new Error("this host has none; leave the name out for a collection in memory");
+    return await work();
+  } catch (cause) {
+    throw coded("storage", cause, "IndexedDB: ");
+  }
+}
+
+export const deleteStore = (name: string) => storing(() => deleteDB(databaseName(name)));
+
+export class Store {
+  basis: Uint8Array | undefined;
+  #revision: unknown;
+  #lastKey = 0;
+  readonly #db: IDBPDatabase<Schema>;
+
+  private constructor(db: IDBPDatabase<Schema>) {
+    this.#db = db;
+  }
+
+  /** Returns the store with its profile, which is the given one only if it is new. */
+  static open(name: string, profile: Profile): Promise<[Store, Profile]> {
+    return storing(async () => {
+      const db: IDBPDatabase<Schema> = await openDB<Schema>(databaseName(name), 1, {
+        upgrade(created) {
+          created.createObjectStore("records", { keyPath: "key" });
+          void created.createObjectStore("about").put(profile, "profile");
+        },
+        blocking: () => db.close(),
+      });
+      return [new Store(db), (await db.get("about", "profile")) as Profile];
+    });
+  }
+
+  isStale(): Promise<boolean> {
+    return storing(async () => (await this.#db.get("about", "revision")) !== this.#revision);
+  }
+
+  /** Prepares for reading everything again. */
+  rewind(): Promise<void> {
+    return storing(async () => {
+      this.#lastKey = 0;
+      this.#revision = await this.#db.get("about", "revision");
+      this.basis = (await this.#db.get("about", "basis")) as Uint8Array | undefined;
+    });
+  }
+
+  nextRecords(): Promise<StoredRecord[]> {
+    return storing(async () => {
+      const page = await this.#db.getAll("records", IDBKeyRange.lowerBound(this.#lastKey, true), 2048);
+      this.#lastKey = page.at(-1)?.key ?? this.#lastKey;
+      return page;
+    });
+  }
+
+  commit(change: { put: StoredRecord[]; delete: number[]; basis?: Uint8Array }): Promise<void> {
+    return storing(async () => {
+      const transaction = this.#db.transaction(["records", "about"], "readwrite");
+      const [records, about] = [transaction.objectStore("records"), transaction.objectStore("about")];
+      const revision = String(Math.random());
+      const write = async () => {
+        if ((await about.get("revision")) !== this.#revision) throw staleness;
+        await Promise.all([
+          ...change.delete.map((key) => records.delete(key)),
+          ...change.put.map(async (record) =>
+            records.put(record.item ? record : { ...record, item: (await records.get(record.key))?.item }),
+          ),
+          change.basis && about.put(change.basis, "basis"),
+          about.put(revision, "revision"),
+        ]);
+      };
+      await Promise.all([write(), transaction.done]);
+      this.#revision = revision;
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

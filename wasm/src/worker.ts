@@ -1,0 +1,4 @@
+import { serve } from "./serve.js";
+
+const answer = serve((reply) => postMessage(reply));
+addEventListener("message", ({ data }) => answer(data));

@@ -1,0 +1,164 @@
+import { useCallback, useState } from "preact/hooks";
+import { type Media, type Profile, type Progress, type Semblance, SemblanceError } from "semblance";
+import { Benchmark } from "./benchmark.js";
+import { Duplicates } from "./duplicates.js";
+import { mayBeMedia } from "./files.js";
+import { count } from "./format.js";
+import { useHash, useTask } from "./hooks.js";
+import { Intake, type Take } from "./intake.js";
+import { Gallery, Notice, Working } from "./parts.js";
+import { Search } from "./search.js";
+import { ServerGallery, TokenForm } from "./server.js";
+import { type Failure, Shelf, type Thing } from "./shelf.js";
+
+const pages = { "#search": "Search", "#duplicates": "Duplicates", "#benchmark": "Benchmark" };
+
+export function Header({ page }: { page?: string }) {
+  return (
+    <header>
+      <a class="brand" href="#search">
+        <img src="./icon.svg" alt="" width="28" height="28" />
+        Semblance
+      </a>
+      <nav aria-label="Pages">
+        {Object.entries(pages).map(([hash, title]) => (
+          <a key={hash} href={hash} aria-current={hash === page ? "page" : undefined}>
+            {title}
+          </a>
+        ))}
+      </nav>
+    </header>
+  );
+}
+
+interface Report {
+  failures: Failure[];
+  skipped: number;
+  error?: unknown;
+}
+
+function Problems({ failures, skipped, error }: Report) {
+  const listed = 100;
+  return (
+    <>
+      {error && <Notice error={error} />}
+      {failures.length > 0 && (
+        <div class="notice" role="alert">
+          <details open={failures.length <= 3}>
+            <summary>{count(failures.length, "file")} could not be read</summary>
+            <ul>
+              {failures.slice(0, listed).map((failure, i) => (
+                <li key={i}>
+                  <b>{failure.name}</b>: {failure.message}
+                </li>
+              ))}
+            </ul>
+          </details>
+        </div>
+      )}
+      {skipped > 0 && (
+        <p class="quiet" role="status">
+          Skipped {count(skipped, "file")} with no picture, sound or video.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function App({ semblance }: { semblance: Semblance }) {
+  const hash = useHash();
+  const page = hash in pages ? hash : "#search";
+  const [shelf, setShelf] = useState(() => new Shelf(semblance));
+  const [profiles, setProfiles] = useState<Partial<Record<Media, Profile>>>({});
+  const [query, setQuery] = useState<Thing>();
+  const [reading, setReading] = useState<{ stop: AbortController; files: number; progress?: Progress }>();
+  const [report, setReport] = useState<Report>();
+  const [token, setToken] = useState<string>();
+
+  const server = useTask(({ signal }) => semblance.connect(".", { token }).collections({ signal }), [token]);
+  const locked = server.error instanceof SemblanceError && server.error.code === "unauthorized";
+  const collections = server.value?.filter(({ items }) => items > 0) ?? [];
+
+  const take: Take = useCallback(
+    async (coming) => {
+      const stop = new AbortController();
+      setReport(undefined);
+      try {
+        const all = await coming;
+        const files = all.length === 1 ? all : all.filter(mayBeMedia);
+        setReading({ stop, files: files.length });
+        const onProgress = (progress: Progress) => setReading({ stop, files: files.length, progress });
+        const { added, failures } = await shelf.add(files, profiles, { signal: stop.signal, onProgress });
+        setReport({ failures, skipped: all.length - files.length });
+        if (added[0]) setQuery({ ...added[0] });
+      } catch (error) {
+        setReport({ failures: [], skipped: 0, error });
+      }
+      setReading(undefined);
+    },
+    [shelf, profiles],
+  );
+
+  const choose = (thing: Thing) => {
+    setQuery(thing);
+    location.hash = "#search";
+    scrollTo({ top: 0 });
+    requestAnimationFrame(() => document.getElementById("results")?.focus({ preventScroll: true }));
+  };
+
+  const forget = () => {
+    reading?.stop.abort();
+    setShelf(new Shelf(semblance));
+    setQuery(undefined);
+    void shelf.close();
+  };
+
+  return (
+    <>
+      <Header page={page} />
+      <main>
+        {page !== "#benchmark" && (
+          <>
+            <Intake take={take} large={page === "#search" && !query} samples={shelf.things.size === 0} />
+            {reading && (
+              <Working label={`Reading ${count(reading.files, "file")}`} progress={reading.progress} onStop={() => reading.stop.abort()} />
+            )}
+            {report && <Problems {...report} />}
+          </>
+        )}
+        {page === "#search" && (
+          <>
+            {locked && <TokenForm refused={token !== undefined} onToken={setToken} />}
+            {query && (
+              <Search
+                {...{ semblance, shelf, query, collections }}
+                needsToken={token !== undefined}
+                ownProfile={profiles[query.media]}
+                onProfile={(profile) => setProfiles({ ...profiles, [profile.media]: profile })}
+                onChoose={choose}
+              />
+            )}
+            {shelf.things.size > 0 && (
+              <Gallery title="On this device" things={[...shelf.things.values()]} chosen={query} onChoose={choose}>
+                <button type="button" onClick={forget}>
+                  Forget these
+                </button>
+              </Gallery>
+            )}
+            {collections.map((collection) => (
+              <ServerGallery
+                key={collection.name}
+                collection={collection}
+                needsToken={token !== undefined}
+                chosen={query}
+                onChoose={choose}
+              />
+            ))}
+          </>
+        )}
+        {page === "#duplicates" && <Duplicates semblance={semblance} shelf={shelf} onChoose={choose} />}
+        {page === "#benchmark" && <Benchmark semblance={semblance} />}
+      </main>
+    </>
+  );
+}

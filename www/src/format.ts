@@ -1,0 +1,11 @@
+export const count = (n: number, noun: string, plural = `${noun}s`) => `${n.toLocaleString("en-GB")} ${n === 1 ? noun : plural}`;
+
+export const figure = (x: number, digits = 3) => x.toLocaleString("en-GB", { maximumSignificantDigits: digits });
+
+export const clock = (seconds: number) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export const engineNames = { webgpu: "WebGPU", index: "the index", simd: "WASM SIMD" };
+
+export const mediaNames = { image: "picture", audio: "sound", video: "video", custom: "signature" };

@@ -1,0 +1,158 @@
+import { useState } from "preact/hooks";
+import type { Answer, LocalStats, Metric, Profile, RemoteCollection, Result, Semblance, Signature, Stats } from "semblance";
+import { Comparison } from "./comparison.js";
+import { clock, count, engineNames, figure, mediaNames } from "./format.js";
+import { useTask } from "./hooks.js";
+import { Choice, Media, Notice, Working } from "./parts.js";
+import { ProfileForm } from "./profile.js";
+import { remoteThing, type Shelf, type Thing } from "./shelf.js";
+
+interface Props {
+  semblance: Semblance;
+  shelf: Shelf;
+  query: Thing;
+  collections: RemoteCollection[];
+  needsToken: boolean;
+  ownProfile?: Profile;
+  onProfile: (profile: Profile) => void;
+  onChoose: (thing: Thing) => void;
+}
+
+export type Found = Result & { thing: Thing };
+
+const shown = 24;
+/** No collection on a server can have this name. */
+const device = "";
+
+function summary(stats: Stats | LocalStats): string {
+  const how = "engine" in stats ? `on this device, by ${engineNames[stats.engine]}` : "on the server";
+  return `${count(stats.items, "item")} searched in ${figure(stats.millis, 2)} ms ${how}`;
+}
+
+function Sent({ signature: { bytes } }: { signature: Signature }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="panel" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Sent to the server: {count(bytes.length, "byte")}</summary>
+      <p class="quiet">This signature is all that was sent: no media, and no file name.</p>
+      {open && (
+        <textarea
+          class="bytes"
+          readOnly
+          aria-label="The signature's bytes"
+          value={Array.from(bytes, (b) => b.toString(16).padStart(2, "0")).join(" ")}
+        />
+      )}
+    </details>
+  );
+}
+
+function Card({ found, onChoose, onCompare }: { found: Found; onChoose: () => void; onCompare: () => void }) {
+  const { thing, distance, start } = found;
+  const name = (
+    <span class="name" title={thing.name}>
+      {thing.name}
+    </span>
+  );
+  return (
+    <li class="card">
+      <button type="button" class="pick" aria-label={`Find what is like ${thing.name}`} onClick={onChoose}>
+        {thing.media === "image" && <Media thing={thing} />}
+        {name}
+      </button>
+      {thing.media !== "image" && <Media thing={thing} start={start} />}
+      <div class="facts">
+        <span class="distance" title="Distance">
+          {figure(distance)}
+          {start !== undefined && ` at ${clock(start)}`}
+        </span>
+        <button type="button" class="link" aria-label={`Compare with ${thing.name}`} onClick={onCompare}>
+          Compare
+        </button>
+      </div>
+    </li>
+  );
+}
+
+export function Search({ semblance, shelf, query, collections, needsToken, ownProfile, onProfile, onChoose }: Props) {
+  const [metric, setMetric] = useState<Metric>("sqfd");
+  const [preferred, setPreferred] = useState<string>();
+  const [compared, setCompared] = useState<Found>();
+  const [attempt, setAttempt] = useState(0);
+
+  // The server's items have no file here to make another profile's signature from.
+  const remotes = query.remote ? [query.remote.collection] : collections.filter(({ profile }) => profile.media === query.media);
+  const places = remotes.map(({ name }): [string, string] => [name, remotes.length > 1 ? name : "The server"]);
+  if (query.file) places.unshift([device, "This device"]);
+  const usual =
+    query.file && shelf.of(query.media).length > 1 ? device : (remotes.find(({ name }) => name === query.media) ?? remotes[0])?.name;
+  const place = places.some(([name]) => name === preferred) ? preferred : usual;
+  const remote = remotes.find(({ name }) => name === place);
+
+  const search = useTask(
+    async (work) => {
+      const options = { n: shown, metric, signal: work.signal };
+      const profile = remote?.profile ?? ownProfile ?? (await semblance.profile(query.media));
+      const sent = remote && query.file ? await shelf.signature(query, profile, work.signal) : undefined;
+      const answer: Answer = await (remote ?? (await shelf.collection(profile, work))).search(sent ?? { id: query.id }, options);
+      const thingOf = (result: Result) => (remote ? remoteThing(remote, result, needsToken) : (shelf.things.get(result.id) as Thing));
+      return {
+        query,
+        profile,
+        sent,
+        stats: answer.stats,
+        found: answer.results.map((result): Found => ({ ...result, thing: thingOf(result) })),
+      };
+    },
+    [query, remote, metric, ownProfile, attempt],
+  );
+  const outcome = search.value;
+
+  return (
+    <div class="search">
+      <aside aria-label="Query">
+        <figure class="query">
+          <Media thing={query} />
+          <figcaption class="name">{query.name}</figcaption>
+        </figure>
+        {places.length > 1 && <Choice label="Look in" value={place ?? device} options={places} onChange={setPreferred} />}
+        <Choice<Metric>
+          label="Distance"
+          value={metric}
+          options={[
+            ["sqfd", "SQFD"],
+            ["emd", "EMD"],
+          ]}
+          onChange={setMetric}
+        />
+        {outcome?.sent && <Sent signature={outcome.sent} />}
+        {!remote && <ProfileForm key={query.media} semblance={semblance} media={query.media} current={ownProfile} onProfile={onProfile} />}
+      </aside>
+      <section id="results" tabIndex={-1} aria-label="Results" aria-busy={search.busy}>
+        <div class="heading">
+          <h1>Most alike</h1>
+          <p role="status">{outcome && !search.busy ? summary(outcome.stats) : search.busy && "Searching…"}</p>
+        </div>
+        {search.busy && search.progress && <Working label="Making signatures" progress={search.progress} />}
+        {search.error !== undefined && <Notice error={search.error} onRetry={() => setAttempt(attempt + 1)} />}
+        {outcome?.found.length === 0 && (
+          <p class="empty">There is no other {mediaNames[query.media]} here to compare it with. Add some more.</p>
+        )}
+        <ol class="results">
+          {outcome?.found.map((found) => (
+            <Card key={found.id} found={found} onChoose={() => onChoose(found.thing)} onCompare={() => setCompared(found)} />
+          ))}
+        </ol>
+      </section>
+      {compared && outcome && (
+        <Comparison
+          {...{ semblance, shelf }}
+          query={outcome.query}
+          profile={outcome.profile}
+          found={compared}
+          onClose={() => setCompared(undefined)}
+        />
+      )}
+    </div>
+  );
+}
