@@ -13,7 +13,7 @@ func PlaceTimbre(point []float32) (x, y float64, rgb [3]uint8) {
 	for c := range rgb {
 		rgb[c] = uint8(40 + 200*unit(0.5+float64(point[dimCepstra+1+c]-gridMiddle)/70))
 	}
-	return unit(0.15 + 0.8*measure(dimSteadiness)), unit(0.5 + measure(dimCepstra)/5), rgb
+	return unit(0.15 + 0.8*measure(dimSteadiness)), unit(0.6 + measure(dimCepstra)/4), rgb
 }
 
 // PlaceFingerprint puts time from left to right, and the note that stands out most from
