@@ -64,7 +64,7 @@ func (cmd strangersCommand) Run(p profile.Profile) error {
 	if err != nil {
 		return err
 	}
-	crops, err := photos.Crops(paths, cmd.Items-cmd.Items/blankShare, p)
+	crops, err := photos.Crops(paths, 0, cmd.Items-cmd.Items/blankShare, p)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/format"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,6 +34,7 @@ type command struct {
 	Rate        float64   `default:"0.01"`
 	Decay       float64   `default:"0.01"`
 	Compactness float64   `default:"0"`
+	Narrow      float64   `default:"1" help:"A factor on the fitted kernel width, which comes out too wide for unseen data."`
 	Seed        uint64    `default:"1"`
 }
 
@@ -48,7 +50,10 @@ func (c *command) Run() error {
 	}
 	o := fit.Options{
 		Dims: cmp.Or(c.Dims, p.Dims()), K: cmp.Or(c.K, p.K), Power: cmp.Or(c.Power, p.Power), Steps: c.Steps, Batch: c.Batch,
-		Rate: c.Rate, Decay: c.Decay, Compactness: c.Compactness, Seed: c.Seed,
+		Rate: c.Rate, Decay: c.Decay, Compactness: c.Compactness, Seed: c.Seed, Spacing: p.Spacing / p.Kernel.Sigma,
+	}
+	if p.Name == profile.Image1 {
+		o.Kept = feature.AppearanceKept
 	}
 	sample := samplers[p.Name]
 	if sample == nil {
@@ -74,7 +79,8 @@ func (c *command) Run() error {
 		sets[i].Weight = c.Weights[i]
 	}
 	m := fit.Fit(sets, o)
-	p.K, p.Power, p.Kernel.Sigma = o.K, o.Power, m.Sigma
+	m.Sigma = math.Round(c.Narrow * m.Sigma)
+	p.K, p.Power, p.Kernel.Sigma, p.Spacing = o.K, o.Power, m.Sigma, o.Spacing*m.Sigma
 	fmt.Printf("sigma %v", m.Sigma)
 	for i, set := range all {
 		seen, unseen, err := set.score(m, p)

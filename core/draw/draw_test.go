@@ -19,7 +19,7 @@ func TestPicturesAreDrawnInTheirOwnColoursAndPlaces(t *testing.T) {
 	img := image.NewNRGBA(image.Rect(0, 0, 120, 90))
 	imagedraw.Draw(img, img.Rect, image.NewUniform(color.NRGBA{70, 120, 210, 255}), image.Point{}, imagedraw.Src)
 	imagedraw.Draw(img, image.Rect(0, 45, 120, 90), image.NewUniform(color.NRGBA{190, 90, 60, 255}), image.Point{}, imagedraw.Src)
-	for _, name := range []string{"image-classic", "image-copy"} {
+	for _, name := range []string{"image", "image-classic", "image-copy"} {
 		p, _ := profile.Named(name)
 		it, _ := new(extract.Extractor).Picture(img, p)
 		spots, err := draw.Spots(p, it.Windows[0].Signature)
@@ -34,18 +34,6 @@ func TestPicturesAreDrawnInTheirOwnColoursAndPlaces(t *testing.T) {
 		}
 		if right < 0.7 {
 			t.Errorf("%s: only %.2f of the weight is blue above or red below", name, right)
-		}
-	}
-}
-
-func TestTheDefaultProfileIsDrawnInAboutItsOwnColour(t *testing.T) {
-	p := profile.Default(profile.Image)
-	for _, c := range []color.NRGBA{{70, 120, 210, 255}, {190, 90, 60, 255}} {
-		img := image.NewNRGBA(image.Rect(0, 0, 60, 40))
-		imagedraw.Draw(img, img.Rect, image.NewUniform(c), image.Point{}, imagedraw.Src)
-		it, _ := new(extract.Extractor).Picture(img, p)
-		if spots, err := draw.Spots(p, it.Windows[0].Signature); err != nil || spots[0][0].Colour.B > spots[0][0].Colour.R != (c.B > c.R) {
-			t.Errorf("%v is drawn as %v, %v", c, spots, err)
 		}
 	}
 }

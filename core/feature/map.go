@@ -10,8 +10,6 @@ type Map struct {
 	// Salience is one more such row. It gives the logarithm of a factor on the
 	// sample's weight.
 	Salience []float32
-	// Shown holds rows that estimate a few raw measures from a result, for drawing it.
-	Shown [][]float32
 	// Sigma is the width of the Gaussian that the map was fitted for.
 	Sigma float64
 }
@@ -46,11 +44,8 @@ func (m *Map) Apply(dst, raw *Samples) *Samples {
 	return dst
 }
 
-// shown estimates measure i of Shown.
-func (m *Map) shown(i int, point []float32) float64 {
-	sum := m.Shown[i][len(point)]
-	for d, x := range point {
-		sum += m.Shown[i][d] * x
-	}
-	return float64(sum)
+// kept undoes row d, which only scales one raw measure.
+func (m *Map) kept(d, measure int, point []float32) float64 {
+	row := m.Rows[d]
+	return float64((point[d] - row[len(row)-1]) / row[measure])
 }

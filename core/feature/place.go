@@ -8,7 +8,7 @@ import "image/color"
 // PlaceClassic places a point of [Pictures.Classic].
 func PlaceClassic(point []float32) (x, y float64, c color.NRGBA) {
 	at := func(d int) float64 { return float64(point[d]) }
-	return unit(at(0) / 255), unit(at(1) / 255), videoColour(at(2)/2.55, at(3)-128, at(4)-128)
+	return unit(at(0) / 255), unit(at(1) / 255), fromLab(at(2)/2.55, at(3)-128, at(4)-128)
 }
 
 // PlaceView places a point of a [View], whose light and colour are relative to its own.
@@ -17,13 +17,14 @@ func PlaceView(point []float32) (x, y float64, c color.NRGBA) {
 	return unit(0.5 + at(0)/340), unit(0.5 + at(1)/340), fromOpponents(0.5+at(2)/110, at(3)/160, at(4)/160)
 }
 
-// AppearanceShown lists the measures of [Pictures.Appearance] that place a point: its
-// distance from the middle, its height, its light, and its two opponent colours.
-var AppearanceShown = []int{0, 1, 3, 6, 7}
+// AppearanceKept lists the measures of [Pictures.Appearance] that a map keeps as its first
+// results: the distance from the middle, the height, the light, and the two opponent colours.
+var AppearanceKept = []int{0, 1, 3, 6, 7}
 
 // PlaceAppearance places a point that m made. side is its distance from the middle.
 func PlaceAppearance(m *Map, point []float32) (side, y float64, c color.NRGBA) {
-	return unit(2*m.shown(0, point)) / 2, unit(0.5 + m.shown(1, point)), fromOpponents(m.shown(2, point), m.shown(3, point), m.shown(4, point))
+	at := func(d int) float64 { return m.kept(d, AppearanceKept[d], point) }
+	return unit(2*at(0)) / 2, unit(0.5 + at(1)), fromOpponents(at(2), at(3), at(4))
 }
 
 func unit(x float64) float64 { return min(max(x, 0), 1) }

@@ -21,12 +21,12 @@ func (r *VideoRecipe) Place(point []float32) VideoPoint {
 	if r == VideoCopy1 {
 		p.X, p.Y, p.T = (p.X*(patchColumns/2-1)+0.5)/patchColumns, (p.Y*(patchRows-1)+0.5)/patchRows, (p.T+1)/3
 	}
-	p.Colour = videoColour(100*unit(videoL), a, b)
+	p.Colour = fromLab(100*unit(videoL), a, b)
 	return p
 }
 
-// videoColour converts CIELAB under D65 to the nearest sRGB.
-func videoColour(l, a, b float64) color.NRGBA {
+// fromLab converts CIELAB under D65 to the nearest sRGB.
+func fromLab(l, a, b float64) color.NRGBA {
 	cube := func(f float64) float64 {
 		if f > 6.0/29 {
 			return f * f * f

@@ -38,9 +38,10 @@ type Options struct {
 	Compactness float64
 	// Spacing is as in a profile, in kernel widths.
 	Spacing float64
-	// Shown lists the raw measures to be estimated back from a result.
-	Shown []int
-	Seed  uint64
+	// Kept lists raw measures that become the first results, each only scaled, and by at least
+	// keptScale. They keep a signature drawable, and sensible on media unlike the sets.
+	Kept []int
+	Seed uint64
 }
 
 type trainer struct {
@@ -65,7 +66,8 @@ func Fit(sets []Set, o Options) *feature.Map {
 	}
 	main, sharpness := newAdam(t.parameters), newAdam(slices.Repeat([]float64{math.Log(4)}, len(sets)))
 	for step := range o.Steps {
-		current := t.space.toMap(t.parameters, nil)
+		t.keep()
+		current := t.space.toMap(t.parameters)
 		for i, set := range sets {
 			batch, groups := t.draw(set, current)
 			sharpness.gradient[i] = t.backward(main.gradient, batch, groups, math.Exp(sharpness.values[i]), set.Weight)
@@ -77,9 +79,22 @@ func Fit(sets []Set, o Options) *feature.Map {
 		main.step(rate)
 		sharpness.step(0.02)
 	}
-	m := t.space.toMap(t.parameters, sets)
-	m.Shown = shownRows(m, sets, o.Shown)
+	t.keep()
+	m := t.space.toMap(t.parameters)
+	toGrid(m, sampleRows(sets), len(o.Kept))
 	return m
+}
+
+// keptScale is in kernel widths for each deviation of the measure.
+const keptScale = 0.25
+
+func (t *trainer) keep() {
+	for d, measure := range t.Kept {
+		row := t.row(t.parameters, d)
+		scale := max(row[measure], keptScale)
+		clear(row)
+		row[measure] = scale
+	}
 }
 
 // draw returns a batch of whole groups, or of as much of each as fits.
@@ -123,14 +138,16 @@ func (t *trainer) summarize(raw *feature.Samples, current *feature.Map) *summary
 	for c, mass := range clusters.Masses {
 		weights[c] = math.Pow(mass, t.Power)
 	}
-	crowding := t.kmeans.Crowding(weights, max(t.Spacing, 1e-9))
+	masses := slices.Clone(clusters.Masses)
+	if t.Spacing > 0 {
+		for c, crowding := range t.kmeans.Crowding(weights, t.Spacing) {
+			masses[c] /= math.Pow(crowding, 0.5/t.Power)
+		}
+	}
 	for c, mass := range clusters.Masses {
 		if mass > 0 {
 			mean := t.space.whiten(sums[c*raw.Dims:][:raw.Dims], mass)
-			if t.Spacing > 0 {
-				mass /= math.Pow(crowding[c], 0.5/t.Power)
-			}
-			s.means, s.masses = append(s.means, mean), append(s.masses, mass/math.Exp(t.salience(mean)))
+			s.means, s.masses = append(s.means, mean), append(s.masses, masses[c]/math.Exp(t.salience(mean)))
 		}
 	}
 	t.summaries[raw] = s

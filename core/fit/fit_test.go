@@ -28,18 +28,14 @@ func TestTheMapKeepsTheMeasureThatTellsGroupsApart(t *testing.T) {
 			set.Groups[g] = append(set.Groups[g], fit.Example{raw})
 		}
 	}
-	m := fit.Fit([]fit.Set{set}, fit.Options{Dims: 3, K: 4, Power: 1, Steps: 120, Batch: 48, Rate: 0.05, Shown: []int{2}})
-	// The first row is the principal axis.
-	for d, factor := range m.Rows[0][:4] {
-		if d != 2 && math.Abs(float64(factor/m.Rows[0][2])) > 0.1 {
-			t.Errorf("measure %d has the factor %v in %v", d, factor, m.Rows[0])
+	m := fit.Fit([]fit.Set{set}, fit.Options{Dims: 4, K: 4, Power: 1, Steps: 120, Batch: 48, Rate: 0.05, Kept: []int{0}})
+	if kept := m.Rows[0]; kept[0] <= 0 || kept[1] != 0 || kept[2] != 0 || kept[3] != 0 {
+		t.Errorf("the kept row is %v", kept)
+	}
+	principal := m.Rows[1]
+	for d, factor := range principal[:4] {
+		if d != 2 && math.Abs(float64(factor/principal[2])) > 0.1 {
+			t.Errorf("measure %d has the factor %v in %v", d, factor, principal)
 		}
-	}
-	var back float32
-	for d, row := range m.Rows {
-		back += m.Shown[0][d] * row[2]
-	}
-	if back < 0.9 || back > 1.1 {
-		t.Errorf("the estimate of measure 2 is %v times it", back)
 	}
 }

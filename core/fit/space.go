@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -50,64 +49,43 @@ func (s space) whiten(sum []float64, mass float64) []float64 {
 	return sum
 }
 
+// toMap turns parameters into a map of raw measures, whose results have a mean of 0.
+func (s space) toMap(parameters []float64) *feature.Map {
+	var rows [][]float32
+	for whitened := range slices.Chunk(parameters, len(s.mean)) {
+		row, offset := make([]float32, 0, len(whitened)+1), 0.0
+		for d, x := range whitened {
+			row, offset = append(row, float32(x/s.deviation[d])), offset-x/s.deviation[d]*s.mean[d]
+		}
+		rows = append(rows, append(row, float32(offset)))
+	}
+	return &feature.Map{Rows: rows[:len(rows)-1], Salience: rows[len(rows)-1], Sigma: 1}
+}
+
 // gridDeviations is how many deviations of the widest dimension fit each side of
 // the grid's middle.
 const gridDeviations = 4
 
-// toMap turns parameters into a map of raw measures. Given sets, it also turns the
-// result to their principal axes, which changes no distance, and scales it to the grid.
-func (s space) toMap(parameters []float64, sets []Set) *feature.Map {
-	raw := len(s.mean)
-	all := mat.NewDense(len(parameters)/raw, raw, slices.Clone(parameters))
-	all.Apply(func(_, d int, x float64) float64 { return x / s.deviation[d] }, all)
-	dims := all.RawMatrix().Rows - 1
-	linear, m, middle := all.Slice(0, dims, 0, raw).(*mat.Dense), &feature.Map{Sigma: 1}, 0.0
-	if sets != nil {
-		var mapped, axes, turned mat.Dense
-		var pc stat.PC
-		mapped.Mul(sampleRows(sets), linear.T())
-		pc.PrincipalComponents(&mapped, nil)
-		pc.VectorsTo(&axes)
-		turned.Mul(axes.T(), linear)
-		m.Sigma, middle = math.Round(128/(gridDeviations*math.Sqrt(pc.VarsTo(nil)[0]))), 128
-		linear.Scale(m.Sigma, &turned)
-	}
-	withOffset := func(factors []float64, middle float64) (row []float32) {
-		for _, x := range factors {
-			row = append(row, float32(x))
-		}
-		return append(row, float32(middle-floats.Dot(factors, s.mean)))
-	}
-	for d := range dims {
-		m.Rows = append(m.Rows, withOffset(linear.RawRowView(d), middle))
-	}
-	m.Salience = withOffset(all.RawRowView(dims), 0)
-	return m
-}
-
-// shownRows fits, by least squares, some raw measures to the results of m.
-func shownRows(m *feature.Map, sets []Set, measures []int) (shown [][]float32) {
-	raw := sampleRows(sets)
-	n, dims := raw.Dims()
-	mapped := mat.NewDense(n, len(m.Rows)+1, nil)
-	mapped.Apply(func(i, d int, _ float64) float64 {
-		if d == len(m.Rows) {
-			return 1
-		}
-		sum := float64(m.Rows[d][dims])
-		for k, x := range raw.RawRowView(i) {
-			sum += float64(m.Rows[d][k]) * x
-		}
-		return sum
-	}, mapped)
-	for _, measure := range measures {
-		var solution mat.VecDense
-		_ = solution.SolveVec(mapped, raw.ColView(measure)) // an ill-conditioned answer still draws
-		row := make([]float32, solution.Len())
+// toGrid turns the results after the kept ones to their principal axes, which changes no
+// distance, and scales all to the grid.
+func toGrid(m *feature.Map, samples *mat.Dense, kept int) {
+	_, raw := samples.Dims()
+	rows := mat.NewDense(len(m.Rows), raw+1, nil)
+	rows.Apply(func(i, d int, _ float64) float64 { return float64(m.Rows[i][d]) }, rows)
+	var mapped, axes, turned mat.Dense
+	var pc stat.PC
+	mapped.Mul(samples, rows.Slice(kept, len(m.Rows), 0, raw).T())
+	pc.PrincipalComponents(&mapped, nil)
+	pc.VectorsTo(&axes)
+	turned.Mul(axes.T(), rows.Slice(kept, len(m.Rows), 0, raw+1))
+	m.Sigma = math.Round(128 / (gridDeviations * math.Sqrt(pc.VarsTo(nil)[0])))
+	for i, row := range m.Rows {
 		for d := range row {
-			row[d] = float32(solution.AtVec(d))
+			if i >= kept {
+				row[d] = float32(turned.At(i-kept, d))
+			}
+			row[d] *= float32(m.Sigma)
 		}
-		shown = append(shown, row)
+		row[raw] += 128
 	}
-	return shown
 }

@@ -3,12 +3,8 @@ package media
 import (
 	"bytes"
 	"encoding/binary"
-	"image"
 	"iter"
 	"slices"
-
-	"github.com/gen2brain/heic"
-	"github.com/kovidgoyal/imaging"
 )
 
 // AVIF and HEIC share the HEIF container. Their decoders give pixels and nothing else,
@@ -31,6 +27,11 @@ func boxes(data []byte) iter.Seq2[string, []byte] {
 			data = data[size:]
 		}
 	}
+}
+
+// wholeBoxes reports whether the file does not end inside its description or its pixels.
+func wholeBoxes(data []byte) bool {
+	return box(data, "meta") != nil && (box(data, "mdat") != nil || bytes.Contains(box(data, "meta"), []byte("idat")))
 }
 
 func box(data []byte, want string) []byte {
@@ -121,7 +122,10 @@ func (p property) nclx() []byte {
 	return []byte{p.body[5], p.body[7], p.body[9], p.body[10] >> 7}
 }
 
-func avifLook(data []byte) (l look, err error) {
+func heifLook(data []byte) (l look, err error) {
+	if !wholeBoxes(data) {
+		return l, errCutOff
+	}
 	h := readHEIF(data)
 	for _, p := range h.properties(h.primary) {
 		switch {
@@ -138,83 +142,4 @@ func avifLook(data []byte) (l look, err error) {
 	}
 	l.cicp.IsSet = l.cicp.IsSet && l.icc == nil
 	return l, nil
-}
-
-// heicLook has no turns, since that decoder makes them itself.
-func heicLook(data []byte) (look, error) {
-	l, err := avifLook(data)
-	l.turns = nil
-	return l, err
-}
-
-func decodeHEIC(data []byte) (image.Image, error) {
-	h := readHEIF(data)
-	// The decoder's own look at the size fails on most files.
-	for name, body := range boxes(box(box(h.meta, "iprp"), "ipco")) {
-		if size := numbers(body); name == "ispe" {
-			size.next(4)
-			if err := checkSize(size.next(4), size.next(4)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	// It also knows only one of the brands that phones write.
-	data = bytes.Clone(data)
-	copy(data[8:], "heic")
-	// And it refuses a wrong count of channels, which old versions of libheif wrote and nothing needs.
-	properties := box(box(readHEIF(data).meta, "iprp"), "ipco")
-	copy(properties, bytes.ReplaceAll(properties, []byte("pixi"), []byte("free")))
-	img, err := heic.Decode(bytes.NewReader(data))
-	planes, planar := img.(*image.YCbCr)
-	if !planar {
-		return img, err
-	}
-	// With no colour property, HEVC's own default holds: the limited range.
-	matrix, fullRange := uint8(0), false
-	own := h.properties(h.primary)
-	if i := slices.IndexFunc(own, func(p property) bool { return p.nclx() != nil }); i >= 0 {
-		matrix, fullRange = own[i].nclx()[2], own[i].nclx()[3] == 1
-	} else {
-		fullRange = bytes.Contains(properties, []byte("colr"))
-	}
-	if !fullRange {
-		widenRange(planes)
-	}
-	out := fromYCbCr(planes, matrix)
-	if id := h.alpha(); id != 0 {
-		// The decoder drops transparency, but gives it as a picture when it is the primary item.
-		pitm := box(readHEIF(data).meta, "pitm")
-		binary.BigEndian.PutUint16(pitm[len(pitm)-2:], uint16(id))
-		if alpha, err := heic.Decode(bytes.NewReader(data)); err == nil {
-			setAlpha(out, alpha)
-		}
-	}
-	return out, nil
-}
-
-// fromYCbCr converts with one of H.273's matrices. Go's own is always BT.601's.
-func fromYCbCr(img *image.YCbCr, matrix uint8) *image.NRGBA {
-	weights, ok := map[uint8][2]float32{1: {0.2126, 0.0722}, 9: {0.2627, 0.0593}}[matrix]
-	if !ok {
-		return toNRGBA(img)
-	}
-	out, kr, kb := image.NewNRGBA(img.Rect), weights[0], weights[1]
-	clamp := func(x float32) uint8 { return uint8(min(max(x+0.5, 0), 255)) }
-	for i := 0; i < len(out.Pix); i += 4 {
-		c := img.YCbCrAt(i%out.Stride/4, i/out.Stride)
-		y := float32(c.Y)
-		r, b := y+2*(1-kr)*(float32(c.Cr)-128), y+2*(1-kb)*(float32(c.Cb)-128)
-		out.Pix[i], out.Pix[i+1], out.Pix[i+2], out.Pix[i+3] = clamp(r), clamp((y-kr*r-kb*b)/(1-kr-kb)), clamp(b), 255
-	}
-	return out
-}
-
-func setAlpha(img *image.NRGBA, alpha image.Image) {
-	if planes, ok := alpha.(*image.YCbCr); ok {
-		alpha = &image.Gray{Pix: planes.Y, Stride: planes.YStride, Rect: planes.Rect}
-	}
-	grey := toNRGBA(imaging.Resize(alpha, img.Rect.Dx(), img.Rect.Dy(), imaging.Linear))
-	for i := 0; i < len(img.Pix); i += 4 {
-		img.Pix[i+3] = grey.Pix[i]
-	}
 }

@@ -73,7 +73,7 @@ func Kind(ctx context.Context, path string) (profile.Media, error) {
 	switch {
 	case pictureFormats[kind].decode != nil:
 		return profile.Image, nil
-	case slices.Contains(soundTypes, kind):
+	case slices.Contains(soundTypes, kind), bytes.HasPrefix(head, []byte("RF64")):
 		return profile.Audio, nil
 	case len(head) == 0 && (namedPicture || namedStream):
 		return "", errors.New("the file is empty")

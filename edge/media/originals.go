@@ -109,6 +109,8 @@ func (e *Extractor) Thumbnail(ctx context.Context, path string) ([]byte, error) 
 	case err != nil:
 	case kind == profile.Image:
 		img, err = e.ReadPicture(path)
+	case kind == profile.Video:
+		img, err = e.Poster(ctx, path)
 	default:
 		err = errors.New("a sound has no thumbnail")
 	}

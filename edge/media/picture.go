@@ -10,13 +10,14 @@ import (
 	"image/png"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/gabriel-vasile/mimetype"
 	"github.com/gen2brain/avif"
 	animatedwebp "github.com/gen2brain/webp"
+	"github.com/hhrutter/tiff"
 	"github.com/kovidgoyal/imaging"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 )
 
@@ -27,6 +28,9 @@ const (
 )
 
 var errCutOff = errors.New("the file is cut off")
+
+// ranOut matches how the decoders say that they ran out of data. Most keep no cause to unwrap.
+var ranOut = regexp.MustCompile(`EOF|not enough`)
 
 // pictureFormat decodes a file's first frame as it is stored, and says how to show it.
 type pictureFormat struct {
@@ -43,11 +47,11 @@ var pictureFormats = map[string]pictureFormat{
 	"image/webp":             {decodeWebP, webpLook},
 	"image/tiff":             {limited(tiff.DecodeConfig, tiff.Decode), tiffLook},
 	"image/bmp":              {limited(bmp.DecodeConfig, bmp.Decode), nil},
-	"image/avif":             {limited(avif.DecodeConfig, avif.Decode), avifLook},
-	"image/heic":             {decodeHEIC, heicLook},
-	"image/heif":             {decodeHEIC, heicLook},
-	"image/heic-sequence":    {decodeHEIC, heicLook},
-	"image/heif-sequence":    {decodeHEIC, heicLook},
+	"image/avif":             {limited(avif.DecodeConfig, avif.Decode), heifLook},
+	"image/heic":             {decodeHEIC, heifLook},
+	"image/heif":             {decodeHEIC, heifLook},
+	"image/heic-sequence":    {decodeHEIC, heifLook},
+	"image/heif-sequence":    {decodeHEIC, heifLook},
 }
 
 // ReadPicture is DecodePicture for a file.
@@ -82,7 +86,7 @@ func (e *Extractor) DecodePicture(data []byte) (img *image.NRGBA, err error) {
 		}
 	}
 	stored, err := format.decode(data)
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	if err != nil && ranOut.MatchString(err.Error()) {
 		return nil, errCutOff
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot decode %s: %w", kind, err)

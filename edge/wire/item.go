@@ -5,6 +5,7 @@ package wire
 import (
 	"cmp"
 	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,7 +58,7 @@ func (n *Numbers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		}
 		x, err := strconv.ParseFloat(string(text), 32)
 		if err != nil {
-			return fmt.Errorf("is %.40s; it must be a number within ±%g", text, signature.MaxValue)
+			return &json.SemanticError{JSONPointer: d.StackPointer(), Err: fmt.Errorf("is %.40s; it must be a number within ±%g", text, signature.MaxValue)}
 		}
 		if *n = append(*n, float32(x)); len(*n) > signature.MaxPoints {
 			return fmt.Errorf("is past the limit of %d points, or %d dimensions", signature.MaxPoints, signature.MaxDims)

@@ -38,7 +38,7 @@ func explain(err error) error {
 		return err
 	case errors.Is(e.Err, json.ErrUnknownName):
 		return signature.Invalid(fieldName(e.JSONPointer), "is not a known field")
-	case e.Err != nil && e.GoType.Kind() != reflect.Int:
+	case e.GoType == nil || e.Err != nil && e.GoType.Kind() != reflect.Int:
 		return signature.Invalid(fieldName(e.JSONPointer), "%v", e.Err)
 	}
 	kinds := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array"}
@@ -132,18 +132,40 @@ func BinaryItems(data []byte) iter.Seq2[collection.Item, error] {
 
 // WriteLine writes a value as one line of JSON.
 func WriteLine(w io.Writer, value any) error {
-	line, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	err := json.MarshalWrite(w, value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		_, err = w.Write(append(line, '\n'))
+		_, err = io.WriteString(w, "\n")
 	}
 	return err
 }
 
 // WriteItem writes an item in binary, or as one line of JSON.
 func WriteItem(w io.Writer, it signature.Item, inBinary bool) error {
-	if !inBinary {
+	switch {
+	case inBinary:
+		_, err := w.Write(signature.AppendItem(nil, it))
+		return err
+	case !it.Timed():
 		return WriteLine(w, FromItem(it))
 	}
-	_, err := w.Write(signature.AppendItem(nil, it))
-	return err
+	// A long recording's windows are unpacked one at a time, as they are written.
+	windows := make([]packedWindow, len(it.Windows))
+	for i := range windows {
+		windows[i] = packedWindow{&it.Windows[i], it.Profile}
+	}
+	return WriteLine(w, struct {
+		ID      string         `json:"id,omitempty"`
+		Windows []packedWindow `json:"windows"`
+		Meta    jsontext.Value `json:"meta,omitzero"`
+	}{it.ID, windows, MetaOf(it.Meta)})
+}
+
+type packedWindow struct {
+	window  *signature.Window
+	profile string
+}
+
+// MarshalJSONTo implements [json.MarshalerTo].
+func (p packedWindow) MarshalJSONTo(e *jsontext.Encoder) error {
+	return json.MarshalEncode(e, Window{p.window.Start, p.window.End, fromPacked(p.window.Signature, p.profile)})
 }

@@ -74,18 +74,19 @@ func Whole(paths []string, p profile.Profile) ([]signature.Item, error) {
 	})
 }
 
-// Crops returns n items. Item i is a crop of photo i modulo their number, with each side
-// from 40% to all of the photo's, and is the same whatever n is.
-func Crops(paths []string, n int, p profile.Profile) ([]signature.Item, error) {
-	items := make([]signature.Item, n)
-	return items, Each(min(n, len(paths)), func(e *media.Extractor, photo int) error {
-		img, err := e.ReadPicture(paths[photo])
-		for i := photo; i < n && err == nil; i += len(paths) {
-			r, size := rand.New(rand.NewPCG(uint64(i), 1)), img.Rect.Size()
+// Crops returns items from to to−1. Item i is a crop of photo i modulo their number, with
+// each side from 40% to all of the photo's.
+func Crops(paths []string, from, to int, p profile.Profile) ([]signature.Item, error) {
+	items := make([]signature.Item, to-from)
+	return items, Each(min(len(items), len(paths)), func(e *media.Extractor, first int) error {
+		path := paths[(from+first)%len(paths)]
+		img, err := e.ReadPicture(path)
+		for i := first; i < len(items) && err == nil; i += len(paths) {
+			r, size := rand.New(rand.NewPCG(uint64(from+i), 1)), img.Rect.Size()
 			spare := image.Pt(r.IntN(1+size.X*3/5), r.IntN(1+size.Y*3/5))
 			crop := image.Rectangle{Max: size.Sub(spare)}.Add(image.Pt(r.IntN(1+spare.X), r.IntN(1+spare.Y)))
 			items[i], err = e.Picture(img.SubImage(crop).(*image.NRGBA), p)
-			items[i].ID = fmt.Sprint(filepath.Base(paths[photo]), "#", i)
+			items[i].ID = fmt.Sprint(filepath.Base(path), "#", from+i)
 		}
 		return err
 	})

@@ -24,18 +24,19 @@ import (
 )
 
 type commands struct {
-	Extract extractCommand `cmd:"" help:"Print the signature of each file, one item a line."`
-	Compare compareCommand `cmd:"" help:"Print the distance between two files."`
-	Index   indexCommand   `cmd:"" help:"Add files and folders to a collection, or bring it up to date."`
-	Search  searchCommand  `cmd:"" help:"Find the indexed items most like each query."`
-	Dupes   dupesCommand   `cmd:"" help:"Group the copies among files. Nothing is deleted."`
-	Eval    evalCommand    `cmd:"" help:"Score a profile on a folder of group folders."`
-	Draw    drawCommand    `cmd:"" help:"Draw a signature, or two with the flow that explains their distance."`
-	Profile profileCommand `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
-	Info    infoCommand    `cmd:"" help:"List the collections."`
-	Remove  removeCommand  `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
-	Serve   serveCommand   `cmd:"" help:"Serve the HTTP API and the web app."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Extract  extractCommand   `cmd:"" help:"Print the signature of each file, one item a line."`
+	Compare  compareCommand   `cmd:"" help:"Print the distance between two files."`
+	Index    indexCommand     `cmd:"" help:"Add files and folders to a collection, or bring it up to date."`
+	Search   searchCommand    `cmd:"" help:"Find the indexed items most like each query."`
+	Dupes    dupesCommand     `cmd:"" help:"Group the copies among files. Nothing is deleted."`
+	Eval     evalCommand      `cmd:"" help:"Score a profile on a folder of group folders."`
+	Draw     drawCommand      `cmd:"" help:"Draw a signature, or two with the flow that explains their distance."`
+	Profile  profileCommand   `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
+	Info     infoCommand      `cmd:"" help:"List the collections."`
+	Remove   removeCommand    `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
+	Transfer transferCommands `embed:""`
+	Serve    serveCommand     `cmd:"" help:"Serve the HTTP API and the web app."`
+	Version  versionCommand   `cmd:"" help:"Print the version."`
 
 	JSON bool `name:"json" help:"Print JSON, one value a line."`
 }

@@ -48,12 +48,14 @@ const (
 // Open opens the store in a folder. To write, it makes both if they are missing.
 func Open(dir string, access Access) (s *Store, err error) {
 	path := filepath.Join(dir, FileName)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && access == Write {
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && access == Write {
 		if err := create(path); err != nil {
 			return nil, err
 		}
 	} else if err != nil {
 		return nil, err
+	} else if info.Size() == 0 {
+		return nil, fmt.Errorf("%s: %w: it is empty", path, ErrDamaged) // bbolt would start it afresh
 	}
 	s = &Store{path: path, access: access, open: map[string]*opened{}}
 	err = guard(func() (err error) {
