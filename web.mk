@@ -10,14 +10,15 @@ web: www/dist/index.html
 
 package: $(TARBALL)
 
-lint-web: $(NODE_MODULES)
+lint-web: $(NODE_MODULES) $(LINT)
+	$(WASM) $(LINT) run --build-tags node ./wasm/...
 	npx biome check --error-on-warnings
 	npx tsc
 
 test-web: build package | need-test-programs
 	npx playwright test --config playwright
 
-bench-web: build
+bench-web: wasm/dist/semblance.wasm wasm/dist/semblance.js | need-test-programs
 	npx playwright test --config bench/browser
 
 # Dawn, the WebGPU of Chromium, is large and needed only here, so it is installed apart.
@@ -30,11 +31,13 @@ $(NODE_MODULES): package-lock.json | need-go
 	npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-# A module's name is its build tag.
+# A module's name is its build tag. Inlining in these packages would add size and little speed.
+NOT_INLINED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu
 wasm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
 wasm/dist/%.wasm: $(WASM_SOURCES) | need-go
-	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' -o $@ ./wasm
-	@touch $@
+	@mkdir -p $(@D)
+	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
+	go run ./wasm/shrink .cache/$*.wasm $@
 
 wasm/dist/semblance.js: wasm/build.js $(wildcard wasm/src/*) $(NODE_MODULES)
 	node wasm/build.js "$$(go env GOROOT)/lib/wasm/wasm_exec.js"

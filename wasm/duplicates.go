@@ -1,4 +1,4 @@
-//go:build js
+//go:build js && (extras || node)
 
 package main
 
@@ -7,26 +7,35 @@ import (
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/dupes"
+	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/wasm/bridge"
 )
 
-// duplicates awaits the request's method report(done, total) now and then, which rejects to stop it.
-func (l *library) duplicates(request js.Value) (any, error) {
-	q, err := l.readQuery(request)
+func init() { operations["duplicates"] = duplicates }
+
+// duplicates groups binary items. It awaits the request's method report(done, total)
+// after each step, which rejects to stop it.
+func duplicates(request js.Value) (any, error) {
+	p, err := readProfile(request.Get("profile"))
 	if err != nil {
 		return nil, err
 	}
-	if !(*q.Radius >= 0) {
-		return nil, signature.Invalid("radius", "is %v; it must be 0 or more", *q.Radius)
+	radius, err := readRadius(request, p, refine.SQFD)
+	if err != nil {
+		return nil, err
 	}
-	items := make([]signature.Item, 0, l.Len())
-	for it := range l.All() {
-		items = append(items, it.Item)
+	var items []signature.Item
+	for data := bridge.Borrow([]byte(nil), request.Get("items")); len(data) > 0; {
+		var it signature.Item
+		if it, data, err = signature.ReadItem(data); err != nil {
+			return nil, err
+		}
+		items = append(items, it)
 	}
 	const passes = 2 // one to index, one to search
 	done := 0
-	groups, err := dupes.Find(context.Background(), l.Profile(), items, *q.Radius, func(n int, do func(int) error) error {
+	groups, err := dupes.Find(context.Background(), p, items, *radius, func(n int, do func(int) error) error {
 		return dupes.InOrder(n, func(i int) error {
 			if err := do(i); err != nil {
 				return err

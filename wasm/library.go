@@ -8,6 +8,7 @@ import (
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/wasm/bridge"
 )
 
@@ -32,7 +33,7 @@ func init() {
 	for name, method := range map[string]func(*library, js.Value) (any, error){
 		"put": (*library).put, "remove": (*library).remove, "get": (*library).get, "list": (*library).list,
 		"maintain": (*library).maintain, "close": (*library).close,
-		"search": (*library).search, "matrix": (*library).matrix, "duplicates": (*library).duplicates,
+		"search": (*library).search, "matrix": (*library).matrix, "export": (*library).export,
 		"count": func(l *library, _ js.Value) (any, error) { return l.Len(), nil },
 	} {
 		operations[name] = onLibrary(method)
@@ -109,6 +110,14 @@ func (l *library) list(js.Value) (any, error) {
 		items = append(items, object{"id": it.ID, "meta": string(it.Meta)})
 	}
 	return items, nil
+}
+
+func (l *library) export(js.Value) (any, error) {
+	var items []byte
+	for it := range l.All() {
+		items = signature.AppendItem(items, it.Item)
+	}
+	return bridge.ToJS(items), nil
 }
 
 func (l *library) maintain(js.Value) (any, error) {

@@ -8,23 +8,31 @@ import (
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/wasm/bridge"
 )
 
-func (l *library) readQuery(request js.Value) (q collection.Query, err error) {
-	setText(&q.Metric, request, "metric")
+// readRadius returns nil where the request has none.
+func readRadius(request js.Value, p profile.Profile, metric refine.Metric) (*float64, error) {
 	switch radius := request.Get("radius"); {
 	case radius.IsUndefined():
-	case radius.Type() == js.TypeNumber:
-		q.Radius = new(radius.Float())
+		return nil, nil
+	case radius.Type() == js.TypeNumber && radius.Float() >= 0:
+		return new(radius.Float()), nil
 	case radius.String() != "copy":
-		return q, signature.Invalid("radius", `must be a number or "copy"`)
-	case l.Profile().CopyDistance == 0 || q.Metric == refine.EMD:
-		return q, signature.Invalid("radius", `"copy" needs SQFD and a profile for copies, which %q is not`, l.Profile().Name)
-	default:
-		q.Radius = new(l.Profile().CopyDistance)
+		return nil, signature.Invalid("radius", `must be 0 or more, or "copy"`)
+	case p.CopyDistance == 0 || metric == refine.EMD:
+		return nil, signature.Invalid("radius", `"copy" needs SQFD and a profile for copies, such as image-copy; this is %q`, p.Name)
+	}
+	return &p.CopyDistance, nil
+}
+
+func (l *library) readQuery(request js.Value) (q collection.Query, err error) {
+	setText(&q.Metric, request, "metric")
+	if q.Radius, err = readRadius(request, l.Profile(), q.Metric); err != nil {
+		return q, err
 	}
 	q.Filter = collection.Filter{}
 	for _, clause := range each(request.Get("filter"), itself) {

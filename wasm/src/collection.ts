@@ -80,7 +80,8 @@ export async function openCollection(link: Link, options: CollectionOptions): Pr
 
     async duplicates(options = {}) {
       allowOnly(options, "radius", "signal", "onProgress");
-      return until(options)("duplicates", { radius: options.radius ?? "copy" });
+      const items = await call("export", {});
+      return link.call("duplicates", { items, profile, radius: options.radius ?? "copy" }, options, [items.buffer]);
     },
 
     async matrix(options = {}) {

@@ -99,8 +99,13 @@ export interface LibraryOperations {
   search(
     request: { queries: (string | Bytes)[]; filter: [string, string[]][] } & Omit<SearchOptions, "signal" | "filter"> & EngineOption,
   ): { stats: Timing; answers: { items: number; exactDistances: number; results: (Stored & Match)[] }[] };
-  duplicates(request: { radius: number | "copy" }): string[][];
+  export(request: object): Bytes;
   matrix(request: { rows: string[]; columns: string[] } & EngineOption): { stats: Timing; distances: Bytes };
+}
+
+export interface Duplicates {
+  profile: Profile;
+  radius: number | "copy";
 }
 
 export interface Drawing {
@@ -110,6 +115,7 @@ export interface Drawing {
 
 interface Operations extends PlainOperations, LibraryOperations {
   facts(request: object): Facts;
+  duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
   draw(request: Drawing): string;
   spots(request: Drawing): Spot[];
   pictureFile: Extraction<{ data: Loan }>;

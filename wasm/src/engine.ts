@@ -1,6 +1,6 @@
 // All the heavy work. It runs in the worker, or with `worker: false` in the caller's thread.
-import type { CollectionOptions, LongWork } from "../index.js";
-import { type Core, type Drawing, type LibraryOperations, type PlainOperations, startCore } from "./core.js";
+import type { Bytes, CollectionOptions, LongWork } from "../index.js";
+import { type Core, type Drawing, type Duplicates, type LibraryOperations, type PlainOperations, startCore } from "./core.js";
 import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
 import { type Extraction, extract, type Modules } from "./extract.js";
 import { type Library, openLibrary } from "./library.js";
@@ -58,17 +58,22 @@ export async function startEngine(settings: Settings) {
     adapter: (_: object) => core.call("adapter", { gpu }),
     erase: ({ name }: { name: string }) => deleteStore(name),
 
+    async duplicates({ items, ...request }: Duplicates & { items: Bytes }, work: LongWork) {
+      const go = await modules.extras();
+      return go.lend(items, (loan) => go.call("duplicates", { ...request, items: loan, report: pace(work) }));
+    },
+
     async open(options: CollectionOptions) {
       const library = await openLibrary(core, gpu, options);
       libraries.set(++opened, library);
       return { library: opened, profile: library.profile };
     },
 
-    async library({ library, name, request }: { library: number; name: keyof LibraryOperations; request: unknown }, work: LongWork) {
+    async library({ library, name, request }: { library: number; name: keyof LibraryOperations; request: unknown }) {
       const found = libraries.get(library);
       if (name === "close") libraries.delete(library);
       else if (!found) throw new SemblanceError("closed", "the collection has been closed");
-      return found?.run(name, { ...(request as object), report: pace(work) });
+      return found?.run(name, request as object);
     },
   };
 }
