@@ -32,7 +32,11 @@ func (s *Solver) realCost(i, j int) float64 {
 func (s *Solver) setExact() {
 	s.exact = vec.Resize(s.exact, len(s.nodes))
 	s.exact[s.root] = extended{}
-	for node := s.nodes[s.root].next; node != s.root; node = s.nodes[node].next {
+	s.order = vec.Resize(s.order, len(s.nodes))
+	for node := range s.nodes {
+		s.order[s.place[node]] = int32(node)
+	}
+	for _, node := range s.order[1:] {
 		cost := s.realCost(s.arc(int(node)))
 		offset := cost
 		if int(node) >= s.n {
@@ -66,17 +70,14 @@ func (s *Solver) provenOptimal(unit float64) bool {
 		return false // float32 may have underflowed
 	}
 	// Each arc of a cycle can be off by a unit, and by float32's rounding.
-	roundings, depth := float64(s.rows.Dims+2), int32(0)
+	roundings := float64(s.rows.Dims + 2)
 	if onGrid {
 		roundings = 1
 	}
-	for node, x := range s.nodes {
-		if depth = max(depth, x.depth); int32(node) != s.root {
-			s.hide(s.arc(node))
-		}
+	for _, node := range s.order[1:] {
+		s.hide(s.arc(int(node)))
 	}
-	perArc := 1 + roundings*0x1p-24*0x1p29/float64(len(s.nodes))
-	doubt := int32(min(float64(2*depth+1)*perArc, blocked/4))
+	doubt := int32(float64(len(s.nodes)) + roundings*0x1p-24*blocked)
 	block, budget := s.blockRows(), len(s.nodes)
 	for first := 0; first < s.n; {
 		i, j, key := s.cheapest(first, min(block, s.n-first))

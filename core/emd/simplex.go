@@ -3,6 +3,7 @@ package emd
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/semblance/semblance/core/internal/vec"
 )
@@ -13,21 +14,22 @@ import (
 type simplex struct {
 	n, m, stride int
 	nodes        []node
-	potential    []int32 // a node each, then padding
-	cost         []int32 // n rows of stride
-	root         int32
-	spare        int     // low bits of each mass that hold only its perturbation
-	massUnit     float64 // the weight of one unit above those bits
-	prices       []int32
-	order        []int32
+	// place is each node's number in preorder, so that a subtree is a range of places, and
+	// moving one takes a few vector passes and no walk. Padding follows both of these.
+	place, potential    []int32
+	cost                []int32 // n rows of stride
+	root                int32
+	spare               int     // low bits of each mass that hold only its perturbation
+	massUnit            float64 // the weight of one unit above those bits
+	prices, order, path []int32
+	shifts              []vec.Shift
 }
 
 // node is a row or column, with the arc to its parent.
 type node struct {
-	flow           int64
-	parent, depth  int32
-	next, previous int32 // in preorder, as a ring
-	offset         int32 // potential less the parent's
+	flow   int64
+	parent int32
+	size   int32 // of its subtree
 }
 
 // blocked is a cost that no arc of a tree, or reduced cost, comes near.
@@ -50,7 +52,7 @@ func (s *simplex) setMasses(rows, columns []float32, lighter, heavier float64) (
 	add := func(weights []float32) (sum int64) {
 		for _, w := range weights {
 			mass := max(1, int64(min(float64(w), ceiling)*scale))
-			s.nodes = append(s.nodes, node{flow: mass << s.spare})
+			s.nodes = append(s.nodes, node{flow: mass << s.spare, size: 1})
 			sum += mass
 		}
 		return sum
@@ -91,7 +93,11 @@ func (s *simplex) setCosts(costs []float32, stride int) (unit float64) {
 	s.stride, s.cost = stride, vec.Resize(s.cost, s.n*stride)
 	vec.Quantize(s.cost[:len(costs)], costs, float32(1/unit))
 	clear(s.cost[len(costs):])
-	s.potential = vec.Resize(s.potential, s.n+stride)
+	padded := (len(s.nodes) + 4*vec.Pad - 1) &^ (4*vec.Pad - 1)
+	s.place, s.potential = vec.Resize(s.place, padded), vec.Resize(s.potential, max(padded, s.n+stride))
+	for i := len(s.nodes); i < padded; i++ {
+		s.place[i] = -1
+	}
 	for j := s.m; j < stride; j++ {
 		s.potential[s.n+j] = blocked
 	}
@@ -108,42 +114,39 @@ func (s *simplex) startGreedily(prices []float32, unit float64) {
 	mask, none := int32(1)<<bits.Len(uint(s.stride-1))-1, []int32{0}
 	for i := int32(0); int(i) < s.n; {
 		j := vec.Cheapest(s.cost[int(i)*s.stride:], none, s.prices, mask) & mask
-		child, parent, offset := i, int32(s.n)+j, s.cost[int(i)*s.stride+int(j)]
+		child, parent := i, int32(s.n)+j
 		if s.nodes[parent].flow < s.nodes[child].flow {
-			child, parent, offset = parent, child, -offset
+			child, parent = parent, child
 			s.prices[j] = blocked
 		} else {
 			i++
 		}
-		s.nodes[parent].flow -= s.nodes[child].flow
-		s.nodes[child].parent, s.nodes[child].offset = parent, offset
+		c, p := &s.nodes[child], &s.nodes[parent]
+		// For now, a place counts from the parent's.
+		c.parent, s.place[child] = parent, p.size
+		p.flow, p.size = p.flow-c.flow, p.size+c.size
 		s.order, s.root = append(s.order, child), parent
 	}
-	s.nodes[s.root] = node{parent: s.root, next: s.root, previous: s.root}
-	s.potential[s.root] = 0
-	for k := len(s.order) - 1; k >= 0; k-- {
-		child := s.order[k]
-		c := &s.nodes[child]
-		c.depth, s.potential[child] = s.nodes[c.parent].depth+1, s.potential[c.parent]+c.offset
-		s.splice(c.parent, child, child)
+	s.nodes[s.root].parent, s.place[s.root], s.potential[s.root] = s.root, 0, 0
+	for _, child := range slices.Backward(s.order) {
+		parent := s.nodes[child].parent
+		i, j := s.arc(int(child))
+		offset := s.cost[i*s.stride+j]
+		if child > parent {
+			offset = -offset
+		}
+		s.place[child], s.potential[child] = s.place[child]+s.place[parent], s.potential[parent]+offset
 	}
-}
-
-// splice puts the run from first to last into the preorder ring, after anchor.
-func (s *simplex) splice(anchor, first, last int32) {
-	after := s.nodes[anchor].next
-	s.nodes[anchor].next, s.nodes[first].previous = first, anchor
-	s.nodes[last].next, s.nodes[after].previous = after, last
 }
 
 // blockRows is how many rows are priced for one pivot.
-func (s *simplex) blockRows() int { return min(s.n, max(2, 768/s.stride)) }
+func (s *simplex) blockRows() int { return min(s.n, max(2, 1024/s.stride)) }
 
 // cheapest returns an arc with the least reduced cost among some rows, to within
 // the low bits, and a number that is negative exactly when that cost is.
 func (s *simplex) cheapest(first, rows int) (i, j int, key int32) {
 	mask := int32(1)<<bits.Len(uint(rows*s.stride-1)) - 1
-	key = vec.Cheapest(s.cost[first*s.stride:], s.potential[first:first+rows], s.potential[s.n:], mask)
+	key = vec.Cheapest(s.cost[first*s.stride:], s.potential[first:first+rows], s.potential[s.n:s.n+s.stride], mask)
 	at := uint32(key & mask)
 	return first + int(at/uint32(s.stride)), int(at % uint32(s.stride)), key &^ mask
 }
@@ -163,71 +166,4 @@ func (s *simplex) optimize() {
 			first = 0
 		}
 	}
-}
-
-// pivot sends as much as it can along the arc from row i to column j, and swaps
-// that arc into the tree for the one that runs dry.
-func (s *simplex) pivot(i, j int) {
-	nodes, n := s.nodes, int32(s.n)
-	row, column := int32(i), n+int32(j)
-
-	// Around the cycle, flow falls on the arcs of rows above the row, and of columns
-	// above the column.
-	amount, leaving := int64(math.MaxInt64), int32(0)
-	a, b := row, column
-	for a != b {
-		if x, y := &nodes[a], &nodes[b]; x.depth > y.depth {
-			if a < n && x.flow < amount {
-				amount, leaving = x.flow, a
-			}
-			a = x.parent
-		} else {
-			if b >= n && y.flow < amount {
-				amount, leaving = y.flow, b
-			}
-			b = y.parent
-		}
-	}
-	for x, change := row, -amount; x != a; x, change = nodes[x].parent, -change {
-		nodes[x].flow += change
-	}
-	for x, change := column, -amount; x != a; x, change = nodes[x].parent, -change {
-		nodes[x].flow += change
-	}
-	if cost := s.cost[i*s.stride+j]; leaving < n {
-		s.rehang(row, column, leaving, amount, cost)
-	} else {
-		s.rehang(column, row, leaving, amount, -cost)
-	}
-}
-
-// rehang cuts the tree above leaving, and hangs that part from anchor by its node
-// stem. Each node on the path from stem to leaving becomes its child's child.
-func (s *simplex) rehang(stem, anchor, leaving int32, flow int64, offset int32) {
-	nodes, potential := s.nodes, s.potential
-	shift := potential[anchor] + offset - potential[stem]
-	first, tail := stem, int32(-1)
-	for parent := anchor; ; {
-		top := &nodes[stem]
-		old, last := *top, stem
-		deeper := nodes[parent].depth + 1 - old.depth
-		top.depth += deeper
-		potential[stem] += shift
-		after := old.next
-		for x := &nodes[after]; x.depth > old.depth; x = &nodes[after] {
-			x.depth += deeper
-			potential[after] += shift
-			last, after = after, x.next
-		}
-		nodes[old.previous].next, nodes[after].previous = after, old.previous
-		if tail >= 0 {
-			nodes[tail].next, top.previous = stem, tail
-		}
-		top.parent, top.flow, top.offset = parent, flow, offset
-		if tail = last; stem == leaving {
-			break
-		}
-		parent, stem, flow, offset = stem, old.parent, old.flow, -old.offset
-	}
-	s.splice(anchor, first, tail)
 }

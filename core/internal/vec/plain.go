@@ -28,4 +28,5 @@ var (
 	quantize        = quantizePlain
 	largest         = largestPlain
 	reduceRows      = reduceRowsPlain
+	renumber        = renumberPlain
 )

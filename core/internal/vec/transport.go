@@ -20,3 +20,12 @@ func Largest(a []float32) float32 { return largest(a) }
 func ReduceRows(rows, columns, costs, prices []float32) {
 	reduceRows(rows, columns, costs[:len(rows)*len(columns)], prices[:len(columns)])
 }
+
+// Shift adds to each value that is at least From.
+type Shift struct{ From, Add int32 }
+
+// Renumber applies the shifts to each place, judging all by its old value. Where that was from
+// low to high−1, it also adds rise to the potential. The length is a multiple of 4·Pad.
+func Renumber(places, potentials []int32, shifts []Shift, low, high, rise int32) {
+	renumber(places, potentials[:len(places)], shifts, low, high, rise)
+}
