@@ -1,8 +1,10 @@
-// Package api is Semblance's HTTP API, as Echo routes over any [store.Catalog].
+// Package api is Semblance's HTTP API, as Echo routes over any [store.Catalog]. It uses
+// no files and no process, so it builds for WebAssembly too. docs/http.md describes it.
 package api
 
 import (
 	"context"
+	_ "embed"
 	"io/fs"
 	"log/slog"
 	"net/http"
@@ -22,10 +24,20 @@ type Options struct {
 	Originals Originals
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
+	// Tokens may be nil for a server that is only for this machine.
+	Tokens Tokens
+	// Origins are the other sites whose pages may call the API, such as https://shop.example.
+	// With tokens, one may be * or hold a * for its subdomains.
+	Origins []string
+	// ClientAddress defaults to the address of the connection.
+	ClientAddress func(*http.Request) string
+	// Metrics may be nil.
+	Metrics Metrics
+	Limits
 }
 
 // Originals shows the file behind an item's Source. Only indexing on the server's own
-// machine sets a Source: no request can.
+// machine sets a Source: a request can set only an origin.
 type Originals interface {
 	// Thumbnail returns a small JPEG.
 	Thumbnail(ctx context.Context, source string) ([]byte, error)
@@ -33,43 +45,53 @@ type Originals interface {
 	Serve(w http.ResponseWriter, r *http.Request, source string) error
 }
 
-// The limits of one request. Those of a signature and an item are in package signature.
-const (
-	MaxBody    = 64 << 20 // bytes
-	MaxBatch   = 10_000   // items
-	MaxResults = 1000
-	MaxPage    = 1000 // items
-)
+type server struct {
+	Options
+	load
+	routes map[string]bool
+}
 
-type server struct{ Options }
+//go:embed openapi.json
+var openAPI []byte
 
 // New returns the API.
 func New(o Options) http.Handler {
 	if o.Log == nil {
 		o.Log = slog.Default()
 	}
-	s, e := &server{o}, echo.New()
-	e.HTTPErrorHandler = s.fail
+	s, e := &server{Options: o, routes: map[string]bool{}}, echo.New()
+	s.setLimits()
+	if e.HTTPErrorHandler, e.IPExtractor = s.fail, o.ClientAddress; e.IPExtractor == nil {
+		e.IPExtractor = echo.ExtractIPDirect()
+	}
 	e.Pre(routeByRawPath)
-	e.Use(secureHeaders, ownPagesOnly)
+	if e.Use(s.observe, secureHeaders); len(o.Origins) > 0 {
+		e.Use(allowOrigins(o.Origins))
+	}
 
 	e.GET("/healthz", func(c echo.Context) error { return reply(c, http.StatusOK, map[string]string{"status": "ok"}) })
-	e.POST("/v1/compare", s.compare)
-	e.GET("/v1/collections", s.listCollections)
+	e.GET("/openapi.json", func(c echo.Context) error { return c.Blob(http.StatusOK, echo.MIMEApplicationJSON, openAPI) })
+	e.GET("/metrics", s.metrics, s.needs(Monitor))
+	e.POST("/v1/compare", s.compare, s.needs(Search))
+	e.GET("/v1/collections", s.listCollections, s.needs(anyToken))
 	const one, item = "/v1/collections/:collection", "/v1/collections/:collection/items/:id"
-	e.PUT(one, s.putCollection)
-	e.GET(one, s.in(s.getCollection))
-	e.DELETE(one, s.dropCollection)
-	e.GET(one+"/items", s.in(s.listItems))
-	e.POST(one+"/items", s.in(s.putItems))
-	e.PUT(item, s.in(s.putItem))
-	e.GET(item, s.in(s.getItem))
-	e.DELETE(item, s.in(s.deleteItem))
-	e.GET(item+"/preview", s.in(s.preview))
-	e.GET(item+"/media", s.in(s.media))
-	e.POST(one+"/search", s.in(s.search))
-	e.POST(one+"/match", s.in(s.match))
-	e.GET(one+"/export", s.in(s.export))
+	e.PUT(one, s.putCollection, s.needs(Admin))
+	e.GET(one, s.in(s.getCollection), s.needs(anyToken))
+	e.DELETE(one, s.dropCollection, s.needs(Admin))
+	e.GET(one+"/items", s.in(s.listItems), s.needs(Search))
+	e.POST(one+"/items", s.in(s.putItems), s.needs(Add))
+	e.POST(one+"/delete", s.in(s.deleteItems), s.needs(Admin))
+	e.PUT(item, s.in(s.putItem), s.needs(Add))
+	e.GET(item, s.in(s.getItem), s.needs(Admin))
+	e.DELETE(item, s.in(s.deleteItem), s.needs(Admin))
+	e.GET(item+"/preview", s.in(s.preview), s.needs(Admin))
+	e.GET(item+"/media", s.in(s.media), s.needs(Admin))
+	e.POST(one+"/search", s.in(s.search), s.needs(Search))
+	e.POST(one+"/match", s.in(s.match), s.needs(Match))
+	e.GET(one+"/export", s.in(s.export), s.needs(Admin))
+	for _, r := range e.Routes() {
+		s.routes[r.Method+" "+r.Path] = true
+	}
 	if o.App != nil {
 		e.RouteNotFound("/*", s.app)
 	}

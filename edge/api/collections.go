@@ -16,7 +16,21 @@ func (s *server) listCollections(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, map[string]any{"collections": all})
+	var visible []any
+	for _, description := range all {
+		if g := grantOf(c); g.reaches(description.Name) {
+			visible = append(visible, g.view(description))
+		}
+	}
+	return reply(c, http.StatusOK, map[string]any{"collections": visible})
+}
+
+// view leaves out the size for a token that cannot search, and needs only the profile.
+func (g *Grant) view(description wire.Collection) any {
+	if g.may(Search) {
+		return description
+	}
+	return map[string]any{"name": description.Name, "profile": description.Profile}
 }
 
 func (s *server) getCollection(c echo.Context, items store.Collection) error {
@@ -28,14 +42,14 @@ func describe(c echo.Context, status int, items store.Collection) error {
 	if err != nil {
 		return err
 	}
-	return reply(c, status, description)
+	return reply(c, status, grantOf(c).view(description))
 }
 
 // putCollection takes {"profile": a name or definition}, or a definition alone.
 func (s *server) putCollection(c echo.Context) error {
 	var definition jsontext.Value
 	var fields map[string]jsontext.Value
-	if err := readJSON(c, &definition); err != nil {
+	if err := readJSON(c, wire.MaxProfile, &definition); err != nil {
 		return err
 	} else if err := wire.Unmarshal(definition, &fields); err != nil {
 		return err
@@ -63,6 +77,7 @@ func (s *server) dropCollection(c echo.Context) error {
 }
 
 func (s *server) export(c echo.Context, items store.Collection) error {
+	takeTime(c)
 	isBinary, out := wantsBinary(c), bufio.NewWriterSize(c.Response(), 64<<10)
 	if c.Response().Header().Set(echo.HeaderContentType, "application/jsonl"); isBinary {
 		c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)

@@ -3,9 +3,12 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
@@ -17,7 +20,7 @@ import (
 )
 
 func (s *server) putItem(c echo.Context, items store.Collection) error {
-	data, isBinary, err := body(c)
+	data, isBinary, err := body(c, MaxBody)
 	if err != nil {
 		return err
 	}
@@ -30,14 +33,17 @@ func (s *server) putItem(c echo.Context, items store.Collection) error {
 		return err
 	}
 	it.ID = parameter(c, "id")
-	if err := items.Apply(c.Request().Context(), collection.Batch{Put: []collection.Item{it}}); err != nil {
+	var k cost
+	if err := k.add(it); err != nil {
+		return err
+	} else if err := s.put(c, items, k, []collection.Item{it}); err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, map[string]string{"id": it.ID})
 }
 
 func (s *server) putItems(c echo.Context, items store.Collection) error {
-	data, isBinary, err := body(c)
+	data, isBinary, err := body(c, MaxBody)
 	if err != nil {
 		return err
 	}
@@ -45,19 +51,54 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 	if isBinary {
 		parsed = wire.BinaryItems(data)
 	}
-	var batch collection.Batch
+	var batch []collection.Item
+	var k cost
 	for it, err := range parsed {
 		if err != nil {
-			return fmt.Errorf("item %d of the batch: %w", len(batch.Put)+1, err)
+			return fmt.Errorf("item %d of the batch: %w", len(batch)+1, err)
 		}
-		if batch.Put = append(batch.Put, it); len(batch.Put) > MaxBatch {
-			return echo.NewHTTPError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the batch is past the limit of %d items", MaxBatch))
+		if batch = append(batch, it); len(batch) > MaxBatch {
+			return tooLarge("the batch is past the limit of %d items", MaxBatch)
+		} else if err := k.add(it); err != nil {
+			return err
 		}
 	}
-	if err := items.Apply(c.Request().Context(), batch); err != nil {
+	if err := s.put(c, items, k, batch); err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, map[string]int{"items": len(batch.Put)})
+	return reply(c, http.StatusOK, map[string]int{"items": len(batch)})
+}
+
+// put stores a batch. If it may not replace, items that are there exactly as they were
+// sent are passed over, so that a batch whose answer was lost is safe to send again.
+func (s *server) put(c echo.Context, items store.Collection, k cost, batch []collection.Item) error {
+	replace, err := strconv.ParseBool(cmp.Or(c.QueryParam("replace"), "true"))
+	if err != nil {
+		return signature.Invalid("replace", "must be true or false")
+	}
+	return s.run(c, k, func(ctx context.Context) error {
+		b := collection.Batch{Put: batch, KeepExisting: !replace || !grantOf(c).may(Admin)}
+		if err := items.Apply(ctx, b); !errors.Is(err, collection.ErrExists) {
+			return err
+		}
+		b.Put = slices.DeleteFunc(slices.Clone(batch), func(it collection.Item) bool {
+			old, err := items.Get(ctx, it.ID)
+			return err == nil && bytes.Equal(signature.AppendItem(nil, old.Item), signature.AppendItem(nil, it.Item))
+		})
+		return items.Apply(ctx, b)
+	})
+}
+
+func (s *server) deleteItems(c echo.Context, items store.Collection) error {
+	var request wire.Deletion
+	if err := readJSON(c, MaxDeletion, &request); err != nil {
+		return err
+	} else if request.IDs == nil {
+		return signature.Invalid("ids", "is missing")
+	} else if err := items.Apply(c.Request().Context(), collection.Batch{Delete: request.IDs}); err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, map[string]int{"items": len(request.IDs)})
 }
 
 func jsonItems(data []byte) iter.Seq2[collection.Item, error] {
@@ -96,6 +137,9 @@ func (s *server) listItems(c echo.Context, items store.Collection) error {
 	if err != nil || limit < 1 || limit > MaxPage {
 		return signature.Invalid("limit", "must be a whole number from 1 to %d", MaxPage)
 	}
+	if wantsBinary(c) {
+		return listSignatures(c, items, limit)
+	}
 	var page wire.Page
 	for it, err := range items.After(c.Request().Context(), c.QueryParam("after"), limit+1) {
 		if err != nil {
@@ -104,12 +148,34 @@ func (s *server) listItems(c echo.Context, items store.Collection) error {
 			page.Next = page.Items[limit-1].ID
 			break
 		}
-		page.Items = append(page.Items, wire.Listed{ID: it.ID, Meta: wire.MetaOf(it.Meta), Preview: s.canShow(it)})
+		listed := wire.Listed{ID: it.ID, Meta: wire.MetaOf(it.Meta)}
+		if grantOf(c).may(Admin) {
+			listed.Preview, listed.Origin = s.canShow(it), wire.OriginOf(it.Source)
+		}
+		page.Items = append(page.Items, listed)
 	}
 	return reply(c, http.StatusOK, page)
 }
 
-func (s *server) canShow(it collection.Item) bool { return s.Originals != nil && it.Source != "" }
+// listSignatures gives a page as binary items. It ends early if they are large.
+func listSignatures(c echo.Context, items store.Collection, limit int) error {
+	if !grantOf(c).may(Admin) {
+		return echo.NewHTTPError(http.StatusForbidden, "signatures need a token that can admin")
+	}
+	var page []byte
+	for it, err := range items.After(c.Request().Context(), c.QueryParam("after"), limit) {
+		if err != nil {
+			return err
+		} else if page = signature.AppendItem(page, it.Item); len(page) > MaxBody/8 {
+			break
+		}
+	}
+	return c.Blob(http.StatusOK, echo.MIMEOctetStream, page)
+}
+
+func (s *server) canShow(it collection.Item) bool {
+	return s.Originals != nil && wire.IsFile(it.Source)
+}
 
 var errNoPreview = echo.NewHTTPError(http.StatusNotFound, "only files that were indexed from the server's own disk, and are still there unchanged, can be shown")
 
@@ -136,7 +202,7 @@ func (s *server) preview(c echo.Context, items store.Collection) error {
 
 func (s *server) media(c echo.Context, items store.Collection) error {
 	source, err := s.source(c, items)
-	if err == nil && s.Originals.Serve(c.Response(), c.Request(), source) != nil {
+	if takeTime(c); err == nil && s.Originals.Serve(c.Response(), c.Request(), source) != nil {
 		err = errNoPreview
 	}
 	return err

@@ -8,12 +8,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"syscall"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -31,30 +32,37 @@ func parameter(c echo.Context, name string) string {
 	return value
 }
 
-var errTooLarge = echo.NewHTTPError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is past the limit of %d bytes", MaxBody))
-
 // body reads a request's body. Binary items are told by how they begin, whatever the
 // Content-Type, since curl labels everything as a form.
-func body(c echo.Context) (data []byte, isBinary bool, err error) {
+func body(c echo.Context, limit int64) (data []byte, isBinary bool, err error) {
 	r := c.Request()
-	if r.ContentLength > MaxBody {
-		return nil, false, errTooLarge
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
+	if r.ContentLength <= limit {
+		_, err = buffer.ReadFrom(io.LimitReader(r.Body, limit+1))
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 1<<20)+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(r.Body, MaxBody+1)); err != nil {
+	switch {
+	case max(r.ContentLength, int64(buffer.Len())) > limit:
+		return nil, false, tooLarge("the body is past the limit of %d bytes", limit)
+	case errors.Is(err, errOverloaded):
+		return nil, false, err
+	case err != nil:
 		return nil, false, signature.Invalid("body", "could not be read: %v", err)
-	} else if buffer.Len() > MaxBody {
-		return nil, false, errTooLarge
 	}
-	return buffer.Bytes(), signature.IsBinary(buffer.Bytes()), nil
+	data = bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff"))
+	return data, signature.IsBinary(data), nil
 }
 
-func readJSON(c echo.Context, into any) error {
-	data, _, err := body(c)
+func readJSON(c echo.Context, limit int64, into any) error {
+	data, _, err := body(c, limit)
 	if err != nil {
 		return err
 	}
 	return wire.Unmarshal(data, into)
+}
+
+// takeTime lifts the deadline for an answer that may be very long.
+func takeTime(c echo.Context) {
+	_ = http.NewResponseController(c.Response()).SetWriteDeadline(time.Time{}) // a host may have none
 }
 
 // oneBinaryItem reads a body of exactly one binary item or signature.
@@ -83,6 +91,9 @@ func replyAs(c echo.Context, status int, contentType string, value any) error {
 	return wire.WriteLine(c.Response(), value)
 }
 
+// statusClientGone is for logs and metrics, as in nginx: nobody is there to get it.
+const statusClientGone = 499
+
 // fail answers with a problem document.
 func (s *server) fail(err error, c echo.Context) {
 	status, detail := http.StatusInternalServerError, err.Error()
@@ -97,10 +108,14 @@ func (s *server) fail(err error, c echo.Context) {
 		status = http.StatusNotFound
 	case errors.Is(err, collection.ErrExists):
 		status = http.StatusConflict
-	case errors.Is(err, context.Canceled):
+	case c.Request().Context().Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, errOverloaded)):
+		status = statusClientGone
+	case errors.Is(err, errOverloaded):
 		status = http.StatusServiceUnavailable
-	case errors.Is(err, syscall.ENOSPC):
-		status, detail = http.StatusInsufficientStorage, "the disk is full; nothing was changed"
+		c.Response().Header().Set(echo.HeaderRetryAfter, "1")
+	case errors.Is(err, store.ErrFull):
+		s.Log.Error("the disk is full", "error", err)
+		status, detail = http.StatusInsufficientStorage, store.ErrFull.Error()
 	default:
 		s.Log.Error("request failed", "route", c.Path(), "error", err)
 		detail = "the server's log has the cause"

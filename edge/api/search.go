@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"encoding/json/jsontext"
 	"fmt"
 	"net/http"
@@ -19,7 +20,7 @@ import (
 
 // readSearch reads JSON, or a binary item with its settings in the query string.
 func readSearch(c echo.Context) (request wire.Search, item signature.Item, err error) {
-	data, isBinary, err := body(c)
+	data, isBinary, err := body(c, MaxBody)
 	if err != nil {
 		return request, item, err
 	}
@@ -51,21 +52,40 @@ func (s *server) search(c echo.Context, items store.Collection) error {
 		return err
 	} else if q.N > MaxResults || q.Candidates > 10*MaxResults {
 		return signature.Invalid("n", "is past the limit of %d results, from %d candidates", MaxResults, 10*MaxResults)
-	} else if q.Radius != nil {
-		q.N = cmp.Or(q.N, MaxResults)
+	} else if q.Radius != nil && q.N == 0 {
+		q.N = min(MaxResults+1, cmp.Or(q.Candidates, MaxResults+1)) // one more shows that there are more
 	}
 	q.Item = item
 	began := time.Now()
-	found, err := items.Search(ctx, q)
+	found, err := s.find(c, items, q)
 	if err != nil {
 		return err
 	}
 	answer := wire.FromAnswer(item.ID, found, time.Since(began))
-	for i := 0; i < len(answer.Results) && s.Originals != nil; i++ {
+	if len(answer.Results) > MaxResults {
+		answer.Results, answer.More = answer.Results[:MaxResults], true
+	}
+	for i := 0; i < len(answer.Results) && s.Originals != nil && grantOf(c).may(Admin); i++ {
 		it, err := items.Get(ctx, answer.Results[i].ID)
 		answer.Results[i].Preview = err == nil && s.canShow(it)
 	}
 	return reply(c, http.StatusOK, answer)
+}
+
+func (s *server) find(c echo.Context, items store.Collection, q collection.Query) (found collection.Answer, err error) {
+	query := q.Item
+	if len(query.Windows) == 0 {
+		stored, _ := items.Get(c.Request().Context(), query.ID) // the search reports a missing one
+		query = stored.Item
+	}
+	k, err := costOfQuery(query)
+	if err == nil {
+		err = s.run(c, k, func(ctx context.Context) (err error) {
+			found, err = items.Search(ctx, q)
+			return err
+		})
+	}
+	return found, err
 }
 
 // match says only whether a copy is there. It takes no settings, which could be used to measure.
@@ -81,7 +101,7 @@ func (s *server) match(c echo.Context, items store.Collection) error {
 		return err
 	}
 	q.Item = item
-	found, err := items.Search(c.Request().Context(), q)
+	found, err := s.find(c, items, q)
 	if err != nil {
 		return err
 	}
@@ -96,7 +116,7 @@ func (s *server) compare(c echo.Context) error {
 		Profile jsontext.Value `json:"profile"`
 		wire.Measure
 	}
-	if err := readJSON(c, &request); err != nil {
+	if err := readJSON(c, MaxBody, &request); err != nil {
 		return err
 	}
 	a, err := request.A.Core()
@@ -115,7 +135,15 @@ func (s *server) compare(c echo.Context) error {
 		return err
 	}
 	p, metric := request.Apply(p)
-	result, err := refine.Compare(a.Item, b.Item, p, metric)
+	k, err := costOfComparing(a, b, metric)
+	if err != nil {
+		return err
+	}
+	var result refine.Result
+	err = s.run(c, k, func(context.Context) (err error) {
+		result, err = refine.Compare(a.Item, b.Item, p, metric)
+		return err
+	})
 	if err != nil {
 		return err
 	}

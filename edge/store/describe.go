@@ -37,9 +37,17 @@ func DescribeAll(ctx context.Context, catalog Catalog) (all []wire.Collection, e
 	return all, err
 }
 
+// Exporter is a collection on another machine, which knows best what may leave it.
+type Exporter interface {
+	Export(ctx context.Context) iter.Seq2[signature.Item, error]
+}
+
 // Exported yields a collection's items as they may leave the machine: the IDs that are
 // absolute paths of indexed files become paths below the deepest folder that holds them all.
 func Exported(ctx context.Context, c Collection) iter.Seq2[signature.Item, error] {
+	if remote, ok := c.(Exporter); ok {
+		return remote.Export(ctx)
+	}
 	return func(yield func(signature.Item, error) bool) {
 		var items []signature.Item
 		var local []int
@@ -50,7 +58,7 @@ func Exported(ctx context.Context, c Collection) iter.Seq2[signature.Item, error
 				yield(signature.Item{}, err)
 				return
 			}
-			if it.Source != "" && filepath.IsAbs(it.ID) {
+			if wire.IsFile(it.Source) && filepath.IsAbs(it.ID) {
 				local, paths = append(local, len(items)), append(paths, it.ID)
 			} else {
 				taken[it.ID] = true

@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"regexp"
@@ -34,6 +35,9 @@ type Collection interface {
 	Apply(ctx context.Context, b collection.Batch) error
 	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
 }
+
+// ErrFull is wrapped by the error for a write that there was no room for.
+var ErrFull = errors.New("there is no room left for the store; nothing was changed")
 
 // Everything is the n of [Collection.After] that leaves nothing out.
 const Everything = 1 << 30

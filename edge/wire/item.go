@@ -3,13 +3,9 @@
 package wire
 
 import (
-	"cmp"
 	"encoding/json/jsontext"
-	"encoding/json/v2"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
@@ -21,6 +17,8 @@ type Item struct {
 	Signature *Signature     `json:"signature,omitzero"`
 	Windows   []Window       `json:"windows,omitempty"`
 	Meta      jsontext.Value `json:"meta,omitzero"`
+	// Origin is a note that only administrators see again. See [SourceOf].
+	Origin string `json:"origin,omitempty"`
 	bare
 }
 
@@ -29,7 +27,7 @@ type bare Signature
 // Signature is one signature, with any further views of the same picture.
 type Signature struct {
 	Profile  string      `json:"profile,omitempty"`
-	Points   []Numbers   `json:"points,omitempty"`
+	Points   Points      `json:"points,omitempty"`
 	Weights  Numbers     `json:"weights,omitempty"`
 	Variants []Signature `json:"variants,omitempty"`
 	Parts    []Signature `json:"parts,omitempty"`
@@ -40,41 +38,6 @@ type Window struct {
 	Start     float64   `json:"start"`
 	End       float64   `json:"end"`
 	Signature Signature `json:"signature"`
-}
-
-// Numbers is an array of numbers. Unlike a []float32 it refuses null, which is how
-// JavaScript writes NaN.
-type Numbers []float32
-
-// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (n *Numbers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if token, err := d.ReadToken(); err != nil || token.Kind() != '[' {
-		return cmp.Or(err, errors.New("must be an array of numbers"))
-	}
-	for *n = make(Numbers, 0, 8); d.PeekKind() != ']'; {
-		text, err := d.ReadValue()
-		if err != nil {
-			return err
-		}
-		x, err := strconv.ParseFloat(string(text), 32)
-		if err != nil {
-			return &json.SemanticError{JSONPointer: d.StackPointer(), Err: fmt.Errorf("is %.40s; it must be a number within ±%g", text, signature.MaxValue)}
-		}
-		if *n = append(*n, float32(x)); len(*n) > signature.MaxPoints {
-			return fmt.Errorf("is past the limit of %d points, or %d dimensions", signature.MaxPoints, signature.MaxDims)
-		}
-	}
-	_, err := d.ReadToken()
-	return err
-}
-
-// Rows returns rows of numbers as core takes them.
-func Rows(rows []Numbers) [][]float32 {
-	plain := make([][]float32, len(rows))
-	for i, row := range rows {
-		plain[i] = row
-	}
-	return plain
 }
 
 // HasSignature reports whether the JSON held a signature in any of its forms.
@@ -111,7 +74,12 @@ func (it Item) Core() (collection.Item, error) {
 			out.Windows = append(out.Windows, signature.Window{Signature: packed, Start: w.Start, End: w.End, Part: view > len(w.Signature.Variants)})
 		}
 	}
-	return WithFields(out)
+	if len(it.Origin) > MaxOrigin {
+		return collection.Item{}, signature.Invalid("origin", "is longer than the limit of %d bytes", MaxOrigin)
+	}
+	core, err := WithFields(out)
+	core.Source = SourceOf(it.Origin)
+	return core, err
 }
 
 func (s Signature) pack() (signature.Packed, error) {

@@ -3,6 +3,8 @@ package wire
 import (
 	"bytes"
 	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
 	"fmt"
 
 	"github.com/semblance/semblance/core/collection"
@@ -71,6 +73,19 @@ func scalars(value jsontext.Value) (texts []string, all bool) {
 
 // Filter is {"field": value} or {"field": [values]}.
 type Filter map[string]jsontext.Value
+
+// MaxFilter is in bytes.
+const MaxFilter = 1 << 20
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (f *Filter) UnmarshalJSON(data []byte) error {
+	if len(data) > MaxFilter {
+		return fmt.Errorf("is past the limit of %d bytes", MaxFilter)
+	} else if json.Unmarshal(data, (*map[string]jsontext.Value)(f)) != nil {
+		return errors.New("must be an object")
+	}
+	return nil
+}
 
 // Core returns the filter as core takes it.
 func (f Filter) Core() (collection.Filter, error) {

@@ -32,11 +32,16 @@ func FromProfile(p profile.Profile) Profile {
 	return Profile{p.Name, p.Features, p.Weights, p.K, p.Power, k.Kind, k.Ground, k.Sigma, k.Alpha, p.EMDGround, p.CopyDistance}
 }
 
+// MaxProfile is the limit in bytes of a definition.
+const MaxProfile = 1 << 20
+
 // ParseProfile reads a built-in name in quotes, or a definition. Fields that a definition
 // leaves out are those of the profile that its features name, and its own name is ignored.
 func ParseProfile(data jsontext.Value) (profile.Profile, error) {
 	var w Profile
-	if data.Kind() == '"' {
+	if len(data) > MaxProfile {
+		return profile.Profile{}, signature.Invalid("profile", "is past the limit of %d bytes", MaxProfile)
+	} else if data.Kind() == '"' {
 		if err := Unmarshal(data, &w.Name); err != nil {
 			return profile.Profile{}, err
 		}

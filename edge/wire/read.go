@@ -25,8 +25,15 @@ func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOver
 
 // Unmarshal reads one JSON value. Its errors wrap [signature.ErrInvalid] and name the field.
 func Unmarshal(data []byte, into any, options ...json.Options) error {
+	if len(data) > maxObjects && bytes.Count(data, []byte("{")) > maxObjects {
+		return signature.Invalid("input", "is past the limit of %d windows", signature.MaxWindows)
+	}
 	return explain(json.Unmarshal(data, into, options...))
 }
+
+// maxObjects is above the braces of any two valid items. An empty object takes forty
+// times its text in memory, so they are counted before any is made.
+const maxObjects = 2 * (2*signature.MaxWindows + signature.MaxMeta + signature.MaxID)
 
 func explain(err error) error {
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {

@@ -80,6 +80,8 @@ type Answer struct {
 	Query   string   `json:"query"`
 	Results []Result `json:"results"`
 	Stats   Stats    `json:"stats"`
+	// More says that a search with a radius and no n was cut short at a server's limit.
+	More bool `json:"more,omitzero"`
 }
 
 // Stats says what a search cost.
@@ -91,7 +93,7 @@ type Stats struct {
 
 // FromAnswer returns the JSON form of an answer to the query with an ID.
 func FromAnswer(query string, a collection.Answer, took time.Duration) Answer {
-	out := Answer{query, make([]Result, len(a.Results)), Stats{a.Items, a.Distances, float64(took) / float64(time.Millisecond)}}
+	out := Answer{Query: query, Results: make([]Result, len(a.Results)), Stats: Stats{a.Items, a.Distances, float64(took) / float64(time.Millisecond)}}
 	for i, r := range a.Results {
 		out.Results[i] = Result{ID: r.ID, Match: FromMatch(r), Meta: MetaOf(r.Meta)}
 	}
@@ -110,6 +112,12 @@ type Listed struct {
 	ID      string         `json:"id"`
 	Meta    jsontext.Value `json:"meta"`
 	Preview bool           `json:"preview,omitzero"`
+	Origin  string         `json:"origin,omitempty"`
+}
+
+// Deletion is a batch of items to delete.
+type Deletion struct {
+	IDs []string `json:"ids"`
 }
 
 // Problem is an error, as RFC 9457 defines.

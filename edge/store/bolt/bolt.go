@@ -10,10 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
+	"syscall"
 	"time"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/semblance/semblance/edge/store"
 )
 
 // FileName is the store's file within its folder.
@@ -120,6 +124,16 @@ func checkFormat(tx *bbolt.Tx) error {
 		return fmt.Errorf("%w: it has format %q, and this one reads format %s", ErrVersion, version, formatVersion)
 	}
 	return nil
+}
+
+// explainFull goes by the end of the text, since bbolt does not wrap a failure to grow its file.
+func explainFull(err error) error {
+	for _, cause := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
+		if err != nil && strings.HasSuffix(err.Error(), ": "+cause.Error()) {
+			return fmt.Errorf("%w: %w", store.ErrFull, err)
+		}
+	}
+	return err
 }
 
 // guard turns bbolt's panics and faults on a damaged file into errors.

@@ -37,6 +37,11 @@ type opened struct {
 	maintaining atomic.Bool
 }
 
+// Apply implements [store.Collection].
+func (o *opened) Apply(ctx context.Context, b collection.Batch) error {
+	return explainFull(o.Memory.Apply(ctx, b))
+}
+
 // Names implements [store.Catalog].
 func (s *Store) Names(context.Context) (names []string, err error) {
 	err = guard(func() error {
@@ -116,7 +121,7 @@ func (s *Store) Create(_ context.Context, name string, p profile.Profile) (store
 		return nil, false, err
 	}
 	if err := s.db.Update(func(tx *bbolt.Tx) error { return createRecords(tx, name, definition) }); err != nil {
-		return nil, false, err
+		return nil, false, explainFull(err)
 	}
 	c, err := s.load(name)
 	return c, true, err
@@ -141,7 +146,7 @@ func (s *Store) Drop(_ context.Context, name string) error {
 	} else if o != nil {
 		o.records.dropped.Store(false)
 	}
-	return err
+	return explainFull(err)
 }
 
 // Settle waits until no maintenance is left to do, or ctx ends.

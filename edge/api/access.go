@@ -1,0 +1,110 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+)
+
+// Right is something that a token may do. docs/server.md lists the routes of each.
+type Right string
+
+// The rights. Search includes Match, and Admin includes all.
+const (
+	Match   Right = "match"
+	Search  Right = "search"
+	Add     Right = "add"
+	Monitor Right = "monitor"
+	Admin   Right = "admin"
+
+	// anyToken is what a route needs if every token may use it.
+	anyToken Right = ""
+)
+
+// Grant is what one token may do.
+type Grant struct {
+	// ID stands for the token in logs and lists. It is no secret.
+	ID  string  `json:"id"`
+	Can []Right `json:"can"`
+	// Collections, if not empty, are the only ones that the token reaches.
+	Collections []string `json:"collections,omitempty"`
+}
+
+// Tokens is where a server's tokens are kept. It is asked at every request, so that
+// a change takes effect at once.
+type Tokens interface {
+	// Required reports whether requests need a token. If not, the server answers only
+	// to loopback names, and anyone there may do anything.
+	Required() bool
+	// Find returns the grant of the token with a [Hash], or nil.
+	Find(hash string) (*Grant, error)
+}
+
+// Hash is the form in which a token is kept. Tokens are random, so a quick hash is enough.
+func Hash(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
+
+func (g *Grant) may(r Right) bool {
+	return r == anyToken || slices.ContainsFunc(g.Can, func(has Right) bool {
+		return has == r || has == Admin || has == Search && r == Match
+	})
+}
+
+func (g *Grant) reaches(collection string) bool {
+	return len(g.Collections) == 0 || slices.Contains(g.Collections, collection)
+}
+
+// owner is whoever calls a server that has no tokens.
+var owner = &Grant{Can: []Right{Admin}}
+
+const grantKey = "grant"
+
+// grantOf returns nil until the caller is known.
+func grantOf(c echo.Context) *Grant {
+	g, _ := c.Get(grantKey).(*Grant)
+	return g
+}
+
+func (s *server) identify(r *http.Request) (*Grant, error) {
+	if s.Tokens == nil || !s.Tokens.Required() {
+		return owner, s.ownPagesOnly(r)
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, nil
+	}
+	return s.Tokens.Find(Hash(strings.TrimSpace(token)))
+}
+
+// needs lets through only callers with a right, and within their rate.
+func (s *server) needs(r Right) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			g, err := s.identify(c.Request())
+			if err != nil {
+				return err
+			}
+			c.Set(grantKey, g)
+			switch name := parameter(c, "collection"); {
+			case !s.withinRate(c, g):
+				return later(c, http.StatusTooManyRequests, 1, "too many requests a second from this client")
+			case g == nil:
+				c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
+				return echo.NewHTTPError(http.StatusUnauthorized, "this server needs a valid token, as Authorization: Bearer …")
+			case !g.may(r):
+				return echo.NewHTTPError(http.StatusForbidden, fmt.Sprintf("this needs a token that can %s", r))
+			// Metrics tell of every collection.
+			case (name != "" || r == Monitor) && !g.reaches(name):
+				return echo.NewHTTPError(http.StatusForbidden, "this token is held to other collections")
+			}
+			return s.admit(c, next)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+// Package tokens keeps a server's tokens in a folder, one file each, named by the token's
+// hash. Nothing is locked or cached, so they can be made and revoked while it runs.
+package tokens
+
+import (
+	"crypto/rand"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/edge/api"
+)
+
+// Folder is an [api.Tokens].
+type Folder struct {
+	path     string
+	required atomic.Bool
+}
+
+// Record is all that is kept of a token.
+type Record struct {
+	api.Grant
+	Name    string    `json:"name,omitempty"`
+	Created time.Time `json:"created"`
+	file    string
+}
+
+const (
+	prefix    = "smb_"
+	extension = ".json"
+	idLength  = 12
+)
+
+// In returns the tokens of the store in a folder.
+func In(dir string) *Folder { return &Folder{path: filepath.Join(dir, "tokens")} }
+
+// Required implements [api.Tokens]. It is true once a token has been made, so that
+// revoking the last one does not open the server.
+func (f *Folder) Required() bool {
+	if !f.required.Load() {
+		if _, err := os.Lstat(f.path); errors.Is(err, fs.ErrNotExist) {
+			return false
+		}
+		f.required.Store(true)
+	}
+	return true
+}
+
+// Find implements [api.Tokens].
+func (f *Folder) Find(hash string) (*api.Grant, error) {
+	r, err := f.read(hash + extension)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &r.Grant, nil
+}
+
+func (f *Folder) read(name string) (r Record, err error) {
+	r.file = filepath.Join(f.path, name)
+	data, err := os.ReadFile(r.file)
+	if err != nil {
+		return r, err
+	}
+	// A misspelt "collections" must not widen a token.
+	if err := json.Unmarshal(data, &r, json.RejectUnknownMembers(true)); err != nil {
+		return r, fmt.Errorf("%s is damaged; delete it: %w", r.file, err)
+	}
+	return r, nil
+}
+
+// Create makes a token, which cannot be had again.
+func (f *Folder) Create(name string, can []api.Right, collections []string) (token string, r Record, err error) {
+	token = prefix + rand.Text()
+	hash := api.Hash(token)
+	r = Record{Grant: api.Grant{ID: hash[:idLength], Can: can, Collections: collections}, Name: name, Created: time.Now().UTC().Truncate(time.Second)}
+	data, err := json.Marshal(r)
+	if err != nil {
+		return "", r, err
+	}
+	if err := os.MkdirAll(f.path, 0o700); err != nil {
+		return "", r, err
+	}
+	draft, err := os.CreateTemp(f.path, "draft")
+	if err != nil {
+		return "", r, err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return "", r, err
+	}
+	defer f.sync()
+	return token, r, os.Rename(draft.Name(), filepath.Join(f.path, hash+extension))
+}
+
+// sync has a change outlast a power cut, on systems that can sync a folder.
+func (f *Folder) sync() {
+	if dir, err := os.Open(f.path); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+}
+
+// List returns the tokens' records, oldest first, and an error for any that is damaged.
+func (f *Folder) List() (all []Record, err error) {
+	entries, err := os.ReadDir(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), extension) {
+			continue
+		}
+		if r, readErr := f.read(entry.Name()); readErr == nil {
+			all = append(all, r)
+		} else if !errors.Is(readErr, fs.ErrNotExist) {
+			err = errors.Join(err, readErr)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Record) int { return a.Created.Compare(b.Created) })
+	return all, err
+}
+
+// Revoke ends a token, given its ID or itself.
+func (f *Folder) Revoke(id string) error {
+	if strings.HasPrefix(id, prefix) {
+		id = api.Hash(id)[:idLength]
+	}
+	all, err := f.List()
+	for _, r := range all {
+		if r.ID == id {
+			defer f.sync()
+			return os.Remove(r.file)
+		}
+	}
+	return errors.Join(fmt.Errorf("token %.80q: %w", id, collection.ErrNotFound), err)
+}

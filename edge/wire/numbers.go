@@ -1,0 +1,88 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Numbers is an array of numbers. Unlike a []float32 it refuses null, which is how
+// JavaScript writes NaN.
+type Numbers []float32
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom]. The decoder checks the array as
+// a whole, which is much quicker than number by number.
+func (n *Numbers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	array, err := d.ReadValue()
+	if err != nil || array.Kind() != '[' {
+		return cmp.Or(err, errors.New("must be an array of numbers"))
+	}
+	rest := bytes.TrimSpace(array[1 : len(array)-1])
+	count := bytes.Count(rest, []byte(",")) + 1
+	if count > signature.MaxPoints {
+		return fmt.Errorf("is past the limit of %d points, or %d dimensions", signature.MaxPoints, signature.MaxDims)
+	}
+	for *n = make(Numbers, 0, count); len(rest) > 0; {
+		// Signatures of media hold only small whole numbers.
+		whole, digits := 0, 0
+		for ; digits < min(len(rest), 7) && rest[digits]-'0' <= 9; digits++ {
+			whole = 10*whole + int(rest[digits]-'0')
+		}
+		if digits == len(rest) || digits > 0 && rest[digits] == ',' {
+			*n, rest = append(*n, float32(whole)), rest[min(digits+1, len(rest)):]
+			continue
+		}
+		var text []byte
+		text, rest, _ = bytes.Cut(rest, []byte(","))
+		text = bytes.TrimSpace(text)
+		x, err := strconv.ParseFloat(string(text), 32)
+		if err != nil {
+			return &json.SemanticError{
+				JSONPointer: d.StackPointer().AppendToken(strconv.Itoa(len(*n))),
+				Err:         fmt.Errorf("is %.40s; it must be a number within ±%g", text, signature.MaxValue),
+			}
+		}
+		*n = append(*n, float32(x))
+	}
+	return nil
+}
+
+// Points is the rows of a signature. It refuses too many before it has read them all.
+type Points []Numbers
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (p *Points) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if token, err := d.ReadToken(); err != nil || token.Kind() == 'n' {
+		return err
+	} else if token.Kind() != '[' {
+		return errors.New("must be an array")
+	}
+	for *p = (Points{}); d.PeekKind() != ']'; {
+		var row Numbers
+		if err := row.UnmarshalJSONFrom(d); err != nil {
+			return err
+		} else if len(row) == 0 {
+			return errors.New("has no dimensions")
+		}
+		if *p = append(*p, row); len(*p) > signature.MaxPoints {
+			return fmt.Errorf("is past the limit of %d points", signature.MaxPoints)
+		}
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+// Rows returns rows of numbers as core takes them.
+func Rows(rows []Numbers) [][]float32 {
+	plain := make([][]float32, len(rows))
+	for i, row := range rows {
+		plain[i] = row
+	}
+	return plain
+}
