@@ -8,11 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -104,41 +102,6 @@ func (cmd profileCommand) Run(c *console) error {
 		return err
 	}
 	return wire.WriteLine(c.out, wire.FromProfile(p))
-}
-
-// dataFlags say where collections are kept.
-type dataFlags struct {
-	Data string `placeholder:"DIR" env:"SEMBLANCE_DATA" help:"The folder of the store. Default: semblance in the user's data folder."`
-}
-
-func (f dataFlags) open(access bolt.Access) (*bolt.Store, error) {
-	dir, err := f.folder()
-	if err != nil {
-		return nil, err
-	}
-	s, err := bolt.Open(dir, access)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && access == bolt.Read:
-		return nil, fmt.Errorf("nothing is indexed in %s yet: run semblance index first", dir)
-	case errors.Is(err, bolt.ErrBusy):
-		return nil, fmt.Errorf("%w: if that is a server, stop it or use its HTTP API; or choose another --data", err)
-	}
-	return s, err
-}
-
-func (f dataFlags) folder() (string, error) {
-	if f.Data != "" {
-		return f.Data, nil
-	}
-	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
-		dir, err := os.UserConfigDir()
-		return filepath.Join(dir, "semblance"), err
-	}
-	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
-		return filepath.Join(dir, "semblance"), nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "share", "semblance"), err
 }
 
 type rootFlag struct {

@@ -1,14 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/semblance/semblance/core/collection"
@@ -16,6 +15,7 @@ import (
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
+	"github.com/semblance/semblance/edge/wire"
 )
 
 type indexCommand struct {
@@ -24,6 +24,7 @@ type indexCommand struct {
 	Into  collectionFlag `embed:""`
 	Flags profileFlags   `embed:""`
 	Root  rootFlag       `embed:""`
+	Meta  string         `placeholder:"FILE" help:"CSV or JSON Lines of fields, such as a URL, for each id or path."`
 }
 
 // indexer is one run of index.
@@ -32,6 +33,12 @@ type indexer struct {
 	*shelves
 	flags  profileFlags
 	before []store.Collection
+	// meta is nil without --meta, and upload without --server.
+	meta   *metaTable
+	upload *upload
+	// stale holds the unchanged files whose fields have changed.
+	stale      map[store.Collection][]loaded
+	staleMutex sync.Mutex
 	// pending waits for the next commit.
 	pending        map[store.Collection][]loaded
 	waiting        int
@@ -46,13 +53,20 @@ const (
 )
 
 func (cmd indexCommand) Run(c *console) (err error) {
+	var meta *metaTable
+	if cmd.Meta != "" {
+		if meta, err = readMeta(cmd.Meta, append([]string{cmd.Root.Root}, cmd.Paths...)); err != nil {
+			return err
+		}
+	}
 	db, err := cmd.Where.open(bolt.Write)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	began := time.Now()
-	x := &indexer{console: c, shelves: newShelves(db, cmd.Into), flags: cmd.Flags, pending: map[store.Collection][]loaded{}, lastCommit: began}
+	x := &indexer{console: c, shelves: newShelves(db, cmd.Into), flags: cmd.Flags, meta: meta, lastCommit: began}
+	x.pending, x.stale = map[store.Collection][]loaded{}, map[store.Collection][]loaded{}
 	if x.before, err = x.existing(c); err != nil {
 		return err
 	}
@@ -60,8 +74,21 @@ func (cmd indexCommand) Run(c *console) (err error) {
 		return err
 	}
 	l := loader{console: c, choose: x.choose, name: cmd.Root.namer(), current: x.isCurrent, progress: "indexing"}
-	if err = errors.Join(l.load(cmd.Paths, x.add), x.commit()); err == nil {
-		err = x.removeMissing(cmd.Paths)
+	if cmd.Where.remote() {
+		if l.name == nil {
+			l.name = belowNamed(cmd.Paths)
+		}
+		if err := x.startUpload(l.name); err != nil {
+			return err
+		}
+	}
+	if err = l.load(cmd.Paths, x.add); err == nil {
+		err = x.retag(&l)
+	}
+	if err = errors.Join(err, x.commit()); err == nil {
+		if err = x.removeMissing(cmd.Paths); meta != nil {
+			meta.reportUnused(c)
+		}
 	}
 	db.Settle(c)
 	c.note("indexed %s in %.1f s; %d unchanged, %d removed, %d skipped", plural(x.added, "item"), time.Since(began).Seconds(), l.unchanged, x.removed, l.skipped)
@@ -112,15 +139,60 @@ func (x *indexer) choose(kind profile.Media) (profile.Profile, error) {
 	return p, nil
 }
 
+// stored returns what a collection has for an ID, which may be nothing.
+func (x *indexer) stored(c store.Collection, id string) collection.Item {
+	if x.upload != nil {
+		return x.upload.known[c][id]
+	}
+	it, _ := c.Get(x, id)
+	return it
+}
+
 func (x *indexer) isCurrent(f file, id string) bool {
+	source := media.SourceOf(f.absolute, f.info)
+	if x.upload != nil {
+		source = remoteSource(f.absolute, f.info)
+	}
 	for _, c := range x.before {
-		if it, err := c.Get(x, id); err == nil && it.Source == media.SourceOf(f.absolute, f.info) {
-			// The same video may be wanted for its soundtrack, or with other flags.
-			wanted, err := x.flags.resolve(c.Profile())
-			return err == nil && wanted.Name == c.Profile().Name
+		old := x.stored(c, id)
+		if old.Source != source {
+			continue
 		}
+		// The same video may be wanted for its soundtrack, or with other flags.
+		if wanted, err := x.flags.resolve(c.Profile()); err != nil || wanted.Name != c.Profile().Name {
+			return false
+		}
+		if row := x.meta.find(id, f.absolute); row != nil {
+			if meta, err := row.over(nil); err != nil || !bytes.Equal(meta, wire.MetaOf(old.Meta)) {
+				x.staleMutex.Lock()
+				x.stale[c] = append(x.stale[c], loaded{Item: old, file: f, label: f.path})
+				x.staleMutex.Unlock()
+			}
+		}
+		return true
 	}
 	return false
+}
+
+// retag stores unchanged files again with their new fields, without reading them.
+func (x *indexer) retag(l *loader) error {
+	for c, items := range x.stale {
+		for _, it := range items {
+			old, err := c.Get(x, it.ID)
+			if err = cmp.Or(err, x.Err()); err == nil {
+				it.Item.Item, it.Meta = old.Item, nil
+				err = x.tag(&it, nil)
+			}
+			if l.unchanged--; isItemsFault(err) {
+				x.fail(problem(it.label, err))
+			} else if err != nil {
+				return err
+			} else if err := x.queue(c, it); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (x *indexer) add(it loaded) error {
@@ -140,9 +212,21 @@ func (x *indexer) add(it loaded) error {
 	if kind != c.Profile().Media() && !it.file.named {
 		return errSkipped
 	}
-	if err := cmp.Or(c.Profile().Check(it.Item.Item), x.checkOwner(c, it)); err != nil {
+	if err := cmp.Or(c.Profile().Check(it.Item.Item), x.tag(&it, x.stored(c, it.ID).Meta)); err != nil {
 		return err
 	}
+	if x.upload != nil {
+		err = x.claim(c, &it)
+	} else {
+		err = x.checkOwner(c, it)
+	}
+	if err != nil {
+		return err
+	}
+	return x.queue(c, it)
+}
+
+func (x *indexer) queue(c store.Collection, it loaded) error {
 	x.pending[c] = append(x.pending[c], it)
 	if x.waiting += len(it.Windows); x.waiting >= commitWindows || time.Since(x.lastCommit) > commitInterval {
 		return x.commit()
@@ -152,10 +236,9 @@ func (x *indexer) add(it loaded) error {
 
 // checkOwner keeps a file from replacing another that has the same path below its own root.
 func (x *indexer) checkOwner(c store.Collection, it loaded) error {
-	old, _ := c.Get(x, it.ID) // with no such item there is no owner
-	owner := media.SourcePath(old.Source)
+	owner := media.SourcePath(x.stored(c, it.ID).Source)
 	if info, err := os.Stat(owner); err == nil && it.Source != "" && !os.SameFile(info, it.file.info) {
-		return fmt.Errorf("the id %q %w, for %s; choose a --root above both folders", it.ID, collection.ErrExists, owner)
+		return idTaken(it.ID, owner)
 	}
 	return nil
 }
@@ -174,7 +257,7 @@ func (x *indexer) commit() error {
 
 // put halves a batch that is refused, until it has found the items at fault.
 func (x *indexer) put(c store.Collection, items []loaded) error {
-	batch := collection.Batch{Put: make([]collection.Item, len(items))}
+	batch := collection.Batch{Put: make([]collection.Item, len(items)), KeepExisting: x.upload != nil && x.upload.allNew(c, items)}
 	for i, it := range items {
 		batch.Put[i] = it.Item
 	}
@@ -189,72 +272,4 @@ func (x *indexer) put(c store.Collection, items []loaded) error {
 		return cmp.Or(x.put(c, items[:len(items)/2]), x.put(c, items[len(items)/2:]))
 	}
 	return nil
-}
-
-// removeMissing removes the items of files that have gone from the folders.
-func (x *indexer) removeMissing(paths []string) error {
-	var folders []string
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			absolute, _ := filepath.Abs(path) // the walk has reported any failure
-			folders = append(folders, strings.TrimSuffix(absolute, string(filepath.Separator))+string(filepath.Separator))
-		}
-	}
-	for _, c := range x.before {
-		for _, folder := range folders {
-			gone, kept, err := missingFrom(x, c, folder)
-			if err == nil {
-				err = c.Apply(x, collection.Batch{Delete: gone})
-			}
-			if err != nil {
-				return err
-			}
-			if x.removed += len(gone); kept > 0 {
-				x.note("kept %s whose files are missing from %s, as a drive may be unmounted; semblance remove takes them out", plural(kept, "item"), folder)
-			}
-		}
-	}
-	return nil
-}
-
-// missingFrom lists the items whose files have gone from a folder. It keeps those below
-// an empty folder, which is how an unmounted drive looks, and all if all have gone.
-func missingFrom(ctx context.Context, c store.Collection, folder string) (gone []string, kept int, err error) {
-	present := false
-	for it, err := range c.After(ctx, "", store.Everything) {
-		if err != nil {
-			return nil, 0, err
-		}
-		path := media.SourcePath(it.Source)
-		if !strings.HasPrefix(path, folder) {
-			continue
-		}
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-			present = true
-		} else if belowEmptyFolder(path) {
-			kept++
-		} else {
-			gone = append(gone, it.ID)
-		}
-	}
-	if !present {
-		return nil, kept + len(gone), nil
-	}
-	return gone, kept, nil
-}
-
-func belowEmptyFolder(path string) bool {
-	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); err != nil {
-			continue
-		}
-		folder, err := os.Open(dir)
-		if err != nil {
-			return true // a link to a drive that is away
-		}
-		defer folder.Close()
-		names, _ := folder.Readdirnames(1) // one that cannot be listed counts as empty
-		return len(names) == 0
-	}
-	return true
 }

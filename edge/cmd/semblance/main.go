@@ -36,6 +36,7 @@ type commands struct {
 	Remove   removeCommand    `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
 	Transfer transferCommands `embed:""`
 	Serve    serveCommand     `cmd:"" help:"Serve the HTTP API and the web app."`
+	Token    tokenCommands    `cmd:"" help:"Make, list and revoke the server's tokens, even while it runs."`
 	Version  versionCommand   `cmd:"" help:"Print the version."`
 
 	JSON bool `name:"json" help:"Print JSON, one value a line."`

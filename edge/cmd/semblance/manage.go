@@ -62,7 +62,7 @@ func (cmd removeCommand) Run(c *console) (err error) {
 	removed := 0
 	for _, items := range all {
 		var batch collection.Batch
-		for it, err := range items.After(c, "", store.Everything) {
+		for it, err := range listed(c, items, cmd.IDs) {
 			if err != nil {
 				return err
 			}
