@@ -12,6 +12,7 @@ LISTEN ?= 127.0.0.1:8080
 DATA ?= .cache/data
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 LINT := .cache/bin/golangci-lint
+PEERS := .cache/peers/bin/python
 WASM := GOOS=js GOARCH=wasm
 
 .PHONY: build run install test test-go lint lint-go bench clean need-go need-test-programs
@@ -46,6 +47,14 @@ lint-go: $(LINT)
 
 $(LINT): | need-go
 	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+# PHOTOS names a folder of JPEG photos; ITEMS is the largest collection.
+bench: build $(PEERS)
+	go run ./bench/speed --python $(PEERS) --photos="$$PHOTOS" $(if $(ITEMS),--items $(ITEMS)) $(SECTIONS)
+
+$(PEERS):
+	@scripts/need micromamba
+	micromamba create -y -q -p '$(abspath .cache/peers)' -c conda-forge python=3.12 py-opencv=5 pot faiss-cpu matplotlib-base
 
 need-go:
 	@scripts/need go node npm

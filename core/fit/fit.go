@@ -86,7 +86,7 @@ func Fit(sets []Set, o Options) *feature.Map {
 }
 
 // keptScale is in kernel widths for each deviation of the measure.
-const keptScale = 0.25
+const keptScale = 0.14
 
 func (t *trainer) keep() {
 	for d, measure := range t.Kept {

@@ -54,8 +54,7 @@ type Workspace struct {
 	queryTotal         float64
 	queryPoints, other vec.Points
 	field              vec.Field
-	tile               []float32
-	table              gaussianTable
+	wide               vec.Wide
 }
 
 // NewWorkspace returns a workspace for a kernel, if that is valid.
@@ -87,6 +86,15 @@ func (w *Workspace) Exact(p Prepared) float64 {
 	}
 	p.Spread(&w.other)
 	return math.Sqrt(max(0, w.query.Self+p.Self-2*w.product(&w.other, &w.queryPoints)))
+}
+
+// product is ⟨a,b⟩ in float64.
+func (w *Workspace) product(a, b *vec.Points) float64 {
+	c := w.kernel.Alpha
+	if w.kernel.Kind == Gaussian {
+		c = 1 / (2 * w.kernel.Sigma * w.kernel.Sigma)
+	}
+	return w.wide.Product(a, b, w.ground, w.similarity, c)
 }
 
 // Product is ⟨query, p⟩ in float32, on vector instructions.

@@ -80,22 +80,6 @@ func TestIsAMetric(t *testing.T) {
 	}
 }
 
-func TestGridShortcutEqualsThePlainSum(t *testing.T) {
-	r := sigtest.Rand(2)
-	for _, k := range sigtest.Kernels(40) {
-		a, b := sigtest.Grid(r, 30, 19), sigtest.Grid(r, 21, 19)
-		want := distance(t, a, b, k)
-		for _, points := range [][]float32{a.Points, b.Points} {
-			for i := range points {
-				points[i] += 0.5
-			}
-		}
-		if got := distance(t, a, b, k); math.Abs(got-want) > 1e-11*want {
-			t.Errorf("%+v: %v off the grid, %v on it", k, got, want)
-		}
-	}
-}
-
 func TestExtremeSizesStayInsideTheMargin(t *testing.T) {
 	r := sigtest.Rand(3)
 	for trial := range 900 {

@@ -11,6 +11,8 @@ var (
 	boxDistances    = boxDistancesPlain
 	sketchDistances = sketchDistancesPlain
 	atMost          = atMostPlain
+	wideDistances   = wideDistancesPlain
+	wideSum         = wideSumPlain
 	columnNorms     = columnNormsPlain
 	spreadBytes     = spreadBytesPlain
 	tileSquared     = tileSquaredPlain

@@ -178,3 +178,16 @@ func TestTransportKernelsEqualTheirPlainTwins(t *testing.T) {
 		near(t, "reduce", x, y, 0)
 	}
 }
+
+func TestWideKernelsMatchTheirPlainTwins(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for trial := range 90 {
+		coords, point, weights := fill(5*32, r.NormFloat64), fill(5, r.NormFloat64), fill(32, r.Float64)
+		got, want, s, c := make([]float64, 32), make([]float64, 32), Similarity(trial/3%3), 3*r.Float64()
+		wideDistances(got, coords, point, Ground(trial%3))
+		wideDistancesPlain(want, coords, point, Ground(trial%3))
+		if a, b := wideSum(got, weights, s, c), wideSumPlain(want, weights, s, c); !(math.Abs(a-b) <= 2e-14*math.Abs(b)) {
+			t.Fatalf("trial %d: got %v, want %v", trial, a, b)
+		}
+	}
+}

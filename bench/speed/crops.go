@@ -1,0 +1,64 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/semblance/semblance/bench/internal/photos"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// crops returns n signatures of random crops. They take a millisecond each to make, so they
+// are kept in the cache folder, under a name that changes with the photos and the profile.
+func crops(cache string, paths []string, n int, p profile.Profile) ([]signature.Item, error) {
+	first, err := photos.Crops(paths, 0, min(n, 8), p)
+	if err != nil {
+		return nil, err
+	}
+	hash := crc32.NewIEEE()
+	for _, it := range first {
+		hash.Write(signature.AppendItem(nil, it))
+	}
+	path := filepath.Join(cache, fmt.Sprintf("crops-%d-%08x", len(paths), hash.Sum32()))
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var items []signature.Item
+	for len(data) > 0 && len(items) < n {
+		var it signature.Item
+		if it, data, err = signature.ReadItem(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		items = append(items, it)
+	}
+	for len(items) < n {
+		fmt.Fprintf(os.Stderr, "making crops: %d of %d\n", len(items), n)
+		more, err := photos.Crops(paths, len(items), min(n, len(items)+100_000), p)
+		if err == nil {
+			err = appendItems(path, more)
+		}
+		if items = append(items, more...); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func appendItems(path string, items []signature.Item) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	for _, it := range items {
+		_, _ = out.Write(signature.AppendItem(nil, it)) // Flush reports the error
+	}
+	return errors.Join(out.Flush(), file.Close())
+}

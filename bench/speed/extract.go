@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"image"
+
+	"github.com/semblance/semblance/bench/internal/photos"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/edge/media"
+)
+
+func (b *bench) extract() error {
+	paths, err := photos.List(b.Photos)
+	if err != nil {
+		return err
+	}
+	var e media.Extractor
+	p := profile.Default(profile.Image)
+	t := newTable("From", "OpenCV", "Semblance", "Ratio")
+	for _, size := range []struct {
+		name                 string
+		width, height, files int
+	}{{"384×256", 384, 256, 30}, {"2 megapixels", 1600, 1200, 5}, {"12 megapixels", 4000, 3000, 3}} {
+		var theirs struct {
+			Files        []string
+			Pixels, File float64
+		}
+		err := b.peer("extract", map[string]any{"photos": paths, "folder": b.Cache, "width": size.width, "height": size.height, "count": size.files}, &theirs)
+		if err != nil {
+			return err
+		}
+		if size.width == 384 {
+			var decoded []*image.NRGBA
+			for _, path := range theirs.Files {
+				decoded = append(decoded, must(e.ReadPicture(path)))
+			}
+			ours := each(len(decoded), func(i int) { must(e.Picture(decoded[i], p)) })
+			t.row("Pixels, "+size.name, duration(theirs.Pixels), duration(ours), ratio(theirs.Pixels, ours))
+		}
+		ours := each(size.files, func(i int) { must(e.File(context.Background(), theirs.Files[i], p)) })
+		t.row("JPEG file, "+size.name, duration(theirs.File), duration(ours), ratio(theirs.File, ours))
+	}
+	return b.publish("extract", t)
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store/bolt"
+)
+
+// restart starts the real server on a filled store, and watches its memory while it answers.
+func (b *bench) restart(dir string, items int, loading time.Duration, queries []signature.Item) error {
+	server := exec.Command(b.Binary, "serve", "--data", dir, "--listen", "127.0.0.1:0")
+	messages, began := must(server.StderrPipe()), time.Now()
+	if err := server.Start(); err != nil {
+		return err
+	}
+	defer func() { _, _ = server.Process.Kill(), server.Wait() }() // it is meant to die
+	var address string
+	for lines := bufio.NewScanner(messages); address == "" && lines.Scan(); {
+		address = regexp.MustCompile(`http://[0-9.:]+`).FindString(lines.Text())
+	}
+	go func() { _, _ = io.Copy(io.Discard, messages) }()
+	search := func(i int) error {
+		response, err := http.Post(address+"/v1/collections/image/search", "application/octet-stream", bytes.NewReader(signature.AppendItem(nil, queries[i%len(queries)])))
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if answer, err := io.ReadAll(response.Body); err != nil || response.StatusCode != http.StatusOK {
+			return errors.Join(err, errors.New(string(answer)))
+		}
+		return nil
+	}
+	err := search(0)
+	ready := time.Since(began)
+	var seconds []float64
+	for i := 0; time.Since(began) < ready+15*time.Second && err == nil; i++ {
+		asked := time.Now()
+		err, seconds = search(i), append(seconds, 0)
+		seconds[i] = time.Since(asked).Seconds()
+	}
+	if err != nil {
+		return err
+	}
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
+	kilobytes := must(strconv.ParseFloat(string(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindSubmatch(status)[1]), 64))
+	t := newTable("Items", "Durable load, with training", "Restart to first answer", "Memory an item", "Disk an item", "Median search over HTTP")
+	t.row(items, digits(float64(items)/loading.Seconds())+" a second", duration(ready.Seconds()), digits(kilobytes*1024/float64(items))+" bytes",
+		digits(float64(must(os.Stat(filepath.Join(dir, bolt.FileName))).Size())/float64(items))+" bytes", duration(quantile(seconds[len(seconds)/2:], 0.5)))
+	return b.publish("store", t)
+}
