@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/jpeg"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -30,21 +31,30 @@ type server struct {
 	store *bolt.Store
 }
 
-func newServer(t *testing.T) server {
+func newServer(t *testing.T) server { return newServerWith(t, func(*api.Options) {}) }
+
+func newServerWith(t *testing.T, change func(*api.Options)) server {
 	db, err := bolt.Open(t.TempDir(), bolt.Write)
 	if err != nil {
 		t.Fatal(err)
 	}
 	app := fstest.MapFS{"index.html": {Data: []byte("the app")}}
-	listening := httptest.NewServer(api.New(api.Options{Catalog: db, App: app, Originals: media.NewOriginals()}))
+	options := api.Options{Catalog: db, App: app, Originals: media.NewOriginals(), Log: slog.New(slog.DiscardHandler)}
+	change(&options)
+	listening := httptest.NewServer(api.New(options))
 	t.Cleanup(func() { listening.Close(); db.Close() })
 	s := server{t, listening.URL, db}
 	s.expect("PUT /v1/collections/c", `{"features":"points","copyDistance":0.5}`, 201, `"items":0`)
 	return s
 }
 
-// expect makes a request, given as "METHOD /path" and then header lines, and checks the answer.
-func (s server) expect(request, body string, status int, parts ...string) string {
+type head struct {
+	StatusCode int
+	Header     http.Header
+}
+
+// send makes a request, given as "METHOD /path" and then header lines.
+func (s server) send(request, body string) (head, []byte) {
 	s.Helper()
 	lines := strings.Split(request, "\n")
 	method, path, _ := strings.Cut(lines[0], " ")
@@ -64,6 +74,13 @@ func (s server) expect(request, body string, status int, parts ...string) string
 	}
 	defer response.Body.Close()
 	answer, _ := io.ReadAll(response.Body)
+	return head{response.StatusCode, response.Header}, answer
+}
+
+// expect sends a request and checks the answer.
+func (s server) expect(request, body string, status int, parts ...string) string {
+	s.Helper()
+	response, answer := s.send(request, body)
 	if isProblem := response.Header.Get("Content-Type") == "application/problem+json"; response.StatusCode != status || isProblem != (status >= 400) {
 		s.Errorf("%s %.80s: %d %.300s; want %d", request, body, response.StatusCode, answer, status)
 	}

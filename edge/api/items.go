@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"slices"
 	"strconv"
@@ -47,7 +46,7 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 	if err != nil {
 		return err
 	}
-	parsed := jsonItems(data)
+	parsed := wire.JSONItems(bytes.NewReader(data))
 	if isBinary {
 		parsed = wire.BinaryItems(data)
 	}
@@ -99,20 +98,6 @@ func (s *server) deleteItems(c echo.Context, items store.Collection) error {
 		return err
 	}
 	return reply(c, http.StatusOK, map[string]int{"items": len(request.IDs)})
-}
-
-func jsonItems(data []byte) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
-		for value, err := range wire.Values(bytes.NewReader(data)) {
-			var it collection.Item
-			if err == nil {
-				it, err = wire.ParseItem(value.Text)
-			}
-			if !yield(it, err) {
-				return
-			}
-		}
-	}
 }
 
 func (s *server) getItem(c echo.Context, items store.Collection) error {

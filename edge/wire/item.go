@@ -3,7 +3,10 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,10 +16,10 @@ import (
 
 // Item is an item, or a query. A bare signature is read as one too.
 type Item struct {
-	ID        string         `json:"id,omitempty"`
-	Signature *Signature     `json:"signature,omitzero"`
-	Windows   []Window       `json:"windows,omitempty"`
-	Meta      jsontext.Value `json:"meta,omitzero"`
+	ID        string          `json:"id,omitempty"`
+	Signature *Signature      `json:"signature,omitzero"`
+	Windows   objects[Window] `json:"windows,omitempty"`
+	Meta      jsontext.Value  `json:"meta,omitzero"`
 	// Origin is a note that only administrators see again. See [SourceOf].
 	Origin string `json:"origin,omitempty"`
 	bare
@@ -26,11 +29,11 @@ type bare Signature
 
 // Signature is one signature, with any further views of the same picture.
 type Signature struct {
-	Profile  string      `json:"profile,omitempty"`
-	Points   Points      `json:"points,omitempty"`
-	Weights  Numbers     `json:"weights,omitempty"`
-	Variants []Signature `json:"variants,omitempty"`
-	Parts    []Signature `json:"parts,omitempty"`
+	Profile  string             `json:"profile,omitempty"`
+	Points   Points             `json:"points,omitempty"`
+	Weights  Numbers            `json:"weights,omitempty"`
+	Variants objects[Signature] `json:"variants,omitempty"`
+	Parts    objects[Signature] `json:"parts,omitempty"`
 }
 
 // Window is a stretch of a recording, in seconds.
@@ -38,6 +41,20 @@ type Window struct {
 	Start     float64   `json:"start"`
 	End       float64   `json:"end"`
 	Signature Signature `json:"signature"`
+}
+
+// objects is an array that refuses null, which would take room without counting towards maxObjects.
+type objects[T any] []T
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (o *objects[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	return readArray(d, func() error {
+		if d.PeekKind() == 'n' {
+			return cmp.Or(d.SkipValue(), errors.New("must be an object"))
+		}
+		*o = append(*o, *new(T))
+		return json.UnmarshalDecode(d, &(*o)[len(*o)-1])
+	})
 }
 
 // HasSignature reports whether the JSON held a signature in any of its forms.

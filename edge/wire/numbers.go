@@ -58,12 +58,8 @@ type Points []Numbers
 
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (p *Points) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if token, err := d.ReadToken(); err != nil || token.Kind() == 'n' {
-		return err
-	} else if token.Kind() != '[' {
-		return errors.New("must be an array")
-	}
-	for *p = (Points{}); d.PeekKind() != ']'; {
+	*p = Points{}
+	return readArray(d, func() error {
 		var row Numbers
 		if err := row.UnmarshalJSONFrom(d); err != nil {
 			return err
@@ -72,6 +68,21 @@ func (p *Points) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		}
 		if *p = append(*p, row); len(*p) > signature.MaxPoints {
 			return fmt.Errorf("is past the limit of %d points", signature.MaxPoints)
+		}
+		return nil
+	})
+}
+
+// readArray calls element to read each value of an array. Null has none.
+func readArray(d *jsontext.Decoder, element func() error) error {
+	if token, err := d.ReadToken(); err != nil || token.Kind() == 'n' {
+		return err
+	} else if token.Kind() != '[' {
+		return errors.New("must be an array")
+	}
+	for d.PeekKind() != ']' {
+		if err := element(); err != nil {
+			return err
 		}
 	}
 	_, err := d.ReadToken()

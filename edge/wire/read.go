@@ -121,6 +121,21 @@ func ParseItem(data []byte) (collection.Item, error) {
 	return it.Core()
 }
 
+// JSONItems yields the items among [Values].
+func JSONItems(r io.Reader) iter.Seq2[collection.Item, error] {
+	return func(yield func(collection.Item, error) bool) {
+		for value, err := range Values(r) {
+			var it collection.Item
+			if err == nil {
+				it, err = ParseItem(value.Text)
+			}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
+}
+
 // BinaryItems yields binary items that follow each other. It cannot go on after an error.
 func BinaryItems(data []byte) iter.Seq2[collection.Item, error] {
 	return func(yield func(collection.Item, error) bool) {

@@ -207,7 +207,3 @@ func TestDraw(t *testing.T) {
 		t.Errorf("%+v, %v", size, err)
 	}
 }
-
-func TestServeRefusesToFaceTheNetwork(t *testing.T) {
-	newShell(t).run("serve --listen :0", 1, "loopback")
-}

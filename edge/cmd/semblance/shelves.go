@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/semblance/semblance/core/collection"
@@ -58,6 +59,10 @@ func (s *shelves) existing(ctx context.Context) (all []store.Collection, err err
 	kinds := []profile.Media{profile.Image, profile.Audio, profile.Video, profile.Custom}
 	if s.fixed != "" {
 		kinds = kinds[:1]
+	} else if names, err := s.catalog.Names(ctx); err != nil {
+		return nil, err
+	} else { // a token may be refused the others
+		kinds = slices.DeleteFunc(kinds, func(kind profile.Media) bool { return !slices.Contains(names, string(kind)) })
 	}
 	for _, kind := range kinds {
 		if c, err := s.findOrNil(ctx, kind); err != nil {

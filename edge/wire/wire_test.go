@@ -1,0 +1,93 @@
+package wire_test
+
+import (
+	"bytes"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/wire"
+)
+
+func ExampleParseItem() {
+	it, _ := wire.ParseItem([]byte(`{"id": "a", "points": [[1, 2.5]], "weights": [1]}`))
+	_ = wire.WriteItem(os.Stdout, it.Item, false)
+	_, err := wire.ParseItem([]byte(`{"points": [[1, null]], "weights": [1]}`))
+	fmt.Println(err)
+	// Output:
+	// {"id":"a","signature":{"points":[[1,2.5]],"weights":[1]},"meta":{}}
+	// points[0][1]: is null; it must be a number within ±1e+15
+}
+
+func accepted(t *testing.T, err error) bool {
+	if err != nil && !errors.Is(err, signature.ErrInvalid) {
+		t.Fatalf("%v is not the input's fault", err)
+	}
+	return err == nil
+}
+
+// A profile that is accepted must be usable, and must be itself when a store reads it back.
+func FuzzParseProfile(f *testing.F) {
+	for _, name := range profile.Names() {
+		p, _ := profile.Named(name)
+		definition, _ := json.Marshal(wire.FromProfile(p))
+		f.Add(definition)
+	}
+	f.Add([]byte(`"image"`))
+	f.Add([]byte(`{"features":"image-classic","weights":[1,2,3,4,5,6,7e-3],"kernel":"inverse","alpha":0.5,"k":8}`))
+	f.Add([]byte(`{"features":"points","weights":[0,2],"kernel":"minus","ground":"l1","copyDistance":1}`))
+	f.Add([]byte(`{"features":"image-classic","weights":[1,1,1,1,1,1,1]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := wire.ParseProfile(data)
+		if !accepted(t, err) {
+			return
+		}
+		definition, writeErr := json.Marshal(wire.FromProfile(p))
+		again, readErr := wire.ParseProfile(definition)
+		if _, err := refine.NewLoop(p); errors.Join(err, writeErr, readErr) != nil || again.Name != p.Name {
+			t.Fatalf("%+v came back as %+v: %v", p, again, errors.Join(err, writeErr, readErr))
+		}
+	})
+}
+
+// An item that is accepted must come back the same from both of its forms.
+func FuzzParseItem(f *testing.F) {
+	f.Add([]byte(`{"id":"a/é","signature":{"profile":"p","points":[[1,2],[3,255]],"weights":[1,2],"parts":[{"points":[[0,0]],"weights":[1]}]},"meta":{"a":[1,"b",{}]}}`))
+	f.Add([]byte(`{"windows":[{"start":0,"end":1.5,"signature":{"points":[[-1e-3, 2]],"weights":[0.5]}}],"origin":"x"}`))
+	f.Add([]byte(`{"windows":[{"start":0,"end":1,"signature":{"points":[[1]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}]}}]}`))
+	f.Add([]byte(`{"points":[[0]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}],"meta":null}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		it, err := wire.ParseItem(data)
+		if !accepted(t, err) {
+			return
+		}
+		var text, binary bytes.Buffer
+		err = errors.Join(wire.WriteItem(&text, it.Item, false), wire.WriteItem(&binary, it.Item, true))
+		fromText, textErr := wire.ParseItem(text.Bytes())
+		fromBinary, _, binaryErr := signature.ReadItem(binary.Bytes())
+		if err := errors.Join(err, textErr, binaryErr); err != nil || !reflect.DeepEqual(fromText.Item, it.Item) || !reflect.DeepEqual(fromBinary, it.Item) {
+			t.Fatalf("%+v came back as %+v and %+v: %v", it.Item, fromText.Item, fromBinary, err)
+		}
+	})
+}
+
+func FuzzNumbersAgreeWithTheStandardReader(f *testing.F) {
+	for _, seed := range []string{"[]", "[ ]", "[0,255,1234567,12345678]", "[ 1 , 2 ]", "[-0,1e3,0.1]", `[1,"2,3"]`, "[[1],2]", "[1e39]", "[01]"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var got wire.Numbers
+		var want []float32
+		ok := accepted(t, wire.Unmarshal(data, &got))
+		if valid := json.Unmarshal(data, &want) == nil && !bytes.Contains(data, []byte("null")) && len(want) <= signature.MaxPoints; ok != valid || ok && !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
