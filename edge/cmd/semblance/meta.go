@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -55,8 +56,10 @@ func keyColumn(names []string) int {
 
 // plainKey spells a path one way, whichever system wrote it.
 func plainKey(key string) string {
-	return strings.TrimPrefix(norm.NFC.String(strings.ReplaceAll(key, `\`, "/")), "./")
+	return strings.TrimPrefix(norm.NFC.String(strings.TrimSpace(plainCharacters.Replace(key))), "./")
 }
+
+var plainCharacters = strings.NewReplacer(`\`, "/", "\u00a0", " ")
 
 // readMeta reads a table. Its paths may start from its own folder, the working one, or one of folders.
 func readMeta(path string, folders []string) (*metaTable, error) {
@@ -76,6 +79,9 @@ func readMeta(path string, folders []string) (*metaTable, error) {
 		err = t.readJSON(opened)
 	} else {
 		err = t.readCSV(opened)
+	}
+	if err == nil && len(t.rows) == 0 {
+		err = errors.New("it has no rows")
 	}
 	if err != nil {
 		return nil, problem(path, err)
@@ -141,13 +147,15 @@ func findHeader(text []byte) (header []string, rows *csv.Reader) {
 	return nil, nil
 }
 
+var lineEnds = regexp.MustCompile("\r\n?") // Excel for Mac can still write a bare CR
+
 // readCSV keeps every cell as text, since 007 or 1.10 may be no number, and leaves out empty ones.
 func (t *metaTable) readCSV(r io.Reader) error {
 	text, err := io.ReadAll(wire.Text(r))
 	if err != nil {
 		return err
 	}
-	header, rows := findHeader(text)
+	header, rows := findHeader(lineEnds.ReplaceAll(text, []byte("\n")))
 	if rows == nil {
 		return errors.New("it needs a header row with a column named id or path, and a column for each field")
 	}
@@ -173,6 +181,9 @@ func (t *metaTable) readCSV(r io.Reader) error {
 				return fmt.Errorf("line %d has more cells than the header; put quotes round a cell that holds %q", line, rows.Comma)
 			default:
 				name := strings.TrimSpace(header[i])
+				if strings.EqualFold(name, "url") {
+					name = "url" // the one field that the app knows
+				}
 				if values[name] != nil {
 					return fmt.Errorf("line %d has two values for the column %q", line, name)
 				} else if name != "" { // a column with no name is a row number

@@ -13,6 +13,7 @@ func TestMetaAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain.csv":        "path,code,note\nphotos/sub/é.png,007,\"a, b\"\n",
 		"excel.csv":        "\ufeffsep=;\r\nOur stock;;\r\n\r\nPath ;code;note;empty;\r\n.\\photos\\sub\\é.png;007;a, b;;\r\n;;;;\r\n",
+		"mac.csv":          "id,code,note\rsub/é.png,007,\"a, b\"\r",
 		"wide.txt":         wide,
 		"photos/sub/m.csv": ",filename,note,code\n0,e\u0301.png, \"a, b\", 007",
 		"flat.jsonl":       `{"path":"sub/é.png","note":"a, b","code":"007"}` + "\r\n\r\n",
@@ -25,7 +26,7 @@ func TestMetaAsPeopleSaveIt(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"name,code\na,1": "column named id or path", "id,a\nx,1\nx,2": "lines 2 and 3", "id,a\nx,1,2": "line 2 has more cells",
-		"id,a\nx,\xe9": "not UTF-8", "id,a\n,1": "line 2 has no id", "id,a\nx,\"1\ny,2": "line 2", "id,a\nx,1": "matched no item",
+		"id,a\nx,\xe9": "not UTF-8", "id,a\n,1": "line 2 has no id", "id,a\nx,\"1\ny,2": "line 2", "id,a\n": "no rows", "id,a\nx,1": "matched no item",
 	} {
 		s.write("bad.csv", text)
 		s.run("index photos --meta bad.csv", 1, want)

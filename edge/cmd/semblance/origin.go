@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
@@ -77,7 +76,7 @@ func foldersFrom(path string) iter.Seq[string] {
 // listed yields a collection's items, perhaps without their signatures. On a server, those
 // that came from files at or below some paths on this machine get those files as Sources.
 func listed(ctx context.Context, c store.Collection, paths []string) iter.Seq2[collection.Item, error] {
-	remote, ok := c.(*client.Collection)
+	remote, ok := c.(remoteCollection)
 	if !ok {
 		return c.After(ctx, "", store.Everything)
 	}

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
@@ -38,6 +41,37 @@ type remoteDatabase struct{ *client.Client }
 
 // Settle has nothing to wait for: a server sees to its own indexes.
 func (remoteDatabase) Settle(context.Context) {}
+
+func (d remoteDatabase) Open(ctx context.Context, name string) (store.Collection, error) {
+	c, err := d.Client.Open(ctx, name)
+	return guarded(c), err
+}
+
+func (d remoteDatabase) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
+	c, created, err := d.Client.Create(ctx, name, p)
+	return guarded(c), created, err
+}
+
+// remoteCollection keeps every command from sending the path of a file as an ID.
+type remoteCollection struct{ *client.Collection }
+
+func guarded(c store.Collection) store.Collection {
+	if remote, ok := c.(*client.Collection); ok {
+		return remoteCollection{remote}
+	}
+	return c
+}
+
+func (c remoteCollection) Apply(ctx context.Context, b collection.Batch) error {
+	for _, it := range b.Put {
+		if !filepath.IsAbs(it.ID) {
+			continue
+		} else if info, err := os.Stat(it.ID); err == nil && !info.IsDir() {
+			return signature.Invalid("id", "%q is a path on this machine, which is never sent; use index, or extract with --root", it.ID)
+		}
+	}
+	return c.Collection.Apply(ctx, b)
+}
 
 // remote is false if the server is only the environment's, and --data is the command line's.
 func (f dataFlags) remote() bool {
