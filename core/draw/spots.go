@@ -60,16 +60,23 @@ func place(p profile.Profile, i int, point []float32) (Spot, error) {
 	return Spot{X: float64(point[0]), Y: -float64(point[1]), Colour: color.NRGBA{0x3b, 0x72, 0xd9, 255}}, nil
 }
 
-func placePicture(p profile.Profile, i int, point []float32) (spot Spot) {
+// unweight returns a point as it was before the profile's dimension weights.
+func unweight(p profile.Profile, point []float32) []float32 {
 	point = slices.Clone(point)
 	for d, w := range p.Weights {
 		if point[d] /= float32(w); w == 0 {
 			point[d] = 128
 		}
 	}
-	switch p.Features {
+	return point
+}
+
+func placePicture(p profile.Profile, i int, point []float32) (spot Spot) {
+	switch point = unweight(p, point); p.Features {
 	case profile.ImageClassic1:
 		spot.X, spot.Y, spot.Colour = feature.PlaceClassic(point)
+	case profile.ImagePrivate1:
+		spot.X, spot.Y, spot.Colour = feature.PlacePrivate(point)
 	case profile.ImageCopy1:
 		spot.X, spot.Y, spot.Colour = feature.PlaceView(point)
 	default:

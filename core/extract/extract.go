@@ -39,6 +39,8 @@ func (e *Extractor) Picture(img *image.NRGBA, p profile.Profile) (signature.Item
 	switch p.Features {
 	case profile.Image1:
 		return signature.NewItem("", e.Samples(feature.Image1.Apply(&e.mapped, e.Appearance(img)), p))
+	case profile.ImagePrivate1:
+		return signature.NewItem("", e.Samples(feature.ImagePrivate1.Apply(&e.mapped, e.Appearance(img)), p))
 	case profile.ImageCopy1:
 		return e.views(img, p)
 	case profile.ImageClassic1:

@@ -17,7 +17,7 @@ import (
 	"github.com/semblance/semblance/core/signature"
 )
 
-var pictureProfiles = []string{"image", "image-classic", "image-copy"}
+var pictureProfiles = []string{"image", "image-classic", "image-copy", "image-private"}
 
 func painted(w, h int, paint func(x, y int) color.NRGBA) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, w, h))
@@ -87,7 +87,7 @@ func (t pictures) distance(a, b signature.Item) float64 {
 // A server has no originals, so a change here strands every stored signature: make a new version
 // of the profile instead. This runs natively, without the simd experiment, and under WASM.
 func TestPictureProfilesNeverChange(t *testing.T) {
-	want := map[string]string{"image-1": "27cd904ace29d872", "image-classic-1": "cdbbfb260d777b39", "image-copy-1": "152e20aeb5167631"}
+	want := map[string]string{"image-1": "27cd904ace29d872", "image-classic-1": "cdbbfb260d777b39", "image-copy-1": "152e20aeb5167631", "image-private-1": "dfb79ddf5ef16cb7"}
 	forPictures(t, pictureProfiles, func(t pictures) {
 		hash := sha256.New()
 		for _, img := range []*image.NRGBA{
