@@ -1,0 +1,65 @@
+package archive
+
+import (
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// BenchmarkFirstResult opens a file and searches once. SEMBLANCE_ITEMS names binary items of
+// a built-in profile: the first 30,000 are stored, and the next hundred are the queries.
+func BenchmarkFirstResult(b *testing.B) {
+	const stored, queries = 30_000, 100
+	data, err := os.ReadFile(os.Getenv("SEMBLANCE_ITEMS"))
+	if err != nil {
+		b.Skip("SEMBLANCE_ITEMS: ", err)
+	}
+	items := make([]collection.Item, stored+queries)
+	for i := range items {
+		if items[i].Item, data, err = signature.ReadItem(data); err != nil {
+			b.Fatal(err)
+		}
+	}
+	file := written(must(profile.Of(items[0].Profile)), items[:stored])
+	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
+		b.Run(string(metric), func(b *testing.B) {
+			totals := map[string]float64{}
+			for i := 0; b.Loop(); i++ {
+				var used traffic
+				var first []refine.Result
+				began := time.Now()
+				note := func(stage string) {
+					totals[stage+"-MB"] += float64(used.bytes) / 1e6
+					totals[stage+"-requests"] += float64(used.requests)
+					totals[stage+"-rounds"] += float64(used.rounds)
+					totals[stage+"-ms"] += time.Since(began).Seconds() * 1000
+				}
+				q := collection.Query{Item: items[stored+i%queries].Item, Metric: metric}
+				exact := must(used.open(file).SearchInRounds(b.Context(), q, func(results []refine.Result) {
+					if first == nil {
+						first = results
+						note("first")
+					}
+				})).Results
+				note("exact")
+				for rank, want := range exact {
+					if slices.ContainsFunc(first, func(r refine.Result) bool { return r.ID == want.ID }) {
+						if totals["first-recall"] += 1 / float64(len(exact)); rank == 0 {
+							totals["first-has-nearest"]++
+						}
+					}
+				}
+			}
+			for unit, total := range totals {
+				b.ReportMetric(total/float64(b.N), unit)
+			}
+			b.ReportMetric(float64(len(file))/1e6, "file-MB")
+		})
+	}
+}
