@@ -17,6 +17,8 @@ export interface Semblance {
   collection(options?: CollectionOptions): Promise<Collection>;
   /** Erases a persistent collection. */
   deleteCollection(name: string): Promise<void>;
+  /** Opens a file of `semblance export`, to search on this device. From a URL, only the parts that are needed are fetched. */
+  archive(file: string | URL | Blob, options?: Abortable): Promise<Archive>;
   /** A client for a Semblance server. It sends signatures, ids and metadata, never media. */
   connect(url: string | URL, options?: ClientOptions): Client;
   /** Looks a profile up, or defines one. Signatures of a defined one can then be compared. */
@@ -29,6 +31,8 @@ export interface Semblance {
   draw(a: Signature, b?: Signature): Promise<string>;
   /** A signature's points, to draw yourself. Of a recording, they are those of the window at `start`. */
   spots(signature: Signature, start?: number): Promise<Spot[]>;
+  /** What can be rebuilt from a signature: a picture, a spectrogram, or a strip of frames. */
+  reveal(signature: Signature): Promise<Revealed>;
   /** The WebGPU adapter, if there is one. */
   adapter(): Promise<Adapter | undefined>;
   /** Stops the worker. Work that is under way fails with the code "closed". */
@@ -252,6 +256,26 @@ export interface Collection extends Searchable {
   matrix(options?: { ids?: readonly string[] } & EngineOption & LongWork): Promise<Matrix>;
   /** Frees the memory. A persistent collection stays stored. */
   close(): Promise<void>;
+}
+
+export interface Archive {
+  readonly profile: Profile;
+  readonly items: number;
+  /** Gives the exact answer. `fetched` is the bytes downloaded since the file was opened, and `millis` includes the wait. */
+  search(query: Query, options?: ArchiveSearchOptions): Promise<Answer<Stats & { fetched: number }>>;
+  get(id: string): Promise<Item | undefined>;
+  /** Frees what has been fetched. */
+  close(): Promise<void>;
+}
+
+export interface ArchiveSearchOptions extends SearchOptions {
+  /** Takes the best results so far, after each round of requests. The first are mostly right: abort to settle for them. */
+  onResults?: (results: Result[]) => void;
+}
+
+/** A few RGBA pixels, to be stretched smoothly to a shape. */
+export interface Revealed extends Pixels {
+  aspectRatio: number;
 }
 
 export interface Matrix {

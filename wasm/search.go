@@ -29,9 +29,9 @@ func readRadius(request js.Value, p profile.Profile, metric refine.Metric) (*flo
 	return &p.CopyDistance, nil
 }
 
-func (l *library) readQuery(request js.Value) (q collection.Query, err error) {
+func readQuery(request js.Value, p profile.Profile) (q collection.Query, err error) {
 	setText(&q.Metric, request, "metric")
-	if q.Radius, err = readRadius(request, l.Profile(), q.Metric); err != nil {
+	if q.Radius, err = readRadius(request, p, q.Metric); err != nil {
 		return q, err
 	}
 	q.Filter = collection.Filter{}
@@ -44,9 +44,26 @@ func (l *library) readQuery(request js.Value) (q collection.Query, err error) {
 	return q, cmp.Or(setNumber(&q.N, request, "n"), setNumber(&q.Candidates, request, "candidates"))
 }
 
-// search answers queries, each the id of a stored item or the bytes of a signature.
+// readSubject takes the id of a stored item, or the bytes of a signature.
+func readSubject(v js.Value) (signature.Item, error) {
+	if v.Type() == js.TypeString {
+		return signature.Item{ID: v.String()}, nil
+	}
+	return readItem(v)
+}
+
+func answerOf(a collection.Answer) any {
+	return object{"items": a.Items, "exactDistances": a.Distances, "results": list(a.Results, resultOf)}
+}
+
+func resultOf(r refine.Result) any {
+	result := matchOf(r)
+	result["id"], result["meta"] = r.ID, string(r.Meta)
+	return result
+}
+
 func (l *library) search(request js.Value) (any, error) {
-	common, err := l.readQuery(request)
+	common, err := readQuery(request, l.Profile())
 	if err != nil {
 		return nil, err
 	}
@@ -54,20 +71,12 @@ func (l *library) search(request js.Value) (any, error) {
 	queries := make([]collection.Query, given.Length())
 	for i := range queries {
 		queries[i] = common
-		if v := given.Index(i); v.Type() == js.TypeString {
-			queries[i].Item.ID = v.String()
-		} else if queries[i].Item, err = readItem(v); err != nil {
+		if queries[i].Item, err = readSubject(given.Index(i)); err != nil {
 			return nil, err
 		}
 	}
 	answers, stats, err := l.searchOn(readEngine(request), queries)
-	return object{"stats": stats, "answers": list(answers, func(a collection.Answer) any {
-		return object{"items": a.Items, "exactDistances": a.Distances, "results": list(a.Results, func(r refine.Result) any {
-			result := matchOf(r)
-			result["id"], result["meta"] = r.ID, string(r.Meta)
-			return result
-		})}
-	})}, err
+	return object{"stats": stats, "answers": list(answers, answerOf)}, err
 }
 
 // searchOn takes queries that differ only in their items.

@@ -11,10 +11,12 @@ import type {
   Pixels,
   Profile,
   ProfileSpec,
+  Revealed,
   SearchOptions,
   Signature,
   Spot,
 } from "../index.js";
+import type { ArchiveOperations } from "./archives.js";
 import { coded, SemblanceError } from "./errors.js";
 import type { Store } from "./store.js";
 
@@ -113,7 +115,8 @@ export interface Drawing {
   views: { bytes: Bytes; start: number }[];
 }
 
-interface Operations extends PlainOperations, LibraryOperations {
+interface Operations extends PlainOperations, LibraryOperations, ArchiveOperations {
+  reveal(request: { profile: ProfileSpec; bytes: Bytes }): Revealed;
   facts(request: object): Facts;
   duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
   draw(request: Drawing): string;

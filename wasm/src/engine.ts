@@ -1,5 +1,6 @@
 // All the heavy work. It runs in the worker, or with `worker: false` in the caller's thread.
 import type { Bytes, CollectionOptions, LongWork } from "../index.js";
+import { archives } from "./archives.js";
 import { type Core, type Drawing, type Duplicates, type LibraryOperations, type PlainOperations, startCore } from "./core.js";
 import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
 import { type Extraction, extract, type Modules } from "./extract.js";
@@ -55,6 +56,8 @@ export async function startEngine(settings: Settings) {
     extract: (request: Extraction, work: LongWork) => extract(modules, request, work),
     draw: async (request: Drawing) => (await modules.extras()).call("draw", request),
     spots: async (request: Drawing) => (await modules.extras()).call("spots", request),
+    reveal: async (request: { profile: Drawing["profile"]; bytes: Bytes }) => (await modules.extras()).call("reveal", request),
+    ...archives(modules),
     adapter: (_: object) => core.call("adapter", { gpu }),
     erase: ({ name }: { name: string }) => deleteStore(name),
 

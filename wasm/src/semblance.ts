@@ -1,5 +1,6 @@
 // The package's API, over a link to the engine.
 import type { CompareOptions, ProfileSpec, Semblance, Signature, Source } from "../index.js";
+import { openArchive } from "./archive.js";
 import { connect } from "./client.js";
 import { openCollection } from "./collection.js";
 import { allowOnly, invalid } from "./errors.js";
@@ -65,6 +66,8 @@ export function semblanceOver(link: Link): Semblance {
     spots: async (signature, start = 0) =>
       link.call("spots", { profile: await profileOf(signature), views: [{ bytes: signature.bytes, start }] }),
     compare: async (a, b, options = {}) => link.plain("compare", await pair(a, b, options)),
+    reveal: async (signature) => link.call("reveal", { profile: await profileOf(signature), bytes: signature.bytes }),
+    archive: (file, options = {}) => openArchive(link, file, options),
     deleteCollection: (name) => link.call("erase", { name }),
     connect: (url, options = {}) => connect(link, url, options),
     profiles: () => link.plain("profiles", {}),

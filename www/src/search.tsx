@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Answer, LocalStats, Metric, Profile, RemoteCollection, Result, Semblance, Signature, Stats } from "semblance";
 import { Comparison } from "./comparison.js";
+import { Consent, Disclosure, useConsent } from "./consent.js";
 import { clock, count, engineNames, figure, mediaNames } from "./format.js";
 import { useTask } from "./hooks.js";
 import { Choice, Media, Notice, Working } from "./parts.js";
@@ -29,20 +30,13 @@ function summary(stats: Stats | LocalStats): string {
   return `${count(stats.items, "item")} searched in ${figure(stats.millis, 2)} ms ${how}`;
 }
 
-function Sent({ signature: { bytes } }: { signature: Signature }) {
+function Sent({ semblance, signature }: { semblance: Semblance; signature: Signature }) {
   const [open, setOpen] = useState(false);
   return (
     <details class="panel" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>Sent to the server: {count(bytes.length, "byte")}</summary>
+      <summary>Sent to the server: {count(signature.bytes.length, "byte")}</summary>
       <p class="quiet">This signature is all that was sent: no media, and no file name.</p>
-      {open && (
-        <textarea
-          class="bytes"
-          readOnly
-          aria-label="The signature's bytes"
-          value={Array.from(bytes, (b) => b.toString(16).padStart(2, "0")).join(" ")}
-        />
-      )}
+      {open && <Disclosure semblance={semblance} signature={signature} />}
     </details>
   );
 }
@@ -78,6 +72,7 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
   const [metric, setMetric] = useState<Metric>("sqfd");
   const [preferred, setPreferred] = useState<string>();
   const [compared, setCompared] = useState<Found>();
+  const { ask, question } = useConsent();
   const [attempt, setAttempt] = useState(0);
 
   // The server's items have no file here to make another profile's signature from.
@@ -94,6 +89,7 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
       const options = { n: shown, metric, signal: work.signal };
       const profile = remote?.profile ?? ownProfile ?? (await semblance.profile(query.media));
       const sent = remote && query.file ? await shelf.signature(query, profile, work.signal) : undefined;
+      if (sent) await ask(sent, work.signal);
       const answer: Answer = await (remote ?? (await shelf.collection(profile, work))).search(sent ?? { id: query.id }, options);
       const thingOf = (result: Result) => (remote ? remoteThing(remote, result, needsToken) : (shelf.things.get(result.id) as Thing));
       return {
@@ -106,7 +102,7 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
     },
     [query, remote, metric, ownProfile, attempt],
   );
-  const outcome = search.value;
+  const outcome = question ? undefined : search.value;
 
   return (
     <div class="search">
@@ -125,14 +121,15 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
           ]}
           onChange={setMetric}
         />
-        {outcome?.sent && <Sent signature={outcome.sent} />}
+        {outcome?.sent && <Sent semblance={semblance} signature={outcome.sent} />}
         {!remote && <ProfileForm key={query.media} semblance={semblance} media={query.media} current={ownProfile} onProfile={onProfile} />}
       </aside>
-      <section id="results" tabIndex={-1} aria-label="Results" aria-busy={search.busy}>
+      <section id="results" tabIndex={-1} aria-label="Results" aria-busy={search.busy && !question}>
         <div class="heading">
           <h1>Most alike</h1>
-          <p role="status">{outcome && !search.busy ? summary(outcome.stats) : search.busy && "Searching…"}</p>
+          <p role="status">{outcome && !search.busy ? summary(outcome.stats) : search.busy && !question && "Searching…"}</p>
         </div>
+        {question && <Consent semblance={semblance} {...question} />}
         {search.busy && search.progress && <Working label="Making signatures" progress={search.progress} />}
         {search.error !== undefined && <Notice error={search.error} onRetry={() => setAttempt(attempt + 1)} />}
         {outcome?.found.length === 0 && (

@@ -1,0 +1,52 @@
+// Parts of a file on a static host, or in a Blob.
+import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
+
+export type Range = [offset: number, length: number];
+
+/** Browsers refuse requests when thousands are waiting. */
+const mostAtOnce = 64;
+
+export class RangedFile {
+  /** The bytes that have come over the network. */
+  fetched = 0;
+  /** A URL, until its host ignores Range and sends the whole file. */
+  #source: string | Blob;
+
+  constructor(source: string | Blob) {
+    this.#source = source;
+  }
+
+  async read(ranges: Range[], signal?: AbortSignal): Promise<Uint8Array[]> {
+    const parts: Uint8Array[] = [];
+    const failure = new AbortController();
+    const stop = AbortSignal.any(signal ? [signal, failure.signal] : [failure.signal]);
+    // A browser's cache lets through only one request for a URL at a time.
+    const init: RequestInit = { signal: stop, cache: ranges.length > 1 ? "no-store" : "no-cache" };
+    const queue = ranges.entries();
+    const take = async () => {
+      for (const [i, range] of queue) parts[i] = new Uint8Array(await this.#readOne(range, init));
+    };
+    try {
+      await Promise.all(Array.from({ length: mostAtOnce }, take));
+    } catch (cause) {
+      failure.abort();
+      throw coded("network", cause);
+    }
+    return parts;
+  }
+
+  async #readOne([offset, length]: Range, init: RequestInit): Promise<ArrayBuffer> {
+    init.signal?.throwIfAborted();
+    if (typeof this.#source === "string") {
+      const url = this.#source;
+      const response = await fetchOrExplain(url, { ...init, headers: { Range: `bytes=${offset}-${offset + length - 1}` } });
+      if (response.status === 416) return new ArrayBuffer(0); // the file ends before the range
+      if (!response.ok) throw new SemblanceError(response.status === 404 ? "not-found" : "server", `${url} answered ${response.status}`);
+      const body = await response.arrayBuffer();
+      this.fetched += body.byteLength;
+      if (response.status === 206) return body;
+      this.#source = new Blob([body]);
+    }
+    return this.#source.slice(offset, offset + length).arrayBuffer();
+  }
+}
