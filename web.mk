@@ -1,5 +1,5 @@
 # The browser's parts: the WASM modules, the npm package around them, and the app.
-.PHONY: web lint-web test-web package bench-web bench-gpu
+.PHONY: web lint-web test-web test-firefox package bench-web bench-gpu
 
 NODE_MODULES := node_modules/.package-lock.json
 WASM_SOURCES := go.mod go.sum $(shell find core webgpu wasm -name node_modules -prune -o \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
@@ -16,7 +16,10 @@ lint-web: $(NODE_MODULES) $(LINT)
 	npx tsc
 
 test-web: build package | need-test-programs
-	npx playwright test --config playwright
+	npx playwright test --config playwright --grep-invert Firefox
+
+test-firefox: wasm/dist/semblance.wasm wasm/dist/semblance.js
+	npx playwright test --config playwright --grep Firefox
 
 bench-web: wasm/dist/semblance.wasm wasm/dist/semblance.js | need-test-programs
 	npx playwright test --config bench/browser

@@ -106,6 +106,14 @@ test("the samples are searched in the page, by keyboard, with other settings", a
   await page.getByLabel("Points, k").fill("6");
   await expect(distance).not.toHaveText(before);
   await expect(results(page).getByRole("status")).toContainText("on this device");
+
+  await page.getByRole("link", { name: "Duplicates" }).click();
+  await expect(
+    page
+      .getByRole("list", { name: /^Group/ })
+      .filter({ hasText: "Meadow 7, small copy" })
+      .locator(".name"),
+  ).toHaveText([/Meadow 7/, /Meadow 7/]);
 });
 
 test("a dropped folder is read whole, and a bad file is named while the rest goes on", async ({ page, folder }) => {

@@ -19,7 +19,7 @@ export async function checkEveryKernel(semblance, engine) {
   for (const [k, kernel] of ["gaussian", "inverse", "minus"].entries()) {
     for (const [g, ground] of ["l2sq", "l2", "l1"].entries()) {
       for (const grid of [true, false]) {
-        const dims = [1, 7, 19, 4, 10][(3 * k + g + grid) % 5];
+        const dims = [1, 7, 27, 4, 10][(3 * k + g + grid) % 5];
         const typical = { l2sq: 5000 * dims, l2: 70 * Math.sqrt(dims), l1: 60 * dims }[ground] / (grid ? 1 : ground === "l2sq" ? 1e4 : 100);
         const measure = { kernel, ground, sigma: Math.sqrt(typical / 2), alpha: typical };
         const collection = await semblance.collection({ profile: { features: "points", ...measure } });

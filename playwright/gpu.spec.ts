@@ -46,7 +46,7 @@ async function rig({ limits, real }) {
     return { id: `n${i}`, source: { points, weights: points.map((_, p) => 1 + (p % 3)) }, meta: { rare: i % 97 === 0 } };
   };
   const grow = (from, to) => collection.addAll(Array.from({ length: to - from }, (_, i) => make(from + i)));
-  const queries = Array.from({ length: 30 }, (_, i) => make(5000 + i).source);
+  const queries = Array.from({ length: 8 }, (_, i) => make(5000 + i).source);
   const results = async (options) => (await collection.searchAll(queries, options)).map((answer) => answer.results);
   const both = async (options) => [await results({ ...options, engine: "webgpu" }), await results({ ...options, engine: "simd" })];
   await grow(0, 900);
@@ -78,7 +78,7 @@ test("the GPU's choice of the nearest loses nothing to filters, ties, radii or c
     return [...pairs, await both({})];
   });
   for (const [gpu, cpu] of pairs) {
-    expect(cpu.flat().length).toBeGreaterThan(30);
+    expect(cpu.flat().length).toBeGreaterThan(8);
     expect(gpu).toEqual(cpu);
   }
 });

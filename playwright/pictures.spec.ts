@@ -6,14 +6,17 @@ import { convert } from "./media";
 
 /** Extracts files in the page and natively, and compares each with its twin. */
 function twins(inPage, paths, profile = "image") {
-  const files = paths.map((path) => ({ name: basename(path), bytes: [...cli("extract", "--binary", "--profile", profile, path)] }));
+  const files = paths.map((path) => ({
+    name: basename(path),
+    base64: cli("extract", "--binary", "--profile", profile, path).toString("base64"),
+  }));
   return inPage(
     (semblance, { files, profile }) =>
       Promise.all(
-        files.map(async ({ name, bytes }) => {
+        files.map(async ({ name, base64 }) => {
           const [own, native] = [
             await semblance.extract(`/media/${name}`, { profile }),
-            await semblance.extract({ bytes: new Uint8Array(bytes) }),
+            await semblance.extract({ bytes: Uint8Array.fromBase64(base64) }),
           ];
           return { name, same: own.bytes.join() === native.bytes.join(), ...(await semblance.compare(own, native)) };
         }),

@@ -6,7 +6,7 @@ export default defineConfig({
   reporter: "list",
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  workers: 1,
+  workers: 2,
   use: {
     launchOptions: {
       executablePath: execSync("command -v chromium || command -v chromium-browser || command -v google-chrome", {

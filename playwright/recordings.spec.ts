@@ -84,7 +84,8 @@ test("the app plays a server's video from the matched time, and turns its signat
       .setInputFiles(ffmpeg(join(folder, "ending.mp4"), "-ss", "4", "-i", mp4[1]));
     const best = page.locator(".card").first();
     await expect(best).toContainText("clip1.mp4");
-    await expect.poll(() => best.locator("video").evaluate((video) => video.currentTime)).toBeGreaterThanOrEqual(3);
+    await best.getByRole("button", { name: "Play" }).click();
+    await expect.poll(() => best.locator("video").evaluate(({ played }) => played.length && played.start(0))).toBeGreaterThanOrEqual(3);
 
     await best.getByRole("button", { name: /Compare/ }).click();
     const sphere = page.locator(".spheres g").first();
@@ -105,7 +106,7 @@ test("the app takes a query from the microphone", async ({ page, recordings: { w
     await page.getByRole("button", { name: "Use the microphone" }).click();
     await page.waitForTimeout(2000); // the length of the recording
     await page.getByRole("button", { name: "Stop and search" }).click();
-    await expect(page.locator(".card audio")).toHaveCount(3);
+    await expect(page.getByRole("button", { name: /^Play tune/ })).toHaveCount(3);
   } finally {
     server.close();
   }

@@ -17,10 +17,10 @@ type library struct {
 	*collection.Collection
 	handle int
 	// gpuAPI is navigator.gpu, if that is there and wanted.
-	gpuAPI js.Value
-	onGPU  *offload
-	onCPU  *collection.Offload
-	timings
+	gpuAPI  js.Value
+	onGPU   *offload
+	onCPU   *collection.Offload
+	timings timings
 }
 
 var (

@@ -1,7 +1,7 @@
 import type { Semblance } from "semblance";
 import { count, figure } from "./format.js";
 import { useTask } from "./hooks.js";
-import { Media, Notice, Working } from "./parts.js";
+import { Notice, Still, Working } from "./parts.js";
 import type { OwnThing, Shelf, Thing } from "./shelf.js";
 
 export function Duplicates({ semblance, shelf, onChoose }: { semblance: Semblance; shelf: Shelf; onChoose: (thing: Thing) => void }) {
@@ -46,7 +46,7 @@ export function Duplicates({ semblance, shelf, onChoose }: { semblance: Semblanc
             {group.map((thing) => (
               <li key={thing.id} class="card">
                 <button type="button" class="pick" aria-label={`Find what is like ${thing.name}`} onClick={() => onChoose(thing)}>
-                  <Media thing={thing} still />
+                  <Still thing={thing} />
                   <span class="name" title={thing.file.webkitRelativePath || thing.name}>
                     {thing.name}
                   </span>

@@ -49,45 +49,71 @@ export function Choice<T extends string>(props: { label: string; value: T; optio
   );
 }
 
-function useAddress({ id, file, remote }: Thing, what: "preview" | "media", wanted = true): string | undefined {
-  const guarded = wanted && remote?.needsToken && remote.listed.preview;
+function useAddress({ id, file, remote }: Thing, what: "preview" | "media"): string | undefined {
+  const guarded = remote?.needsToken && remote.listed.preview;
   const fetched = useTask(async ({ signal }) => (guarded ? remote.collection.fetch(id, what, { signal }) : undefined), [id, guarded]);
   const own = useBlobURL(file ?? fetched.value);
-  if (!remote || (remote.needsToken && remote.listed.preview)) return own;
-  const { url } = remote.listed.meta;
+  if (!remote || guarded) return own;
   if (remote.listed.preview) return remote.collection.url(id, what);
+  const { url } = remote.listed.meta;
   return typeof url === "string" && /^https?:\/\//i.test(url) ? url : undefined;
 }
 
-/** A picture, or a player that begins at `start`. A still one has no controls, and can sit in a button. */
-export function Media({ thing, start, still }: { thing: Thing; start?: number; still?: boolean }) {
+function Thumbnail({ thing }: { thing: Thing }) {
+  const src = useAddress(thing, "preview");
   const [broken, setBroken] = useState<string>();
-  const poster = thing.media === "image" || (still && thing.media === "video" && thing.remote?.listed.preview);
-  const address = useAddress(thing, poster ? "preview" : "media", poster || !still);
-  const src = address && start ? `${address}#t=${start}` : address;
+  if (!src || src === broken)
+    return <span class="media blank">{(broken || (thing.remote && !thing.remote.listed.preview)) && "No preview"}</span>;
   const onError = () => setBroken(src);
-  if (thing.media === "audio") {
+  if (thing.file && thing.media === "video") return <video class="media" src={src} muted preload="metadata" onError={onError} />;
+  return <img class="media" src={src} alt="" loading="lazy" decoding="async" draggable={false} onError={onError} />;
+}
+
+/** A thing with no controls, which can sit in a button. */
+export function Still({ thing }: { thing: Thing }) {
+  if (thing.media === "audio")
     return (
-      <span class="media sound">
-        <span aria-hidden="true">♪</span>
-        {/* biome-ignore lint/a11y/useMediaCaption: the visitor's own media has no captions */}
-        {src && !still && <audio controls preload="none" src={src} aria-label={thing.name} />}
+      <span class="media sound" aria-hidden="true">
+        ♪
       </span>
     );
-  }
-  if (!src || src === broken) return <span class="media blank">{(!thing.file || broken) && "No preview"}</span>;
-  if (poster) return <img class="media" src={src} alt="" loading="lazy" decoding="async" draggable={false} onError={onError} />;
+  return thing.media === "image" || thing.file || thing.remote?.listed.preview ? (
+    <Thumbnail thing={thing} />
+  ) : (
+    <span class="media blank">No preview</span>
+  );
+}
+
+function Player({ thing, start = 0, autoPlay }: { thing: Thing; start?: number; autoPlay: boolean }) {
+  const address = useAddress(thing, "media");
+  const [broken, setBroken] = useState<string>();
+  if (broken && broken === address) return <span class="media blank">This browser cannot play it</span>;
+  const shared = {
+    src: address && `${address}#t=${start}`,
+    controls: true,
+    autoPlay,
+    "aria-label": thing.name,
+    onError: () => setBroken(address),
+  };
+  if (thing.media === "video") return <video class="media" playsInline preload="metadata" {...shared} />;
   return (
-    <video
-      class="media"
-      src={src}
-      controls={!still}
-      muted={still}
-      playsInline
-      preload="metadata"
-      aria-label={thing.name}
-      onError={onError}
-    />
+    <span class="media sound">
+      <span aria-hidden="true">♪</span>
+      <audio preload="metadata" {...shared} />
+    </span>
+  );
+}
+
+/** A picture, or a player that begins at `start`. Nothing is fetched for that until it is wanted. */
+export function Media({ thing, start }: { thing: Thing; start?: number }) {
+  const [playing, setPlaying] = useState<Thing>();
+  if (thing.media === "image" || !(thing.file || thing.remote?.listed.preview || thing.remote?.listed.meta.url))
+    return <Still thing={thing} />;
+  if (thing.file || playing === thing) return <Player thing={thing} start={start} autoPlay={!thing.file} />;
+  return (
+    <button type="button" class="media play" aria-label={`Play ${thing.name}`} onClick={() => setPlaying(thing)}>
+      {thing.media === "video" && <Still thing={thing} />}
+    </button>
   );
 }
 
@@ -126,7 +152,7 @@ export function Gallery(props: {
               aria-pressed={thing.id === props.chosen?.id && thing.file === props.chosen.file}
               onClick={() => props.onChoose(thing)}
             >
-              <Media thing={thing} still />
+              <Still thing={thing} />
               {thing.media !== "image" && <span class="caption">{thing.name}</span>}
             </button>
           </li>

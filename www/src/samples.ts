@@ -4,19 +4,23 @@ import { seeded } from "./random.js";
 const [width, height] = [480, 360];
 const eachScene = 7;
 
+const blank = (scale: number) => Object.assign(document.createElement("canvas"), { width: scale * width, height: scale * height });
+
 class Painter {
-  readonly canvas = new OffscreenCanvas(width, height);
-  readonly pen = this.canvas.getContext("2d", { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
+  readonly canvas = blank(1);
+  readonly pen = this.canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
   readonly between: ReturnType<typeof seeded>;
   readonly #tint: number;
+  readonly #shade: number;
 
   constructor(seed: number) {
     this.between = seeded(seed);
-    this.#tint = this.between(-14, 14);
+    this.#tint = this.between(-24, 24);
+    this.#shade = this.between(0.82, 1.12);
   }
 
   colour(hue: number, saturation: number, light: number, opacity = 1): string {
-    return `hsl(${hue + this.#tint} ${saturation}% ${light}% / ${opacity})`;
+    return `hsl(${hue + this.#tint} ${saturation}% ${light * this.#shade}% / ${opacity})`;
   }
 
   wash(top: number, ...colours: string[]): void {
@@ -137,8 +141,11 @@ const scenes: Record<string, (p: Painter) => void> = {
   },
 };
 
-async function save(canvas: OffscreenCanvas, name: string, quality = 0.9): Promise<File> {
-  return new File([await canvas.convertToBlob({ type: "image/jpeg", quality })], name, { type: "image/jpeg", lastModified: 0 });
+/** toBlob waits for the page to be idle, which can take a second for each picture. */
+async function save(canvas: HTMLCanvasElement, name: string, quality = 0.9): Promise<File> {
+  const text = atob(canvas.toDataURL("image/jpeg", quality).replace(/^.*,/, ""));
+  await new Promise((resolve) => setTimeout(resolve));
+  return new File([Uint8Array.from(text, (letter) => letter.charCodeAt(0))], name, { type: "image/jpeg", lastModified: 0 });
 }
 
 export async function drawSamples(): Promise<File[]> {
@@ -149,7 +156,7 @@ export async function drawSamples(): Promise<File[]> {
       paint(painter);
       files.push(await save(painter.canvas, `${scene} ${n}`));
       if (n === eachScene && i % 2 === 0) {
-        const small = new OffscreenCanvas(width / 2, height / 2);
+        const small = blank(0.5);
         small.getContext("2d")?.drawImage(painter.canvas, 0, 0, small.width, small.height);
         files.push(await save(small, `${scene} ${n}, small copy`, 0.5));
       }

@@ -21,7 +21,7 @@ interface Props {
 
 export type Found = Result & { thing: Thing };
 
-const shown = 24;
+const shown = 20;
 /** No collection on a server can have this name. */
 const device = "";
 
@@ -34,7 +34,7 @@ function Sent({ semblance, signature }: { semblance: Semblance; signature: Signa
   const [open, setOpen] = useState(false);
   return (
     <details class="panel" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>Sent to the server: {count(signature.bytes.length, "byte")}</summary>
+      <summary>Sent: {count(signature.bytes.length, "byte")}</summary>
       <p class="quiet">This signature is all that was sent: no media, and no file name.</p>
       {open && <Disclosure semblance={semblance} signature={signature} />}
     </details>
