@@ -25,7 +25,9 @@ function Table({ rows }: { rows: Timing[] }) {
           <tr key={row.label}>
             <th scope="row">
               {row.label}
-              <meter aria-hidden="true" value={quickest / row.millis} />
+              <svg class="bar" aria-hidden="true">
+                <rect width={`${(100 * quickest) / row.millis}%`} height="6" rx="3" />
+              </svg>
             </th>
             <td>{figure(row.millis)} ms</td>
             <td>

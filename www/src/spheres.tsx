@@ -9,9 +9,9 @@ const edges = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((from) =>
   [1, 2, 4].filter((axis) => !(from & axis)).map((axis) => [corner(from), corner(from | axis)] as const),
 );
 const axes: [string, Place][] = [
-  ["x", [1.1, 1, 0]],
-  ["y", [0, -0.1, 0]],
-  ["time", [0, 1, 1.15]],
+  ["x", [0.5, 1.12, -0.08]],
+  ["y", [-0.08, 0.5, -0.04]],
+  ["time", [1.08, 1.12, 0.6]],
 ];
 
 export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
