@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 
@@ -55,7 +54,7 @@ func fromFile(path string, n int) (all []signature.Item, err error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed := wire.JSONItems(bytes.NewReader(data))
+	parsed := wire.JSONItems(data)
 	if signature.IsBinary(data) {
 		parsed = wire.BinaryItems(data)
 	}

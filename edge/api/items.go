@@ -46,7 +46,7 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 	if err != nil {
 		return err
 	}
-	parsed := wire.JSONItems(bytes.NewReader(data))
+	parsed := wire.JSONItems(data)
 	if isBinary {
 		parsed = wire.BinaryItems(data)
 	}

@@ -30,6 +30,7 @@ const (
 	MaxResults  = 1000
 	MaxPage     = 1000 // items
 
+	MaxArrays       = 3_000_000 // in a JSON body, where each point is one
 	MaxBatchWindows = 500_000
 	MaxBatchFields  = 1_000_000 // values of metadata that filters can ask for
 	MaxQueryWindows = 20_000

@@ -41,6 +41,7 @@ func TestInputPastEachLimitIsRefusedWithoutMuchMemory(t *testing.T) {
 		{"PUT /v1/collections/d", `{"weights":[` + repeat("1", many) + "]}", 413, "1048576 bytes"},
 		{c + "/delete", `{"ids":[` + repeat(`"1234567"`, many) + "]}", 413, "16777216 bytes"},
 		{c + "/items", `{"points":[` + repeat("[0]", many) + "]}", 400, "4096 points"},
+		{c + "/items", `{"points":[` + repeat("[0]", api.MaxArrays) + "]}", 413, "3000000 points"},
 		{c + "/items", `{"points":[[` + repeat("0", many) + "]]}", 400, "1024 dimensions"},
 		{c + "/items", `{"points":[[` + repeat("0", 1025) + `]],"weights":[1]}`, 400, "1 to 1024"},
 		{c + "/items", `{"windows":[` + repeat("{}", many) + "]}", 400, "100000 windows"},

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
@@ -36,20 +38,40 @@ func parameter(c echo.Context, name string) string {
 // Content-Type, since curl labels everything as a form.
 func body(c echo.Context, limit int64) (data []byte, isBinary bool, err error) {
 	r := c.Request()
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
 	if r.ContentLength <= limit {
-		_, err = buffer.ReadFrom(io.LimitReader(r.Body, limit+1))
+		data, err = readUpTo(r.Body, int(cmp.Or(max(r.ContentLength, 0), limit)+1))
 	}
 	switch {
-	case max(r.ContentLength, int64(buffer.Len())) > limit:
+	case max(r.ContentLength, int64(len(data))) > limit:
 		return nil, false, tooLarge("the body is past the limit of %d bytes", limit)
 	case errors.Is(err, errOverloaded):
 		return nil, false, err
 	case err != nil:
 		return nil, false, signature.Invalid("body", "could not be read: %v", err)
+	case signature.IsBinary(data):
+		return data, true, nil
+	case len(data) > MaxArrays && bytes.Count(data, []byte("[")) > MaxArrays:
+		return nil, false, tooLarge("the body is past the limit of %d points in JSON; send fewer, or the binary form", MaxArrays)
+	case len(data) > 0 && data[0] >= utf8.RuneSelf: // a byte-order mark
+		data, err = io.ReadAll(wire.Text(bytes.NewReader(data)))
 	}
-	data = bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff"))
-	return data, signature.IsBinary(data), nil
+	return data, false, err
+}
+
+// readUpTo takes room as bytes arrive, and never more than the most that may.
+func readUpTo(r io.Reader, most int) (data []byte, err error) {
+	for err == nil && len(data) < most {
+		if len(data) == cap(data) {
+			data = append(make([]byte, 0, min(most, max(16<<10, 4*len(data)+4))), data...)
+		}
+		var n int
+		n, err = r.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return data, err
 }
 
 func readJSON(c echo.Context, limit int64, into any) error {

@@ -23,6 +23,9 @@ func MetaOf(meta []byte) jsontext.Value {
 // filters can ask for: each top-level value, and each element of a top-level array.
 func WithFields(it signature.Item) (collection.Item, error) {
 	out := collection.Item{Item: it}
+	if len(it.Meta) > 16*signature.MaxMeta { // too large, however it is laid out
+		return out, it.Validate()
+	}
 	if meta := jsontext.Value(bytes.Clone(it.Meta)); len(meta) > 0 {
 		if err := meta.Compact(); err != nil || meta.Kind() != '{' && meta.Kind() != 'n' {
 			return out, signature.Invalid("meta", "must be a JSON object")

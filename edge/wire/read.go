@@ -94,9 +94,11 @@ func Lines(r io.Reader) iter.Seq2[Line, error] {
 
 // Values yields JSON values however they are laid out: one, several, or in an array.
 // It cannot go on after an error.
-func Values(r io.Reader) iter.Seq2[Line, error] {
+func Values(r io.Reader) iter.Seq2[Line, error] { return values(Text(r)) }
+
+func values(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		d := jsontext.NewDecoder(Text(r))
+		d := jsontext.NewDecoder(r)
 		for number := 1; ; {
 			if kind := d.PeekKind(); kind == ']' || kind == '[' && d.StackDepth() == 0 {
 				if _, err := d.ReadToken(); err == nil {
@@ -104,7 +106,7 @@ func Values(r io.Reader) iter.Seq2[Line, error] {
 				}
 			}
 			text, err := d.ReadValue()
-			if err == io.EOF || !yield(Line{number, text}, explain(err)) || err != nil {
+			if errors.Is(err, io.EOF) || !yield(Line{number, text}, explain(err)) || err != nil {
 				return
 			}
 			number++
@@ -121,10 +123,10 @@ func ParseItem(data []byte) (collection.Item, error) {
 	return it.Core()
 }
 
-// JSONItems yields the items among [Values].
-func JSONItems(r io.Reader) iter.Seq2[collection.Item, error] {
+// JSONItems yields the items among the [Values] of UTF-8 text.
+func JSONItems(data []byte) iter.Seq2[collection.Item, error] {
 	return func(yield func(collection.Item, error) bool) {
-		for value, err := range Values(r) {
+		for value, err := range values(bytes.NewBuffer(data)) { // the decoder reads a Buffer in place
 			var it collection.Item
 			if err == nil {
 				it, err = ParseItem(value.Text)

@@ -151,8 +151,8 @@ func hasPathsAsIDs(ctx context.Context, db store.Catalog, name string) bool {
 	if err != nil {
 		return false
 	}
-	for it := range c.After(ctx, "", 100) {
-		if wire.IsFile(it.Source) && filepath.IsAbs(it.ID) {
+	for it, err := range c.After(ctx, "", 100) {
+		if err == nil && wire.IsFile(it.Source) && filepath.IsAbs(it.ID) {
 			return true
 		}
 	}

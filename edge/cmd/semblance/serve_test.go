@@ -213,6 +213,7 @@ func TestIndexingToAServerSendsNoPathAndKeepsFoldersApart(t *testing.T) {
 	s.run("index moved/photos", 0, "indexed 2 items")
 
 	s.write("z.jsonl", s.run("extract z", 0))
+	s.run("import z.jsonl", 1, "never sent")
 	s.run("index z.jsonl", 0, "indexed 1 item")
 	here, _ := os.Getwd()
 	s.run("remove z/e.png "+filepath.Join(here, "moved/photos/sub"), 0, "removed 2 items")
