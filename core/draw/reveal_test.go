@@ -57,3 +57,33 @@ func TestRevealTakesAnyValidItemOfEveryProfile(t *testing.T) {
 		}
 	}
 }
+
+func TestRevealShowsTheHigherOfTwoTonesHigher(t *testing.T) {
+	const rate = 16000
+	samples := make([]float32, 3*rate)
+	for i := range samples {
+		samples[i] = float32(math.Sin(2 * math.Pi * []float64{300, 2000}[2*i/len(samples)] * float64(i) / rate))
+	}
+	for _, name := range []string{"audio", "audio-copy"} {
+		p, _ := profile.Named(name)
+		sound, _ := extract.NewSound(p, rate)
+		_ = sound.Write(samples)
+		it, _ := sound.Item()
+		img, _, err := draw.Reveal(p, it)
+		if err != nil {
+			t.Fatal(err)
+		}
+		brightest := func(x int) (best int) {
+			light := func(y int) int { return int(img.NRGBAAt(x, y).R) + int(img.NRGBAAt(x, y).G) }
+			for y := range img.Rect.Dy() {
+				if light(y) > light(best) {
+					best = y
+				}
+			}
+			return best
+		}
+		if early, late := brightest(img.Rect.Dx()/4), brightest(img.Rect.Dx()*3/4); early < img.Rect.Dy()/2 || late > img.Rect.Dy()/3 {
+			t.Errorf("%s: rows %d and %d of %d", name, early, late, img.Rect.Dy())
+		}
+	}
+}
