@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"golang.org/x/term"
@@ -54,6 +56,9 @@ func (f exportFlags) read(ctx context.Context) (p profile.Profile, items []colle
 	if err != nil {
 		return p, nil, err
 	}
+	if _, remote := c.(store.Exporter); !remote {
+		c = withFiles{c}
+	}
 	for it, err := range store.Exported(ctx, c) {
 		var item collection.Item
 		if err == nil {
@@ -65,6 +70,28 @@ func (f exportFlags) read(ctx context.Context) (p profile.Profile, items []colle
 	}
 	slices.SortFunc(items, func(a, b collection.Item) int { return cmp.Compare(a.ID, b.ID) })
 	return c.Profile(), items, nil
+}
+
+// withFiles gives a Source to the items that came as JSON but are named by a file on this
+// machine, as extract names them, so that their IDs are made relative too.
+type withFiles struct{ store.Collection }
+
+// lineSuffix follows the path of a JSON file in the IDs of its items that had none.
+var lineSuffix = regexp.MustCompile(`:\d+$`)
+
+func (c withFiles) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
+	return func(yield func(collection.Item, error) bool) {
+		for it, err := range c.Collection.After(ctx, id, n) {
+			if it.Source == "" && filepath.IsAbs(it.ID) {
+				if info, err := os.Stat(lineSuffix.ReplaceAllString(it.ID, "")); err == nil && !info.IsDir() {
+					it.Source = it.ID
+				}
+			}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
 }
 
 type exportCommand struct {

@@ -49,6 +49,19 @@ func TestExportThenImportGivesBackTheCollectionWithNoAbsolutePath(t *testing.T) 
 	s.run("export", 1, "choose a --collection")
 }
 
+func TestExportHidesThePathsOfItemsThatCameAsJSON(t *testing.T) {
+	s := newShell(t)
+	here, _ := os.Getwd()
+	s.picture("a.png", 1)
+	item := s.run("extract a.png", 0)
+	_, rest, _ := strings.Cut(item, `"signature"`)
+	s.write("items.jsonl", item+`{"signature"`+rest+`{"id":"/products/1","signature"`+rest)
+	s.run("index items.jsonl", 0)
+	if strings.Contains(s.run("export --json", 0, `"a.png"`, `"items.jsonl:2"`, `"/products/1"`), here) {
+		t.Error("the export holds an absolute path")
+	}
+}
+
 func TestNeighboursStayInTheirFolderAndFollowTheCollection(t *testing.T) {
 	s := newShell(t)
 	ids := []string{"../up", "/etc/x", "<b>", "A", "a", strings.Repeat("long", 200), "neighbours"}
