@@ -55,6 +55,7 @@ type pass struct {
 	// offered, if not nil, notes the items that reach the loop.
 	offered map[string]*entry
 	offers  int
+	warmth  uint32 // keeps the compiler from dropping Warm's reads
 	err     error
 }
 
@@ -69,6 +70,18 @@ func (p *pass) Limit() float64 {
 
 func (p *pass) wants(w *window) bool {
 	return w.item.livesIn(p.state) && w.item != p.exclude && p.filter.admits(w.item.tags)
+}
+
+// Warm reads a word of each cache line that refining will need. The reads overlap.
+func (p *pass) Warm(windows []*window) {
+	for _, w := range windows {
+		p.warmth += uint32(w.item.key) + uint32(w.Len())
+	}
+	for _, w := range windows {
+		for at, words := 0, w.Words(); at < len(words); at += 16 {
+			p.warmth += words[at]
+		}
+	}
 }
 
 func (p *pass) Refine(w *window) {

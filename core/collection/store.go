@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/semblance/semblance/core/emd"
 	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
@@ -144,6 +143,8 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 		}
 	}
 	c.state.Store(&first)
+	// The index copies its rows, so each batch reuses the memory of the last.
+	memory := make([]staged, 1024)
 	var batch []*staged
 	shape := first
 	flush := func() {
@@ -156,7 +157,8 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 		if err != nil {
 			return err
 		}
-		s, err := readRecord(record, first.basis)
+		s := &memory[len(batch)]
+		err = s.read(record, first.basis)
 		if err == nil {
 			err = c.fits(&shape, s.windows[0].Packed)
 		}
@@ -164,7 +166,7 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 			return fmt.Errorf("%w: record %d: %s", ErrDamaged, record.Key, err.Error())
 		}
 		s.project(w, &shape)
-		if c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s); len(batch) == 1024 {
+		if c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s); len(batch) == len(memory) {
 			flush()
 		}
 	}
@@ -184,23 +186,26 @@ func (c *cursor) take(n int) (b []byte) {
 	return b
 }
 
-func readWords[T int32 | uint32](c *cursor) (words []T) {
-	if b := c.take(4 * int(le.Uint32(c.take(4)))); len(b) > 0 {
-		words = make([]T, len(b)/4)
-		for i := range words {
-			words[i] = T(le.Uint32(b[4*i:]))
-		}
+// readWords reuses the memory of into, and returns nil for no words.
+func readWords[T int32 | uint32](c *cursor, into []T) []T {
+	b := c.take(4 * int(le.Uint32(c.take(4))))
+	if len(b) == 0 {
+		return nil
 	}
-	return words
+	into = slices.Grow(into[:0], len(b)/4)[:len(b)/4]
+	for i := range into {
+		into[i] = T(le.Uint32(b[4*i:]))
+	}
+	return into
 }
 
-func readRecord(r Record, basis *index.Basis) (*staged, error) {
+func (s *staged) read(r Record, basis *index.Basis) error {
 	it, rest, err := signature.ReadItem(r.Item)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e := &entry{id: it.ID, meta: it.Meta, key: r.Key, windows: make([]window, len(it.Windows))}
-	s := &staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
+	s.entry, s.basis, s.rows = e, nil, slices.Grow(s.rows[:0], len(it.Windows))[:len(it.Windows)]
 	data, projections := cursor(rest), cursor(r.Projection)
 	e.source = string(data.take(int(le.Uint32(data.take(4)))))
 	for n := le.Uint32(data.take(4)); n > 0 && data != nil; n-- {
@@ -210,17 +215,17 @@ func readRecord(r Record, basis *index.Basis) (*staged, error) {
 	for i, w := range it.Windows {
 		prepared := sqfd.Prepared{Packed: w.Signature, Self: math.Float64frombits(le.Uint64(data.take(8)))}
 		e.windows[i] = window{refine.Window{Prepared: prepared, Start: w.Start, Number: int32(i), Part: w.Part}, w.End, e}
-		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: emd.Sketch(readWords[uint32](&data))}
+		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: readWords(&data, s.rows[i].Sketch)}
 		if current {
-			row.Projection = readWords[int32](&projections)
+			row.Projection = readWords(&projections, s.rows[i].Projection)
 			current = projections != nil && len(row.Projection) == basis.Words()
 		}
 		if s.rows[i] = row; data == nil || row.Sketch != nil && len(row.Sketch) != w.Signature.Dims() {
-			return nil, errors.New("it is cut short")
+			return errors.New("it is cut short")
 		}
 	}
 	if current {
 		s.basis = basis
 	}
-	return s, nil
+	return nil
 }

@@ -4,15 +4,46 @@ import (
 	"math"
 
 	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/core/signature"
 )
 
 // duals is a feasible solution of the dual problem: a value for each row and a
 // price for each column, with value − price at most the cost between them.
 type duals struct{ values, columns, prices []float32 }
 
-// lowerBound returns a bound on the loaded problem's distance, and leaves prices
+// rounding is what is left of a float32 bound once its errors are allowed for.
+const rounding = 1 - 1e-3
+
+// nearestBound is the cost of taking each of the query's points to the nearest of p's. It
+// needs no roots but the last few, and rules out most of what a search offers.
+func (s *Solver) nearestBound(p signature.Packed) float64 {
+	if p.Total() < s.query.total {
+		return 0 // not all of the query has to move
+	}
+	q, other, ground := &s.query.Points, &s.other.Points, s.ground
+	if p.Spread(other); ground == vec.L2 {
+		ground = vec.L2Squared
+	}
+	s.costs, s.duals.columns = vec.Resize(s.costs, other.Stride*q.Stride), vec.Resize(s.duals.columns, q.Stride)
+	nearest := s.duals.columns
+	vec.Distances(s.costs, other, 0, other.N, q, ground)
+	if vec.ColumnMinima(nearest, s.costs[:other.N*q.Stride]); s.ground == vec.L2 {
+		vec.Map(vec.Sqrt, nearest, nearest, nearest)
+	}
+	return trusted(float64(vec.Dot(nearest, q.Weights)), s.query.total)
+}
+
+// trusted turns float32 work into a bound, or into none where it may have overflowed or underflowed.
+func trusted(work, moved float64) float64 {
+	if !(work > 1e-25 && work < math.MaxFloat32 && work/moved > 1e-15) {
+		return 0
+	}
+	return work / moved * rounding
+}
+
+// dualBound returns a bound on the loaded problem's distance, and leaves prices
 // for the solver to start from.
-func (s *Solver) lowerBound(limit float64) float64 {
+func (s *Solver) dualBound() float64 {
 	d, stride := &s.duals, s.columns.Stride
 	d.values, d.columns, d.prices = vec.Resize(d.values, s.rows.Stride), vec.Resize(d.columns, stride), vec.Resize(d.prices, stride)
 	clear(d.values)
@@ -22,11 +53,10 @@ func (s *Solver) lowerBound(limit float64) float64 {
 	}
 	vec.ReduceRows(d.values[:s.rows.N], d.columns, s.costs, d.prices)
 	bound := float64(vec.Dot(d.values, s.rows.Weights))
+	clear(d.columns[s.columns.N:])
 	if s.rows.total == s.columns.total {
 		bound += float64(vec.Dot(d.columns, s.columns.Weights))
 	}
-	clear(d.columns[s.columns.N:])
 	vec.Affine(d.prices, d.columns, -1, vec.Largest(d.columns))
-	_ = limit
-	return bound / s.rows.total * (1 - 1e-3)
+	return trusted(bound, s.rows.total)
 }

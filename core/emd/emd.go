@@ -111,8 +111,13 @@ func (s *Solver) Within(p signature.Packed, limit float64) (distance float64, so
 	if p.Equal(s.query.packed) {
 		return 0, true
 	}
+	if limit < math.Inf(1) {
+		if bound := s.nearestBound(p); bound > limit {
+			return bound, false
+		}
+	}
 	s.load(p)
-	if bound := s.lowerBound(limit); bound > limit {
+	if bound := s.dualBound(); bound > limit {
 		return bound, false
 	}
 	return s.solve(), true
@@ -146,7 +151,7 @@ func (s *Solver) solve() float64 {
 // Plan returns the optimal flow from the query to p.
 func (s *Solver) Plan(p signature.Packed) Plan {
 	s.load(p)
-	s.lowerBound(math.Inf(1))
+	s.dualBound()
 	plan := Plan{Distance: s.solve(), From: unweighted(s.rows.packed.Len()), To: unweighted(s.columns.packed.Len())}
 	var zero extended
 	if s.n > s.rows.N {

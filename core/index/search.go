@@ -21,6 +21,10 @@ type Sink[T any] interface {
 	Refine(ref T)
 }
 
+// Warmer is a [Sink] that can read several rows' memory at once, before they are refined one
+// by one. In a large collection, waiting for each in turn costs as much as its distance.
+type Warmer[T any] interface{ Warm(refs []T) }
+
 // candidate is a row, or a block, with a lower bound.
 type candidate struct {
 	bound float32
@@ -32,13 +36,15 @@ type Scratch struct {
 	bounds               [vec.Block]float32
 	gaps                 []float32 // from the query to each block; infinite once it is read
 	near, fresh, pending []candidate
+	warmth               int32 // keeps the compiler from dropping reads ahead
 }
 
 // search is the state of one pass over an index.
 type search[T any] struct {
 	Index[T]
 	*Scratch
-	sink Sink[T]
+	sink  Sink[T]
+	ahead *[warmed]T
 	// threshold turns a limit into the unit of the bounds.
 	threshold func(limit float64) float32
 }
@@ -72,11 +78,33 @@ func (s search[T]) refine(budget int) {
 	s.pending = slices.DeleteFunc(s.pending, func(c candidate) bool { return c.bound > reach })
 	heapify(s.pending)
 	for len(s.pending) > 0 && s.pending[0].bound <= reach && (budget > 0 || reach == math.MaxFloat32) {
-		var c candidate
-		c, s.pending = pop(s.pending)
-		s.sink.Refine(s.block(int(c.at) / vec.Block).refs[c.at%vec.Block])
-		reach, budget = s.reach(), budget-1
+		var next [warmed]candidate
+		n := 0
+		for ; n < warmed && len(s.pending) > 0; n++ {
+			next[n], s.pending = pop(s.pending)
+		}
+		reach, budget = s.offer(next[:n], reach), budget-n
 	}
+}
+
+// warmed is how many rows are read ahead.
+const warmed = 8
+
+// offer refines those of at most warmed rows that are still within reach, and returns the new reach.
+func (s search[T]) offer(rows []candidate, reach float32) float32 {
+	for i, c := range rows {
+		s.ahead[i] = s.block(int(c.at) / vec.Block).refs[c.at%vec.Block]
+	}
+	if warmer, ok := s.sink.(Warmer[T]); ok {
+		warmer.Warm(s.ahead[:len(rows)])
+	}
+	for i, c := range rows {
+		if c.bound <= reach {
+			s.sink.Refine(s.ahead[i])
+			reach = s.reach()
+		}
+	}
+	return reach
 }
 
 // growth is how many times as many blocks each round of a search reads as the last.
@@ -85,7 +113,7 @@ const growth = 8
 // Search offers the sink every row whose SQFD from q can be within its limit. The
 // rows' projections are under q's basis. want is about how many results are wanted.
 func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
-	s := search[T]{x, scratch, sink, q.threshold}
+	s := search[T]{x, scratch, sink, new([warmed]T), q.threshold}
 	s.gaps, s.pending = vec.Resize(s.gaps, x.blocks()+vec.Block), s.pending[:0]
 	for at := 0; at < x.boxed; at += vec.Block {
 		vec.BoxDistances((*[vec.Block]float32)(s.gaps[at:]), x.boxes[at*headCoordinates:], q.box[:])
@@ -103,12 +131,14 @@ func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
 	}
 	reach := s.reach()
 	for at := range s.gaps {
-		if s.readHeads(q, at, reach); len(s.fresh) >= 4096 {
+		if s.readHeads(q, at, reach); len(s.fresh) >= 256 {
 			s.readStages(q)
-			if s.refine(0); s.reach() < 0 {
+			if reach == math.MaxFloat32 {
+				s.refine(0)
+			}
+			if reach = s.reach(); reach < 0 {
 				return
 			}
-			reach = s.reach()
 		}
 	}
 	s.readStages(q)
@@ -150,11 +180,17 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 }
 
 // readStages lengthens the fresh rows' bounds, and makes pending what is left. It goes
-// a stage at a time, so that the reads from memory overlap.
+// a stage at a time, and touches all its rows first, so that the reads from memory overlap.
 func (s search[T]) readStages(q *Query) {
 	reach := s.reach()
 	for stage, end := 0, headWords; end < len(q.upper); stage, end = stage+1, end+stageWords {
 		kept, upper, lower := 0, q.upper[end:], q.lower[end:]
+		for _, c := range s.fresh {
+			if b, i := s.block(int(c.at)/vec.Block), int(c.at%vec.Block); b.stages != nil {
+				words := b.stage(stage, i)
+				s.warmth += words[0] + words[stageWords-1]
+			}
+		}
 		for _, c := range s.fresh {
 			if b, i := s.block(int(c.at)/vec.Block), int(c.at%vec.Block); b.unprojected>>i&1 == 0 {
 				last := b.heads[(headWords-1)*vec.Block+i]
@@ -176,17 +212,48 @@ func (s search[T]) readStages(q *Query) {
 // SearchEMD offers the sink every row whose EMD from the sketched query can be within
 // its limit. The sketches are of signatures with the query's total weight.
 func (x Index[T]) SearchEMD(q emd.Sketch, ground signature.Ground, want int, sink Sink[T], scratch *Scratch) {
-	s := search[T]{x, scratch, sink, func(limit float64) float32 { return float32(min(limit, math.MaxFloat32)) }}
+	s := search[T]{x, scratch, sink, new([warmed]T), func(limit float64) float32 { return float32(min(limit, math.MaxFloat32)) }}
 	s.pending = s.pending[:0]
-	for at, pause, reach := 0, growth, s.reach(); at < x.blocks() && reach >= 0; at++ {
+	for at := range x.blocks() {
 		b := x.block(at)
 		if b.sketches != nil {
 			q.Bounds(&s.bounds, b.sketches, ground)
 		}
-		if s.pending = s.admit(s.pending, at, b.unsketched, reach); at == pause && reach == math.MaxFloat32 {
-			s.refine(want)
-			pause, reach = pause*2, s.reach()
+		s.pending = s.admit(s.pending, at, b.unsketched, s.reach())
+	}
+	// The best sketches bring the limit down. Sketches say too little to be worth ordering the rest.
+	s.fresh = s.fresh[:0]
+	cut := quantile(s.pending, 16*want, &s.near)
+	s.pending = slices.DeleteFunc(s.pending, func(c candidate) bool {
+		if c.bound > cut {
+			s.fresh = append(s.fresh, c)
+		}
+		return c.bound > cut
+	})
+	s.refine(math.MaxInt)
+	reach, next := s.reach(), s.pending[:0]
+	for _, c := range s.fresh {
+		if c.bound <= reach {
+			if next = append(next, c); len(next) == warmed {
+				reach, next = s.offer(next, reach), next[:0]
+			}
 		}
 	}
-	s.refine(math.MaxInt)
+	s.offer(next, reach)
+	s.fresh = s.fresh[:0]
+}
+
+// quantile returns a bound that about count of the candidates are within.
+func quantile(all []candidate, count int, memory *[]candidate) float32 {
+	sample, step := (*memory)[:0], 1+count/16
+	for i := 0; i < len(all); i += step {
+		sample = append(sample, all[i])
+	}
+	*memory = sample
+	heapify(sample)
+	top := candidate{}
+	for ; count > 0 && len(sample) > 0; count -= step {
+		top, sample = pop(sample)
+	}
+	return top.bound
 }

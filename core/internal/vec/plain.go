@@ -31,4 +31,5 @@ var (
 	largest         = largestPlain
 	reduceRows      = reduceRowsPlain
 	renumber        = renumberPlain
+	columnMinima    = columnMinimaPlain
 )

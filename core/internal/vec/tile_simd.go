@@ -43,6 +43,10 @@ func storeColumn(out unsafe.Pointer, stride int, a, b, c, d simd.Float32s) {
 //
 //go:nocheckptr
 func tileProducts(dst []float32, a *Points, first int, b *Points, asDistances bool) {
+	if asDistances && b.Stride == 3*lanes() {
+		tileThree(dst, a, first, b)
+		return
+	}
 	for t := newTiling(dst, b); t.more(); t = t.after(2 * lanes()) {
 		var s0, s1, s2, s3, t0, t1, t2, t3 simd.Float32s
 		xs, ys, next := start(a.Coords[first+t.row:]), start(b.Coords[t.column:]), t.second(lanes())
@@ -101,5 +105,27 @@ func tileL1(dst []float32, a *Points, first int, b *Points) {
 		out := start(dst[t.row*b.Stride+t.column:])
 		storeColumn(out, b.Stride, s0, s1, s2, s3)
 		storeColumn(unsafe.Add(out, 4*next), b.Stride, t0, t1, t2, t3)
+	}
+}
+
+// tileThree is tileProducts, as distances, for three vectors, which is the default picture
+// signature on AVX-512. In pairs, a quarter of that work would be wasted.
+//
+//go:nocheckptr
+func tileThree(dst []float32, a *Points, first int, b *Points) {
+	minus2, norms := splat(-2), start(b.norms)
+	for ; len(dst) > 0; dst, first = dst[2*b.Stride:], first+2 {
+		var s0, s1, t0, t1, u0, u1 simd.Float32s
+		xs, ys := start(a.Coords[first:]), start(b.Coords)
+		for d, as := a.Dims, 4*a.Stride; d > 0; d-- {
+			x0, x1 := simd.BroadcastFloat32s((*[2]float32)(xs)[0]), simd.BroadcastFloat32s((*[2]float32)(xs)[1])
+			x, y, z := simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, 4*x0.Len()))[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, 8*x0.Len()))[:])
+			s0, t0, u0, s1, t1, u1, xs, ys = x.MulAdd(x0, s0), y.MulAdd(x0, t0), z.MulAdd(x0, u0), x.MulAdd(x1, s1), y.MulAdd(x1, t1), z.MulAdd(x1, u1), unsafe.Add(xs, as), unsafe.Add(ys, 12*x0.Len())
+		}
+		out, x0, x1 := start(dst), splat(a.norms[first]), splat(a.norms[first+1])
+		x, y, z := load(norms, 0), load(norms, lanes()), load(norms, 2*lanes())
+		storeColumn(out, lanes(), s0.MulAdd(minus2, x.Add(x0)), t0.MulAdd(minus2, y.Add(x0)), u0.MulAdd(minus2, z.Add(x0)), s1.MulAdd(minus2, x.Add(x1)))
+		t1.MulAdd(minus2, y.Add(x1)).Store(floats(out, 4*lanes()))
+		u1.MulAdd(minus2, z.Add(x1)).Store(floats(out, 5*lanes()))
 	}
 }

@@ -29,3 +29,6 @@ type Shift struct{ From, Add int32 }
 func Renumber(places, potentials []int32, shifts []Shift, low, high, rise int32) {
 	renumber(places, potentials[:len(places)], shifts, low, high, rise)
 }
+
+// ColumnMinima sets dst to the least of each column of rows as long as it, none negative.
+func ColumnMinima(dst, rows []float32) { columnMinima(dst, rows[:len(rows)/len(dst)*len(dst)]) }

@@ -52,3 +52,10 @@ func renumberPlain(places, potentials []int32, shifts []Shift, low, high, rise i
 		}
 	}
 }
+
+func columnMinimaPlain(dst, rows []float32) {
+	copy(dst, rows)
+	for i, x := range rows {
+		dst[i%len(dst)] = min(dst[i%len(dst)], x)
+	}
+}

@@ -73,3 +73,14 @@ func renumber(places, potentials []int32, shifts []Shift, low, high, rise int32)
 		storeColumn(unsafe.Add(ps, 4*i), lanes(), w.ToBits().BitsToFloat32(), x.ToBits().BitsToFloat32(), y.ToBits().BitsToFloat32(), z.ToBits().BitsToFloat32())
 	}
 }
+
+func columnMinima(dst, rows []float32) {
+	in := start(rows)
+	for j := 0; j < len(dst); j += lanes() {
+		low := simd.LoadFloat32s(rows[j:]).ToBits()
+		for at := j; at < len(rows); {
+			low, at = low.Min(simd.LoadUint32s(words(in, at))), at+len(dst)
+		}
+		low.BitsToFloat32().Store(dst[j:])
+	}
+}

@@ -176,6 +176,9 @@ func TestTransportKernelsEqualTheirPlainTwins(t *testing.T) {
 		reduceRows(x[:5], x[5:], costs, prices)
 		reduceRowsPlain(y[:5], y[5:], costs, prices)
 		near(t, "reduce", x, y, 0)
+		columnMinima(x[:48], costs)
+		columnMinimaPlain(y[:48], costs)
+		near(t, "minima", x, y, 0)
 	}
 }
 
