@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -96,6 +97,7 @@ func (s *Store) maintain(o *opened) {
 	}
 	s.maintenance.Go(func() {
 		err := o.Maintain(s.stopping)
+		debug.FreeOSMemory() // the old index is a third of the heap, and would stay resident for minutes
 		if o.maintaining.Store(false); err == nil {
 			s.maintain(o)
 		} else if s.stopping.Err() == nil && !o.records.dropped.Load() {
