@@ -86,6 +86,8 @@ func (e *Pictures) Views(img *image.NRGBA, visit func(View)) {
 		f = f.withoutBars()
 		subject, _, plain = f.subject()
 	}
+	// A subject with fewer pixels than a view is only a mark, and one is much like another.
+	plain = plain && min(subject.Rect.Dx(), subject.Rect.Dy()) >= patchSide
 	try := func(c canvas, at cut, part bool) {
 		if samples, telling := e.view(c, at); telling {
 			visit(View{samples, part})
@@ -145,7 +147,8 @@ func between(a, b, fraction float32) float32 { return a + float32(fraction*(b-a)
 // cells averages a patch into overlapping cells.
 func (p plane) cells() plane { return p.pool(p.w / (2 * viewSide)).blur(1).pool(2) }
 
-// view measures one cut, and reports whether it is telling.
+// view measures one cut, and reports whether it is telling: it has detail, and not only in a
+// few small marks.
 func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
 	defer e.arena.scope()()
 	light := c[0].sample(at, patchSide).blur(1)
@@ -153,13 +156,15 @@ func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
 	bend := light.across(vec.Add, 1).addScaled(light.down(vec.Add, 1), 1).addScaled(light, -4).abs()
 	x, y := level.coordinates()
 	planes := []plane{x.affine(340, -170), y.affine(340, -170)}
-	if telling = isTelling(bend); !telling {
+	mean := bend.average()
+	smooth := bend.share(0, mean/4)
+	if telling = mean > detailBend && smooth < 0.78; !telling {
 		bend = bend.cells()
 		samples = gather(&e.samples, append(planes, blankPlanes(level.affine(2, -1), a, b, bend)...))
 		vec.Affine(samples.Weights, bend.v, 1, detailBend/16)
 	} else {
 		// Different things on a plain background have much the same outline, so they must agree more closely.
-		strictness := 1 + float32(1.4*max(0, backgroundShare(light)-0.15))
+		strictness := 1 + float32(1.4*max(0, backgroundShare(light)-0.15, 4*(smooth-0.45)))
 		for _, p := range append([]plane{level.standard(0.02, 22), a.standard(0.05, 18), b.standard(0.05, 18)}, edgePlanes(light)...) {
 			planes = append(planes, p.times(strictness))
 		}
@@ -171,12 +176,6 @@ func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
 
 // detailBend is how much the light bends from pixel to pixel where there is any detail.
 const detailBend = 0.002
-
-// isTelling reports whether a view has detail, and not only in a few marks.
-func isTelling(bend plane) bool {
-	mean := bend.average()
-	return mean > detailBend && bend.share(0, mean/4) < 0.6
-}
 
 // backgroundShare is how much of a view is as light as its lightest, or as dark as its darkest.
 func backgroundShare(light plane) float32 {

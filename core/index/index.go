@@ -77,9 +77,10 @@ func (x Index[T]) block(i int) *block[T] {
 func (x Index[T]) Append(rows iter.Seq[Row[T]]) Index[T] {
 	shared := x.open
 	for row := range rows {
-		if x.open == nil {
+		switch x.open {
+		case nil:
 			x.open = new(block[T])
-		} else if x.open == shared {
+		case shared:
 			// Stages are written past what readers of the old block reach.
 			b := *shared
 			b.heads, b.sketches = slices.Clone(b.heads), slices.Clone(b.sketches)

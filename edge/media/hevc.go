@@ -65,7 +65,8 @@ func videoSignal(hvcC []byte) (matrix uint8, fullRange bool) {
 	if g.flag() {
 		g.number(3 * layers)
 	}
-	if g.number(3 + 6); g.flag() && g.flag() { // buffering, and block sizes
+	g.number(3 + 6) // buffering, and block sizes
+	if scaled := g.flag(); scaled && g.flag() {
 		g.skipScalingLists()
 	}
 	if g.bits(2); g.flag() { // PCM
@@ -132,7 +133,7 @@ func (g *golomb) skipReferenceSets() {
 		g.number(1)
 		candidates := pictures + 1
 		for pictures = 0; candidates > 0; candidates-- {
-			if g.flag() || g.flag() { //nolint:staticcheck // two flags, not one twice
+			if used := g.flag(); used || g.flag() {
 				pictures++
 			}
 		}
