@@ -175,7 +175,7 @@ func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
 }
 
 // detailBend is how much the light bends from pixel to pixel where there is any detail.
-const detailBend = 0.002
+const detailBend = 0.003
 
 // backgroundShare is how much of a view is as light as its lightest, or as dark as its darkest.
 func backgroundShare(light plane) float32 {
