@@ -50,12 +50,6 @@ export async function startServer(data) {
 }
 
 export const test = base.extend({
-  /** The visitor has told the app to send signatures without asking. */
-  context: async ({ context }, use) => {
-    await context.addInitScript(() => location.protocol === "http:" && sessionStorage.setItem("semblance-always-send", "yes"));
-    await use(context);
-  },
-
   /** A folder for the media that tests make. The site serves it as /media. */
   folder: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern

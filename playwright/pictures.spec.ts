@@ -39,7 +39,7 @@ const lossless = {
 
 test("the same pixels give the same signature as natively, in every picture profile", async ({ inPage, folder }) => {
   const profiles = (await inPage((semblance) => semblance.profiles())).filter((name) => name.startsWith("image"));
-  const paths = Object.entries(lossless).map(([name, recipe]) => convert(join(folder, name), `-seed 1 ${recipe} -strip`));
+  const paths = Object.entries(lossless).map(([name, recipe]) => convert(join(folder, name), `-seed 1 ${recipe}`));
   for (const profile of profiles) {
     expect(await twins(inPage, paths, profile), profile).toEqual(Object.keys(lossless).map((name) => ({ name, same: true, distance: 0 })));
     const { signature } = JSON.parse(cli("extract", "--profile", profile, paths[0]));

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { test as unanswered } from "@playwright/test";
 import { cli, expect, startServer, test } from "./fixtures";
 import { clouds, convert } from "./media";
 
@@ -90,14 +89,14 @@ test.describe("an exported file", () => {
   });
 });
 
-unanswered("the app shows the bytes and their picture, and sends only those, only when told", async ({ page }, info) => {
+test("the app shows the bytes and their picture, and sends a server elsewhere only those, only when told", async ({ page }, info) => {
   const [photo, data] = [clouds(info.outputPath("photos/red.png"), "red-yellow", 1), info.outputPath("data")];
   cli("index", photo, "--data", data);
   const server = await startServer(data);
   try {
     const sent = [];
     await page.route("**/search?*", (route) => sent.push(route.request().postDataBuffer().toString("hex")) && route.continue());
-    await page.goto(server.url);
+    await page.goto(server.url.replace("127.0.0.1", "elsewhere.localhost"));
     await page.getByRole("button", { name: /red\.png/ }).waitFor();
     await page.locator("input[type=file]").first().setInputFiles(photo);
     const picture = page.getByRole("img", { name: "Rebuilt from the signature" });

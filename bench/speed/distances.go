@@ -108,7 +108,8 @@ func (b *bench) sqfd() error {
 	}
 	t := newTable(append(headings, "One pair, float64, nothing cached")...)
 	for i, k := range kernels() {
-		if ours := must(sqfd.Distance(all[0], all[1], k)); math.Abs(ours-theirs[i].Distance) > 2e-3 {
+		same := k.Kind != sqfd.Gaussian || k.Ground == signature.L2Squared
+		if ours := must(sqfd.Distance(all[0], all[1], k)); same && math.Abs(ours-theirs[i].Distance) > 2e-3 {
 			return fmt.Errorf("%v: OpenCV gives %v, and we give %v", k, theirs[i].Distance, ours)
 		}
 		// A subtraction, a product or magnitude, and a sum for each dimension; then the kernel.

@@ -44,7 +44,9 @@ def sqfd(signatures: list[dict[str, Any]], kernels: list[dict[str, Any]]) -> lis
             "inverse": (x.PCTSIGNATURES_HEURISTIC, k["Alpha"]),
             "minus": (x.PCTSIGNATURES_MINUS, 1),
         }[k["Kind"]]
-        distance = x.PCTSignaturesSQFD_create(grounds[k["Ground"]], similarity, parameter).computeQuadraticFormDistance
+        # OpenCV's Gaussian squares its distance.
+        ground = "l2" if (k["Kind"], k["Ground"]) == ("gaussian", "l2sq") else k["Ground"]
+        distance = x.PCTSignaturesSQFD_create(grounds[ground], similarity, parameter).computeQuadraticFormDistance
         results.append({"Seconds": each(lambda row: distance(rows[0], row), rows[1:]), "Distance": distance(rows[0], rows[1])})
     return results
 

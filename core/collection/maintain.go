@@ -23,7 +23,7 @@ func sizeFor(windows, signatureWords int) index.Size {
 	if windows >= RetrainingGrowth*RetrainingGrowth*FirstTraining {
 		size = index.Size{Landmarks: 1024, Stages: 4}
 	} else if windows >= RetrainingGrowth*FirstTraining {
-		size = index.Size{Landmarks: 512, Stages: 3}
+		size = index.Size{Landmarks: 512, Stages: 4}
 	}
 	if size.Stages = min(size.Stages, max(1, signatureWords/56)); size.Stages == 1 {
 		size.Landmarks = 256

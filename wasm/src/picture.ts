@@ -41,8 +41,23 @@ export function pixelsOf(bitmap: ImageBitmap, longestSide: number, lossy: boolea
   }
 }
 
+/**
+ * Many tools tag an ordinary PNG with a gamma of 1/2.2. Natively that is read as sRGB, and a browser would
+ * convert it by a few levels, so that the same pixels would give another signature.
+ */
+function isPlainPNG(head: DataView): boolean {
+  const name = (at: number) => String.fromCharCode(...new Uint8Array(head.buffer, at, 4));
+  if (head.byteLength < 8 || name(0) !== "\x89PNG") return false;
+  for (let at = 8; at + 12 <= head.byteLength; at += 12 + head.getUint32(at)) {
+    const chunk = name(at + 4);
+    if (chunk === "IDAT") return true;
+    if (chunk === "iCCP" || chunk === "cICP" || (chunk === "gAMA" && Math.abs(head.getUint32(at + 8) - 45500) > 2500)) break;
+  }
+  return false;
+}
+
 export async function decodePicture(file: Blob, longestSide: number): Promise<Pixels> {
-  const [bitmap, head] = await Promise.all([createImageBitmap(file, exactBitmap), file.slice(0, 2).arrayBuffer()]);
-  const isJPEG = new DataView(head).getUint16(0) === 0xffd8;
-  return pixelsOf(bitmap, longestSide, isJPEG);
+  const head = new DataView(await file.slice(0, 1 << 16).arrayBuffer());
+  const bitmap = await createImageBitmap(file, { ...exactBitmap, colorSpaceConversion: isPlainPNG(head) ? "none" : "default" });
+  return pixelsOf(bitmap, longestSide, head.getUint16(0) === 0xffd8);
 }

@@ -6,6 +6,8 @@ import { useTask } from "./hooks.js";
 import { Notice } from "./parts.js";
 
 const alwaysKey = "semblance-always-send";
+/** A signature for a server on this machine does not leave it, so there is nothing to agree to. */
+export const staysHere = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 const agreed = new WeakSet<Signature>();
 
 interface Question {
@@ -18,7 +20,7 @@ export function useConsent() {
   const [question, setQuestion] = useState<Question>();
   const ask = async (signature: Signature, signal: AbortSignal) => {
     signal.throwIfAborted();
-    if (agreed.has(signature) || sessionStorage.getItem(alwaysKey)) return;
+    if (staysHere || agreed.has(signature) || sessionStorage.getItem(alwaysKey)) return;
     await new Promise<void>((agree, abandon) => {
       signal.addEventListener("abort", () => abandon(signal.reason));
       setQuestion({ signature, agree });

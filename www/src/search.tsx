@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Answer, LocalStats, Metric, Profile, RemoteCollection, Result, Semblance, Signature, Stats } from "semblance";
 import { Comparison } from "./comparison.js";
-import { Consent, Disclosure, useConsent } from "./consent.js";
+import { Consent, Disclosure, staysHere, useConsent } from "./consent.js";
 import { clock, count, engineNames, figure, mediaNames } from "./format.js";
 import { useTask } from "./hooks.js";
 import { Choice, Media, Notice, Working } from "./parts.js";
@@ -31,9 +31,9 @@ function summary(stats: Stats | LocalStats): string {
 }
 
 function Sent({ semblance, signature }: { semblance: Semblance; signature: Signature }) {
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(staysHere);
   return (
-    <details class="panel" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class="panel" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>Sent: {count(signature.bytes.length, "byte")}</summary>
       <p class="quiet">This signature is all that was sent: no media, and no file name.</p>
       {open && <Disclosure semblance={semblance} signature={signature} />}

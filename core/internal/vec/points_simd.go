@@ -45,11 +45,13 @@ func accumulate(dst, tile, weights []float32, s Similarity, c float32) {
 	offset := splat(c)
 	for j := 0; j < n; j += lanes() {
 		sum := load(out, j)
-		for r, w := range weights {
-			if delta := load(in, r*n+j); s == Inverse {
-				sum = sum.Add(splat(w).Div(offset.Add(delta)))
-			} else {
-				sum = splat(-w).MulAdd(delta, sum)
+		if s == Inverse {
+			for r, w := range weights {
+				sum = sum.Add(splat(w).Div(offset.Add(load(in, r*n+j))))
+			}
+		} else {
+			for r, w := range weights {
+				sum = sum.Sub(splat(w).Mul(load(in, r*n+j)))
 			}
 		}
 		sum.Store(floats(out, j))
