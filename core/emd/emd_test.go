@@ -100,7 +100,7 @@ func awkward(r *rand.Rand, style, dims int) signature.Signature {
 func TestFlowIsFeasibleAndItsDualsProveItOptimal(t *testing.T) {
 	r := sigtest.Rand(1)
 	for trial := range 1200 {
-		dims, g := 1+r.IntN(8), sigtest.Grounds[trial%3]
+		dims, g := 1+r.IntN(14), sigtest.Grounds[trial%3]
 		a, b := awkward(r, trial%4, dims), awkward(r, trial%4, dims)
 		want := checkProof(t, a, b, g)
 		s, _ := emd.NewSolver(g)

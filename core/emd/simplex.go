@@ -140,7 +140,7 @@ func (s *simplex) startGreedily(prices []float32, unit float64) {
 }
 
 // blockRows is how many rows are priced for one pivot.
-func (s *simplex) blockRows() int { return min(s.n, max(2, 1024/s.stride)) }
+func (s *simplex) blockRows() int { return min(s.n, max(2, 768/s.stride)) }
 
 // cheapest returns an arc with the least reduced cost among some rows, to within
 // the low bits, and a number that is negative exactly when that cost is.

@@ -48,7 +48,11 @@ func Build[T any](x Index[T], keep func(T) bool) Index[T] {
 	})
 	built.boxed = len(near) / vec.Block
 	built.boxes = make([]int32, (built.boxed+vec.Block-1)/vec.Block*vec.Block*headCoordinates)
+	// A search reads most heads in order, which is quicker when they adjoin in memory.
+	built.heads = make([]int32, 0, built.boxed*headWords*vec.Block)
 	for at, b := range built.full[:built.boxed] {
+		built.heads = append(built.heads, b.heads...)
+		b.heads = built.heads[len(built.heads)-len(b.heads):]
 		b.box(built.boxes[at/vec.Block*vec.Block*headCoordinates+at%vec.Block:])
 	}
 	return built

@@ -129,12 +129,13 @@ func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
 		s.readStages(q)
 		s.refine(want + want/2)
 	}
-	reach := s.reach()
+	reach, waiting := s.reach(), 16*want
 	for at := range s.gaps {
 		if s.readHeads(q, at, reach); len(s.fresh) >= 256 {
 			s.readStages(q)
-			if reach == math.MaxFloat32 {
-				s.refine(0)
+			if reach == math.MaxFloat32 || len(s.pending) > 2*waiting {
+				s.refine(want)
+				waiting = max(len(s.pending), 16*want)
 			}
 			if reach = s.reach(); reach < 0 {
 				return
@@ -172,8 +173,14 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 		return
 	}
 	s.gaps[at] = float32(math.Inf(1))
+	if at < s.boxed {
+		// Most blocks end here, with no need to read anything else of theirs.
+		if vec.BlockDistances(&s.bounds, s.heads[at*headWords*vec.Block:], q.upper[:headWords], q.lower); vec.AtMost(&s.bounds, reach) == 0 {
+			return
+		}
+	}
 	b := s.block(at)
-	if b.heads != nil {
+	if at >= s.boxed && b.heads != nil {
 		vec.BlockDistances(&s.bounds, b.heads, q.upper[:headWords], q.lower)
 	}
 	s.fresh = s.admit(s.fresh, at, b.unprojected, reach)

@@ -4,20 +4,23 @@ package vec
 
 import "simd"
 
+// blockDistances takes four vectors at a time, so that on AVX-512 it reads memory in order.
 func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32) {
 	in := start(block)
-	for i := 0; i < Block; i += 2 * lanes() {
-		var s0, s1, t0, t1 simd.Float32s
-		for d := range upper {
-			u, l := splat(upper[d]), splat(lower[d])
-			v, w := simd.LoadInt32s(ints(in, d*Block+i)), simd.LoadInt32s(ints(in, d*Block+i+lanes()))
-			v0, v1 := v.ConvertToFloat32().Sub(u), v.ShiftAllLeft(16).ConvertToFloat32().Sub(l)
-			w0, w1 := w.ConvertToFloat32().Sub(u), w.ShiftAllLeft(16).ConvertToFloat32().Sub(l)
-			s0, s1, t0, t1 = v0.MulAdd(v0, s0), v1.MulAdd(v1, s1), w0.MulAdd(w0, t0), w1.MulAdd(w1, t1)
+	for i := 0; i < Block; i += 4 * lanes() {
+		var a, b, c, d simd.Float32s
+		for k := range upper {
+			u, l, at := splat(upper[k]), splat(lower[k]), k*Block+i
+			a, b = a.Add(pairDistances(simd.LoadInt32s(ints(in, at)), u, l)), b.Add(pairDistances(simd.LoadInt32s(ints(in, at+lanes())), u, l))
+			c, d = c.Add(pairDistances(simd.LoadInt32s(ints(in, at+2*lanes())), u, l)), d.Add(pairDistances(simd.LoadInt32s(ints(in, at+3*lanes())), u, l))
 		}
-		s0.Add(s1).Store(dst[i:])
-		t0.Add(t1).Store(dst[i+lanes():])
+		storeColumn(start(dst[i:]), lanes(), a, b, c, d)
 	}
+}
+
+func pairDistances(w simd.Int32s, upper, lower simd.Float32s) simd.Float32s {
+	u, l := w.ConvertToFloat32().Sub(upper), w.ShiftAllLeft(16).ConvertToFloat32().Sub(lower)
+	return u.MulAdd(u, l.Mul(l))
 }
 
 func rowDistance(row []int32, upper, lower []float32) float32 {

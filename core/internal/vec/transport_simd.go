@@ -10,14 +10,20 @@ import (
 
 var counting = [Pad]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
+// cheapest goes down two vectors of columns at a time. A last odd one is done twice.
+//
+//go:nocheckptr
 func cheapest(costs, rows, columns []int32, mask int32) int32 {
-	cs, vs, n, at := start(costs), start(columns), len(columns), 0
-	best, keep := simd.BroadcastInt32s(math.MaxInt32), simd.BroadcastInt32s(^mask)
-	places, step := simd.LoadInt32s(counting[:]), simd.BroadcastInt32s(int32(lanes()))
-	for _, potential := range rows {
-		u := simd.BroadcastInt32s(potential)
-		for j := 0; j < n; j += lanes() {
-			best, places, at = simd.LoadInt32s(ints(cs, at)).Add(simd.LoadInt32s(ints(vs, j))).Sub(u).And(keep).Or(places).Min(best), places.Add(step), at+lanes()
+	cs, vs, n := start(costs), start(columns), len(columns)
+	best, keep, step := simd.BroadcastInt32s(math.MaxInt32), simd.BroadcastInt32s(^mask), simd.BroadcastInt32s(int32(n))
+	for j := 0; j < n; j += 2 * lanes() {
+		next, at := min(lanes(), n-lanes()-j), j
+		v, w := simd.LoadInt32s(ints(vs, j)), simd.LoadInt32s(ints(vs, j+next))
+		p := simd.LoadInt32s(counting[:]).Add(simd.BroadcastInt32s(int32(j)))
+		q := p.Add(simd.BroadcastInt32s(int32(next)))
+		for i := range rows {
+			u, x, y := simd.BroadcastInt32s(rows[i]), simd.LoadInt32s((*[Pad]int32)(unsafe.Add(cs, 4*at))[:]), simd.LoadInt32s((*[Pad]int32)(unsafe.Add(cs, 4*(at+next)))[:])
+			best, p, q, at = x.Add(v).Sub(u).And(keep).Or(p).Min(y.Add(w).Sub(u).And(keep).Or(q)).Min(best), p.Add(step), q.Add(step), at+n
 		}
 	}
 	return smallest(best)
@@ -77,10 +83,13 @@ func renumber(places, potentials []int32, shifts []Shift, low, high, rise int32)
 func columnMinima(dst, rows []float32) {
 	in := start(rows)
 	for j := 0; j < len(dst); j += lanes() {
+		// Two chains, from the top and from the bottom, hide the minimum's latency.
 		low := simd.LoadFloat32s(rows[j:]).ToBits()
-		for at := j; at < len(rows); {
-			low, at = low.Min(simd.LoadUint32s(words(in, at))), at+len(dst)
+		other := low
+		for top, bottom := j, len(rows)-len(dst)+j; top <= bottom; {
+			low, other, top, bottom = low.Min(simd.LoadUint32s(words(in, top))), other.Min(simd.LoadUint32s(words(in, bottom))), top+len(dst), bottom-len(dst)
 		}
+		low = low.Min(other)
 		low.BitsToFloat32().Store(dst[j:])
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -97,7 +98,8 @@ func (s *Store) maintain(o *opened) {
 	}
 	s.maintenance.Go(func() {
 		err := o.Maintain(s.stopping)
-		debug.FreeOSMemory() // the old index is a third of the heap, and would stay resident for minutes
+		// The old index is a third of the heap, and would stay resident long after its last search.
+		time.AfterFunc(2*time.Second, debug.FreeOSMemory)
 		if o.maintaining.Store(false); err == nil {
 			s.maintain(o)
 		} else if s.stopping.Err() == nil && !o.records.dropped.Load() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"os"
 	"sync/atomic"
 
 	"go.etcd.io/bbolt"
@@ -102,6 +103,7 @@ func (r *records) restore(bucket *bbolt.Bucket) (*collection.Collection, error) 
 	if err != nil {
 		return nil, err
 	}
+	defer readAhead(r.db.Path())()
 	items, projections := bucket.Bucket(bucketItems).Cursor(), bucket.Bucket(bucketProjections).Cursor()
 	err = c.Restore(unseal(keyBasis, bucket.Get(keyBasis)), func(yield func(collection.Record, error) bool) {
 		other, projection := projections.First()
@@ -123,4 +125,20 @@ func (r *records) restore(bucket *bbolt.Bucket) (*collection.Collection, error) 
 		err = fmt.Errorf("%w: it has %d items of %d", ErrDamaged, c.Len(), want)
 	}
 	return c, err
+}
+
+// readAhead reads the file into the system's cache until it is stopped. bbolt asks for random
+// access, so on its own it would fetch a cold file from the disk a page at a time.
+func readAhead(path string) (stop func()) {
+	file, err := os.Open(path)
+	if err != nil {
+		return func() {}
+	}
+	go func() {
+		buffer := make([]byte, 1<<20)
+		for err := error(nil); err == nil; {
+			_, err = file.Read(buffer)
+		}
+	}()
+	return func() { _ = file.Close() } // which also ends the reading
 }
