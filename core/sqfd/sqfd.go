@@ -55,6 +55,8 @@ type Workspace struct {
 	queryPoints, other vec.Points
 	field              vec.Field
 	wide               vec.Wide
+	tile               []float32
+	gaussians          *[3][256]float64
 }
 
 // NewWorkspace returns a workspace for a kernel, if that is valid.
@@ -86,15 +88,6 @@ func (w *Workspace) Exact(p Prepared) float64 {
 	}
 	p.Spread(&w.other)
 	return math.Sqrt(max(0, w.query.Self+p.Self-2*w.product(&w.other, &w.queryPoints)))
-}
-
-// product is ⟨a,b⟩ in float64.
-func (w *Workspace) product(a, b *vec.Points) float64 {
-	c := w.kernel.Alpha
-	if w.kernel.Kind == Gaussian {
-		c = 1 / (2 * w.kernel.Sigma * w.kernel.Sigma)
-	}
-	return w.wide.Product(a, b, w.ground, w.similarity, c)
 }
 
 // Product is ⟨query, p⟩ in float32, on vector instructions.

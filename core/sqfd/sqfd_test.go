@@ -80,6 +80,22 @@ func TestIsAMetric(t *testing.T) {
 	}
 }
 
+func TestGridShortcutEqualsTheGeneralSum(t *testing.T) {
+	r := sigtest.Rand(2)
+	for _, k := range sigtest.Kernels(40) {
+		a, b := sigtest.Grid(r, 30, 19), sigtest.Grid(r, 21, 19)
+		want := distance(t, a, b, k)
+		for _, points := range [][]float32{a.Points, b.Points} {
+			for i := range points {
+				points[i] += 0.5
+			}
+		}
+		if got := distance(t, a, b, k); math.Abs(got-want) > 1e-11*want {
+			t.Errorf("%+v: %v off the grid, %v on it", k, got, want)
+		}
+	}
+}
+
 func TestExtremeSizesStayInsideTheMargin(t *testing.T) {
 	r := sigtest.Rand(3)
 	for trial := range 900 {
@@ -116,14 +132,21 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func BenchmarkEstimate(b *testing.B) {
+func BenchmarkDefaultPicture(b *testing.B) {
 	r := sigtest.Rand(5)
-	w, _ := sqfd.NewWorkspace(sqfd.Default)
-	w.SetQuery(w.Prepare(sigtest.Pack(sigtest.Floats(r, 64, 7))))
-	p := w.Prepare(sigtest.Pack(sigtest.Floats(r, 64, 7)))
-	for b.Loop() {
-		w.Estimate(p)
-	}
+	w, _ := sqfd.NewWorkspace(sigtest.Kernels(30)[0])
+	w.SetQuery(w.Prepare(sigtest.Pack(sigtest.Grid(r, 48, 19))))
+	p := w.Prepare(sigtest.Pack(sigtest.Grid(r, 48, 19)))
+	b.Run("float32", func(b *testing.B) {
+		for b.Loop() {
+			w.Estimate(p)
+		}
+	})
+	b.Run("float64", func(b *testing.B) {
+		for b.Loop() {
+			w.Exact(p)
+		}
+	})
 }
 
 func ExampleDistance() {

@@ -25,7 +25,10 @@ func spreadBytes(dst []float32, packed []uint32, n, stride int) {
 			if i+lanes() <= len(packed) {
 				w = simd.LoadUint32s(packed[i:])
 			} else if i < n {
-				w, _ = simd.LoadUint32sPart(packed[i:n])
+				// Go 1.27's LoadUint32sPart reads a whole vector, and faults at the end of the heap.
+				var last [Pad]uint32
+				copy(last[:], packed[i:n])
+				w = simd.LoadUint32s(last[:])
 			}
 			w.And(low).BitsToInt32().ConvertToFloat32().Store(floats(out, at+i))
 			w.ShiftAllRight(8).And(low).BitsToInt32().ConvertToFloat32().Store(floats(out, at+stride+i))
