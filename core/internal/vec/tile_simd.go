@@ -50,10 +50,19 @@ func tileProducts(dst []float32, a *Points, first int, b *Points, asDistances bo
 	for t := newTiling(dst, b); t.more(); t = t.after(2 * lanes()) {
 		var s0, s1, s2, s3, t0, t1, t2, t3 simd.Float32s
 		xs, ys, next := start(a.Coords[first+t.row:]), start(b.Coords[t.column:]), t.second(lanes())
-		for d, as, bs := a.Dims, 4*a.Stride, 4*b.Stride; d > 0; d-- {
+		// Two dimensions a turn: in WASM, where Go loops through a jump table, that saves a quarter.
+		for d, as, bs := a.Dims, 4*a.Stride, 4*b.Stride; d > 0; d -= 2 {
 			x := (*[4]float32)(xs)
 			y, z := simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, 4*next))[:])
 			x0, x1, x2, x3 := simd.BroadcastFloat32s(x[0]), simd.BroadcastFloat32s(x[1]), simd.BroadcastFloat32s(x[2]), simd.BroadcastFloat32s(x[3])
+			s0, s1, s2, s3, xs = x0.MulAdd(y, s0), x1.MulAdd(y, s1), x2.MulAdd(y, s2), x3.MulAdd(y, s3), unsafe.Add(xs, as)
+			t0, t1, t2, t3, ys = x0.MulAdd(z, t0), x1.MulAdd(z, t1), x2.MulAdd(z, t2), x3.MulAdd(z, t3), unsafe.Add(ys, bs)
+			if d == 1 {
+				break
+			}
+			x = (*[4]float32)(xs)
+			y, z = simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, 4*next))[:])
+			x0, x1, x2, x3 = simd.BroadcastFloat32s(x[0]), simd.BroadcastFloat32s(x[1]), simd.BroadcastFloat32s(x[2]), simd.BroadcastFloat32s(x[3])
 			s0, s1, s2, s3, xs = x0.MulAdd(y, s0), x1.MulAdd(y, s1), x2.MulAdd(y, s2), x3.MulAdd(y, s3), unsafe.Add(xs, as)
 			t0, t1, t2, t3, ys = x0.MulAdd(z, t0), x1.MulAdd(z, t1), x2.MulAdd(z, t2), x3.MulAdd(z, t3), unsafe.Add(ys, bs)
 		}
