@@ -111,7 +111,8 @@ func (s *simplex) startGreedily(prices []float32, unit float64) {
 	s.prices, s.order = vec.Resize(s.prices, s.stride), s.order[:0]
 	vec.Quantize(s.prices, prices, float32(1/unit))
 	copy(s.prices[s.m:], s.potential[s.n+s.m:])
-	mask, none := int32(1)<<bits.Len(uint(s.stride-1))-1, []int32{0}
+	mask, none := int32(1)<<bits.Len(uint(s.stride-1))-1, s.potential[:1]
+	none[0] = 0
 	for i := int32(0); int(i) < s.n; {
 		j := vec.Cheapest(s.cost[int(i)*s.stride:], none, s.prices, mask) & mask
 		child, parent := i, int32(s.n)+j
