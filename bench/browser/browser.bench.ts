@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { test as base, expect, root } from "../../playwright/fixtures";
+import { test as base, cli, expect, root } from "../../playwright/fixtures";
 import { convert } from "../../playwright/media";
 import { timePlain } from "./plain";
 
@@ -139,4 +139,25 @@ test("memory over 10,000 extractions", async ({ inPage, photos, browser }) => {
     megabytes.push(Math.max(...renderers.map(({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024)));
   }
   say("The page's resident MiB after each 1,000 extractions:", ...megabytes);
+});
+
+test("browser and native signatures find each other", async ({ inPage, photos, folder }) => {
+  const some = photos.slice(0, 500);
+  const native = cli("extract", ...some.map((url) => join(folder, decodeURIComponent(url.slice("/media/".length)))));
+  const found = await inPage(
+    async (semblance, { some, lines }) => {
+      const sides = [[], lines.map((line) => JSON.parse(line).signature)];
+      for (const url of some) sides[0].push(await semblance.extract(url));
+      const counts = [];
+      for (const [queries, stored] of [sides, sides.toReversed()]) {
+        const collection = await semblance.collection();
+        await collection.addAll(stored.map((source, i) => ({ id: String(i), source })));
+        const answers = await collection.searchAll(queries, { n: 1 });
+        counts.push(answers.filter(({ results }, i) => results[0].id === String(i)).length);
+      }
+      return counts;
+    },
+    { some, lines: String(native).trim().split("\n") },
+  );
+  say("Of", some.length, "photos,", found[0], "find their native twin first, and", found[1], "the other way round");
 });
