@@ -20,7 +20,7 @@ WASM := GOOS=js GOARCH=wasm
 build: web | need-go
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
 
--include web.mk
+-include *.mk
 
 # A file that cannot be read is named, and does not keep the app from starting.
 run: build
