@@ -190,7 +190,6 @@ func TestAFailedBatchChangesNothing(t *testing.T) {
 		"5 dimensions":   {Put: []collection.Item{good, {Item: wide}}},
 		`"image-1"`:      {Put: []collection.Item{good, foreign}},
 		"id: is missing": {Put: []collection.Item{good, randomItem(r, "")}},
-		"not found":      {Put: []collection.Item{good}, Delete: []string{"kept", "absent"}},
 		"exists already": {Put: []collection.Item{good, randomItem(r, "kept")}, KeepExisting: true},
 	} {
 		if err := c.Apply(batch); err == nil || !strings.Contains(err.Error(), want) {

@@ -15,7 +15,8 @@ var ErrExists = errors.New("exists already")
 type Batch struct {
 	// Put adds items, or replaces those with the same IDs. Of two with one ID, the later wins.
 	Put []Item
-	// Delete removes items, before any is put. Each must exist.
+	// Delete removes items, before any is put. IDs that are not there are passed
+	// over, so that a batch is safe to send again.
 	Delete []string
 	// KeepExisting makes it an error to replace an item.
 	KeepExisting bool
@@ -152,11 +153,6 @@ func (c *Collection) check(next *state, x *write, outcome map[string]*staged) er
 			return s != nil
 		}
 		return c.byID[id] != nil
-	}
-	for _, id := range x.Delete {
-		if !exists(id) {
-			return about(id, ErrNotFound)
-		}
 	}
 	shape := *next
 	for _, s := range x.staged {

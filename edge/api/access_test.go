@@ -103,7 +103,7 @@ func TestEveryRouteGivesExactlyTheDocumentedAccess(t *testing.T) {
 				body, _, _ = strings.Cut(body, `,"profile"`)
 				body += "}"
 			}
-			s.expect(strings.NewReplacer("{collection}", "c", "{id}", id).Replace(route)+header, body, status)
+			s.Expect(strings.NewReplacer("{collection}", "c", "{id}", id).Replace(route)+header, body, status)
 		}
 		status := func(ok bool, refusal int) int { return map[bool]int{true: 200, false: refusal}[ok] }
 		open := slices.Contains(allowed, "none")
@@ -123,18 +123,18 @@ func TestLesserTokensLearnAndChangeNoMoreThanTheyShould(t *testing.T) {
 	s.restock(testmedia.Write(t, filepath.Join(t.TempDir(), "a.png"), nil))
 	admin, search, add, match := token(api.Admin), token(api.Search), token(api.Add), token(api.Match)
 	const c = " /v1/collections/c"
-	s.expect("PUT"+c+"/items/b"+add, `{"origin":"here",`+point(2)+"}", 200)
-	s.expect("PUT"+c+"/items/b"+add, "{"+point(2)+"}", 200)
-	s.expect("PUT"+c+"/items/b?replace=true"+add, "{"+point(3)+"}", 409)
-	s.expect("PUT"+c+"/items/b?replace=false"+admin, "{"+point(2)+`,"meta":{"x":1}}`, 409)
-	s.expect("POST"+c+"/items"+add, `{"id":"new",`+point(3)+`}{"id":"b",`+point(3)+"}", 409)
-	s.expect("GET"+c+"/items"+admin, "", 200, `{"items":[{"id":"a","meta":{},"preview":true},{"id":"b","meta":{},"origin":"here"}]}`)
-	s.expect("GET"+c+"/items"+search, "", 200, `{"items":[{"id":"a","meta":{}},{"id":"b","meta":{}}]}`)
-	s.expect("GET"+c+"/items\nAccept: application/octet-stream"+search, "", 403)
-	s.expect("POST"+c+"/search"+search, "{"+point(1)+"}", 200, `{"id":"a","distance":0,"meta":{}}`)
-	s.expect("POST"+c+"/match"+match, `{"id":"a"}`, 400)
-	s.expect("GET /v1/collections"+token(api.Admin, "other"), "", 200, `{"collections":[]}`)
-	if got := s.expect("GET"+c+match, "", 200, "profile") + s.expect("GET /v1/collections"+match, "", 200, "profile"); strings.Contains(got, "items") {
+	s.Expect("PUT"+c+"/items/b"+add, `{"origin":"here",`+point(2)+"}", 200)
+	s.Expect("PUT"+c+"/items/b"+add, "{"+point(2)+"}", 200)
+	s.Expect("PUT"+c+"/items/b?replace=true"+add, "{"+point(3)+"}", 409)
+	s.Expect("PUT"+c+"/items/b?replace=false"+admin, "{"+point(2)+`,"meta":{"x":1}}`, 409)
+	s.Expect("POST"+c+"/items"+add, `{"id":"new",`+point(3)+`}{"id":"b",`+point(3)+"}", 409)
+	s.Expect("GET"+c+"/items"+admin, "", 200, `{"items":[{"id":"a","meta":{},"preview":true},{"id":"b","meta":{},"origin":"here"}]}`)
+	s.Expect("GET"+c+"/items"+search, "", 200, `{"items":[{"id":"a","meta":{}},{"id":"b","meta":{}}]}`)
+	s.Expect("GET"+c+"/items\nAccept: application/octet-stream"+search, "", 403)
+	s.Expect("POST"+c+"/search"+search, "{"+point(1)+"}", 200, `{"id":"a","distance":0,"meta":{}}`)
+	s.Expect("POST"+c+"/match"+match, `{"id":"a"}`, 400)
+	s.Expect("GET /v1/collections"+token(api.Admin, "other"), "", 200, `{"collections":[]}`)
+	if got := s.Expect("GET"+c+match, "", 200, "profile") + s.Expect("GET /v1/collections"+match, "", 200, "profile"); strings.Contains(got, "items") {
 		t.Errorf("a match token was told %s", got)
 	}
 }
@@ -146,14 +146,14 @@ func TestOnlyListedOriginsAreLetIn(t *testing.T) {
 	match := token(api.Match)
 	for origin, want := range map[string]string{"https://shop.example": "https://shop.example", "https://shop.example.net": "", "https://shopxexample": "", "null": ""} {
 		from := "\nSec-Fetch-Site: cross-site\nOrigin: " + origin
-		open.expect("GET /v1/collections"+from, "", map[bool]int{true: 200, false: 403}[want != ""])
+		open.Expect("GET /v1/collections"+from, "", map[bool]int{true: 200, false: 403}[want != ""])
 		for _, request := range []string{"OPTIONS /v1/collections/c/match\nAccess-Control-Request-Method: POST", "GET /v1/collections\nHost: api.example" + match, "GET /v1/collections"} {
-			if response, _ := locked.send(request+from, ""); response.Header.Get("Access-Control-Allow-Origin") != want {
+			if response, _ := locked.Send(request+from, ""); response.Header.Get("Access-Control-Allow-Origin") != want {
 				t.Errorf("%s from %s: %v", request, origin, response.Header)
 			}
 		}
 	}
-	locked.expect("GET /v1/collections\nHost: api.example"+match, "", 200)
+	locked.Expect("GET /v1/collections\nHost: api.example"+match, "", 200)
 }
 
 func TestLogsAndMetricsHoldNothingPrivate(t *testing.T) {
@@ -163,11 +163,11 @@ func TestLogsAndMetricsHoldNothingPrivate(t *testing.T) {
 		o.Log = slog.New(slog.NewJSONHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	})
 	admin := token(api.Admin)
-	s.expect("PUT /v1/collections/c/items/private"+admin, "{"+point(0.98765)+"}", 200)
-	s.expect("POST /v1/collections/c/search?filter="+url.QueryEscape(`{"a":"private"}`)+admin, "{"+point(`"private"`)+"}", 400)
-	s.expect("GET /v1/collections/private\nAuthorization: Bearer smb_private", "", 401)
-	s.expect("PRIVATE /private", "", 404)
-	counts := s.expect("GET /metrics"+admin, "", 200, `semblance_items{collection="c"} 1`,
+	s.Expect("PUT /v1/collections/c/items/private"+admin, "{"+point(0.98765)+"}", 200)
+	s.Expect("POST /v1/collections/c/search?filter="+url.QueryEscape(`{"a":"private"}`)+admin, "{"+point(`"private"`)+"}", 400)
+	s.Expect("GET /v1/collections/private\nAuthorization: Bearer smb_private", "", 401)
+	s.Expect("PRIVATE /private", "", 404)
+	counts := s.Expect("GET /metrics"+admin, "", 200, `semblance_items{collection="c"} 1`,
 		`semblance_requests_total{route="POST /v1/collections/:collection/search",status="400"} 1`, `{route="other",status="404"} 1`)
 	log, _ := os.ReadFile(file.Name())
 	if !bytes.Contains(log, []byte(`"route":"PUT /v1/collections/:collection/items/:id","status":200`)) {
@@ -195,7 +195,7 @@ func TestTheOpenAPIDocumentMatchesTheRoutesTheirAccessAndTheirTypes(t *testing.T
 			Schemas map[string]struct{ Properties map[string]any }
 		}
 	}
-	if err := json.Unmarshal([]byte(newServer(t).expect("GET /openapi.json", "", 200)), &document); err != nil {
+	if err := json.Unmarshal([]byte(newServer(t).Expect("GET /openapi.json", "", 200)), &document); err != nil {
 		t.Fatal(err)
 	}
 	access := map[string][]api.Right{}

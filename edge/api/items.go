@@ -111,7 +111,10 @@ func (s *server) getItem(c echo.Context, items store.Collection) error {
 }
 
 func (s *server) deleteItem(c echo.Context, items store.Collection) error {
-	if err := items.Apply(c.Request().Context(), collection.Batch{Delete: []string{parameter(c, "id")}}); err != nil {
+	ctx, id := c.Request().Context(), parameter(c, "id")
+	if _, err := items.Get(ctx, id); err != nil {
+		return err
+	} else if err := items.Apply(ctx, collection.Batch{Delete: []string{id}}); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)

@@ -63,17 +63,17 @@ func TestInputPastEachLimitIsRefusedWithoutMuchMemory(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		s.expect(k.request, k.body, k.status, k.detail)
+		s.Expect(k.request, k.body, k.status, k.detail)
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 400<<20 {
 			t.Errorf("%s %.40q: %d MB were allocated", k.request, k.body, (after.TotalAlloc-before.TotalAlloc)>>20)
 		}
 	}
-	s.expect("GET /v1/collections/c", "", 200, `"items":0`)
+	s.Expect("GET /v1/collections/c", "", 200, `"items":0`)
 }
 
 func (s server) expectLater(request, body string, status int) {
 	s.Helper()
-	if response, answer := s.send(request, body); response.StatusCode != status || response.Header.Get("Retry-After") == "" {
+	if response, answer := s.Send(request, body); response.StatusCode != status || response.Header.Get("Retry-After") == "" {
 		s.Errorf("%s: %d %v %s", request, response.StatusCode, response.Header, answer)
 	}
 }
@@ -81,12 +81,12 @@ func (s server) expectLater(request, body string, status int) {
 func TestRateIsLimitedForEachToken(t *testing.T) {
 	s, token := lockedServer(t, func(o *api.Options) { o.Rate = new(0.001) })
 	for _, header := range []string{token(api.Match), token(api.Match)} {
-		s.expect("GET /v1/collections"+header, "", 200)
+		s.Expect("GET /v1/collections"+header, "", 200)
 		s.expectLater("GET /v1/collections\nX-Forwarded-For: 192.0.2.1"+header, "", 429)
 	}
-	s.expect("GET /v1/collections\nAuthorization: Bearer one", "", 401)
+	s.Expect("GET /v1/collections\nAuthorization: Bearer one", "", 401)
 	s.expectLater("GET /v1/collections\nAuthorization: Bearer two", "", 429)
-	s.expect("GET /healthz", "", 200)
+	s.Expect("GET /healthz", "", 200)
 }
 
 // endless is a catalog whose searches run until they are stopped.
@@ -123,16 +123,16 @@ func TestOverloadIsRefusedAndADroppedRequestStopsItsWork(t *testing.T) {
 	for _, limits := range []api.Limits{{Requests: 1}, {Bodies: 1000}} {
 		s, events := endlessServer(t, limits)
 		ctx, drop := context.WithCancel(t.Context())
-		r, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/v1/collections/c/search", io.NopCloser(strings.NewReader(body)))
+		r, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/collections/c/search", io.NopCloser(strings.NewReader(body)))
 		go http.DefaultClient.Do(r) //nolint:errcheck,bodyclose // it is dropped
 		<-events
 		s.expectLater("PUT /v1/collections/c/items/a", body, 503)
-		s.expect("GET /healthz", "", 200)
+		s.Expect("GET /healthz", "", 200)
 		if drop(); <-events != context.Canceled.Error() {
 			t.Error("the search went on")
 		}
 		for try := 0; ; try++ {
-			if response, _ := s.send("PUT /v1/collections/c/items/a", body); response.StatusCode == http.StatusOK {
+			if response, _ := s.Send("PUT /v1/collections/c/items/a", body); response.StatusCode == http.StatusOK {
 				break
 			} else if time.Sleep(10 * time.Millisecond); try == 500 {
 				t.Fatal("the server did not recover")
@@ -149,9 +149,9 @@ func TestIdenticalItemsAreNeitherLostNorRepeatedAndACutIsMarked(t *testing.T) {
 		fmt.Fprintf(&batch, `{"id":"%04d",%s}`, i, point(1))
 		want = append(want, fmt.Sprintf("{%04d}", i))
 	}
-	s.expect("POST /v1/collections/c/items", batch.String(), 200)
+	s.Expect("POST /v1/collections/c/items", batch.String(), 200)
 	query := `{"radius":0.001,` + point(1.0000001) + "}"
-	if s.expect("POST /v1/collections/c/search", query, 200, `"more":true`); s.found(query) != fmt.Sprint(want[:api.MaxResults]) {
-		t.Errorf("got %.200s", s.found(query))
+	if s.Expect("POST /v1/collections/c/search", query, 200, `"more":true`); s.Found(query) != fmt.Sprint(want[:api.MaxResults]) {
+		t.Errorf("got %.200s", s.Found(query))
 	}
 }

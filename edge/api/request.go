@@ -135,8 +135,11 @@ func (s *server) fail(err error, c echo.Context) {
 	case errors.Is(err, errOverloaded):
 		status = http.StatusServiceUnavailable
 		c.Response().Header().Set(echo.HeaderRetryAfter, "1")
+	case errors.Is(err, store.ErrUnavailable):
+		s.Log.Error("the store is unavailable", "error", err)
+		status = http.StatusServiceUnavailable
 	case errors.Is(err, store.ErrFull):
-		s.Log.Error("the disk is full", "error", err)
+		s.Log.Error("the store is full", "error", err)
 		status, detail = http.StatusInsufficientStorage, store.ErrFull.Error()
 	default:
 		s.Log.Error("request failed", "route", c.Path(), "error", err)

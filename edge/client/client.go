@@ -60,6 +60,7 @@ func (e *Error) Unwrap() error {
 		http.StatusBadRequest: signature.ErrInvalid, http.StatusRequestEntityTooLarge: signature.ErrInvalid,
 		http.StatusUnauthorized: ErrDenied, http.StatusForbidden: ErrDenied, http.StatusNotFound: collection.ErrNotFound,
 		http.StatusConflict: collection.ErrExists, http.StatusInsufficientStorage: store.ErrFull,
+		http.StatusServiceUnavailable: store.ErrUnavailable,
 	}[e.Status]
 }
 

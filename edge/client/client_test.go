@@ -7,16 +7,14 @@ import (
 	"log/slog"
 	"net/http/httptest"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
 	"github.com/semblance/semblance/edge/client"
-	"github.com/semblance/semblance/edge/store"
+	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
 )
@@ -51,64 +49,10 @@ func Example() {
 	// Output: near 2
 }
 
-// exercise uses a catalog in every way, and notes what it sees.
-func exercise(ctx context.Context, catalog store.Catalog) (seen []string) {
-	note := func(value any, err error) {
-		for _, kind := range []error{signature.ErrInvalid, collection.ErrNotFound, collection.ErrExists} {
-			if errors.Is(err, kind) {
-				value, err = kind, nil
-			}
-		}
-		seen = append(seen, fmt.Sprintf("%+v %v", value, err))
-	}
-	note(catalog.Open(ctx, "é.1"))
-	c, created, err := catalog.Create(ctx, "é.1", must(wire.ParseProfile([]byte(`{"features":"points","sigma":50}`))))
-	note([]any{created, c.Profile()}, err)
-	_, created, err = catalog.Create(ctx, "é.1", profile.Default(profile.Image))
-	note(created, err)
-	var batch collection.Batch
-	ids := []string{"..", ".", "a/b", "100% ?#+", "-x"}
-	for i := range 1200 {
-		batch.Put = append(batch.Put, item(append(ids, fmt.Sprint(i))[min(i, len(ids))], i))
-	}
-	for _, b := range []collection.Batch{batch, {Put: []collection.Item{item("7", 0)}, KeepExisting: true}, {Delete: []string{"8", "none"}}, {Delete: []string{"9"}}, {}} {
-		note(nil, c.Apply(ctx, b))
-	}
-	for _, id := range append(ids, "8", "9") {
-		it, err := c.Get(ctx, id)
-		note(it.Item, err)
-	}
-	for it, err := range c.After(ctx, "1", 1100) {
-		note(it.Item, err)
-	}
-	for it, err := range store.Exported(ctx, c) {
-		note(it, err)
-	}
-	q := item("query", 6).Item
-	for _, query := range []collection.Query{
-		{Item: q}, {Item: q, N: 3, Metric: refine.EMD}, {Item: q, Radius: new(0.1)}, {Item: q, Filter: collection.Filter{"odd": {"true"}}},
-		{Item: signature.Item{ID: "a/b"}}, {Item: signature.Item{ID: "none"}}, {Item: q, N: -1}, {Item: q, Scan: true},
-	} {
-		answer, err := c.Search(ctx, query)
-		note([]any{answer.Results, answer.Items}, err)
-	}
-	note(store.DescribeAll(ctx, catalog))
-	note(catalog.Drop(ctx, "é.1"), nil)
-	note(nil, catalog.Drop(ctx, "é.1"))
-	return seen
-}
-
-func TestAServerActsAsALocalStoreDoes(t *testing.T) {
+func TestAServerKeepsTheContract(t *testing.T) {
 	url, stop := startServer(api.Limits{})
 	defer stop()
-	local := must(bolt.Open(t.TempDir(), bolt.Write))
-	defer local.Close()
-	got, want := exercise(t.Context(), must(client.New(url, ""))), exercise(t.Context(), local)
-	for i := range max(len(got), len(want)) {
-		if got[i] != want[i] || !strings.HasSuffix(got[i], " <nil>") {
-			t.Fatalf("step %d: got %s, want %s", i, got[i], want[i])
-		}
-	}
+	contract.HTTP(t, url, "")
 }
 
 func TestAClientWaitsWhenItIsAskedTo(t *testing.T) {

@@ -39,7 +39,12 @@ type Collection interface {
 // ErrFull is wrapped by the error for a write that there was no room for.
 var ErrFull = errors.New("there is no room left for the store; nothing was changed")
 
-// Everything is the n of [Collection.After] that leaves nothing out.
+// ErrUnavailable is wrapped by the error for a database or shard that cannot be reached.
+// Its text goes to the client, who may send the request again.
+var ErrUnavailable = errors.New("part of the store is unavailable")
+
+// Everything is the n of [Collection.After] that leaves nothing out. A collection that
+// is not in memory reads them a page at a time.
 const Everything = 1 << 30
 
 var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)

@@ -16,6 +16,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/internal/cores"
 )
 
 type dupesCommand struct {
@@ -59,7 +60,7 @@ func (cmd dupesCommand) Run(c *console) (err error) {
 	var groups [][]string
 	for _, name := range slices.Sorted(maps.Keys(byProfile)) {
 		p := profiles[name]
-		found, err := dupes.Find(c, p, byProfile[name], *cmp.Or(cmd.Radius, &p.CopyDistance), onAllCores)
+		found, err := dupes.Find(c, p, byProfile[name], *cmp.Or(cmd.Radius, &p.CopyDistance), cores.Each)
 		if err != nil {
 			return err
 		}
@@ -106,7 +107,7 @@ type reported struct {
 
 func writeReport(c *console, path string, groups [][]string, sources map[string]string) error {
 	originals, report := media.NewOriginals(), make([][]reported, len(groups))
-	err := onAllCores(len(groups), func(i int) error {
+	err := cores.Each(len(groups), func(i int) error {
 		for _, id := range groups[i] {
 			entry := reported{ID: id}
 			if info, err := os.Stat(media.SourcePath(sources[id])); err == nil {

@@ -7,10 +7,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
@@ -18,6 +15,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/wire"
+	"github.com/semblance/semblance/internal/cores"
 )
 
 type evalCommand struct {
@@ -125,7 +123,7 @@ func rank(c *console, p profile.Profile, metric refine.Metric, items []collectio
 	for _, group := range groups {
 		sizes[group]++
 	}
-	err = onAllCores(len(items), func(i int) error {
+	err = cores.Each(len(items), func(i int) error {
 		if sizes[groups[i]] == 1 {
 			return nil
 		}
@@ -139,19 +137,4 @@ func rank(c *console, p profile.Profile, metric refine.Metric, items []collectio
 		return err
 	})
 	return quality.Mean(scores), err
-}
-
-// onAllCores calls do for 0 to n−1, and returns the first error.
-func onAllCores(n int, do func(i int) error) error {
-	var group errgroup.Group
-	var next atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() (err error) {
-			for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
-				err = do(i)
-			}
-			return err
-		})
-	}
-	return group.Wait()
 }
