@@ -15,7 +15,7 @@ import (
 	"github.com/semblance/semblance/core/dupes"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/internal/cores"
 )
 
 type commands struct {
@@ -33,7 +33,7 @@ func main() {
 func collect(p profile.Profile, items []signature.Item) (*collection.Collection, error) {
 	c, err := collection.New(p, nil)
 	if err == nil {
-		err = photos.Each(len(items), func(_ *media.Extractor, i int) error { return c.Put(collection.Item{Item: items[i]}) })
+		err = cores.Each(len(items), func(i int) error { return c.Put(collection.Item{Item: items[i]}) })
 	}
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/internal/cores"
 )
 
 type strangersCommand struct {
@@ -49,7 +50,7 @@ func blank(r *rand.Rand) *image.NRGBA {
 
 func blanks(first, n int, p profile.Profile) ([]signature.Item, error) {
 	items := make([]signature.Item, n)
-	return items, photos.Each(n, func(e *media.Extractor, i int) (err error) {
+	return items, cores.EachWith(n, func(e *media.Extractor, i int) (err error) {
 		items[i], err = e.Picture(blank(rand.New(rand.NewPCG(uint64(first+i), 2))), p)
 		items[i].ID = fmt.Sprint("blank#", first+i)
 		return err
@@ -88,7 +89,7 @@ func (cmd strangersCommand) Run(p profile.Profile) error {
 		return err
 	}
 	nearest := make([][]refine.Result, len(queries))
-	err = photos.Each(len(queries), func(_ *media.Extractor, i int) error {
+	err = cores.Each(len(queries), func(i int) error {
 		answer, err := c.Search(context.Background(), collection.Query{Item: queries[i], N: 1, Radius: new(cmd.Reach * p.CopyDistance)})
 		nearest[i] = answer.Results
 		return err

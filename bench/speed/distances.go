@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/emd"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
@@ -37,7 +39,7 @@ func random(count, points int) []signature.Signature {
 
 func packed(all []signature.Signature) (out []signature.Packed) {
 	for _, s := range all {
-		out = append(out, must(signature.Pack(s)))
+		out = append(out, must.Get(signature.Pack(s)))
 	}
 	return out
 }
@@ -66,20 +68,20 @@ func printKernels() error {
 	var times kernelTimes
 	times.Bits, times.Peak = peak()
 	for _, k := range kernels() {
-		w := must(sqfd.NewWorkspace(k))
+		w := must.Get(sqfd.NewWorkspace(k))
 		var many []sqfd.Prepared
 		for _, p := range packed(all) {
 			many = append(many, w.Prepare(p))
 		}
 		w.SetQuery(many[0])
 		times.Many = append(times.Many, each(10*len(many), func(i int) { w.Estimate(many[i%len(many)]) }))
-		times.Alone = append(times.Alone, each(500, func(i int) { must(sqfd.Distance(all[0], all[i+1], k)) }))
+		times.Alone = append(times.Alone, each(500, func(i int) { must.Get(sqfd.Distance(all[0], all[i+1], k)) }))
 	}
 	return json.NewEncoder(os.Stdout).Encode(times)
 }
 
 func timeKernels(setting string) (times kernelTimes, err error) {
-	self := exec.Command(must(os.Executable()), "kernels")
+	self := exec.Command(must.Get(os.Executable()), "kernels")
 	self.Env = append(os.Environ(), "GODEBUG="+setting)
 	output, err := self.Output()
 	if err != nil {
@@ -95,7 +97,7 @@ func (b *bench) sqfd() error {
 	}
 	widths := []kernelTimes{widest}
 	if widest.Bits == 512 {
-		widths = append(widths, must(timeKernels("simd=256")))
+		widths = append(widths, must.Get(timeKernels("simd=256")))
 	}
 	all := random(200, sqfdPoints)
 	var theirs []struct{ Seconds, Distance float64 }
@@ -106,26 +108,26 @@ func (b *bench) sqfd() error {
 	for _, w := range widths {
 		headings = append(headings, fmt.Sprintf("One against many, %d-bit", w.Bits), "Share of peak")
 	}
-	t := newTable(append(headings, "One pair, float64, nothing cached")...)
+	t := report.NewTable(append(headings, "One pair, float64, nothing cached")...)
 	for i, k := range kernels() {
 		same := k.Kind != sqfd.Gaussian || k.Ground == signature.L2Squared
-		if ours := must(sqfd.Distance(all[0], all[1], k)); same && math.Abs(ours-theirs[i].Distance) > 2e-3 {
+		if ours := must.Get(sqfd.Distance(all[0], all[1], k)); same && math.Abs(ours-theirs[i].Distance) > 2e-3 {
 			return fmt.Errorf("%v: OpenCV gives %v, and we give %v", k, theirs[i].Distance, ours)
 		}
 		// A subtraction, a product or magnitude, and a sum for each dimension; then the kernel.
 		operations := 3*dims + map[sqfd.Kind]int{sqfd.Gaussian: 18, sqfd.Inverse: 3, sqfd.Minus: 2}[k.Kind]
-		cells := []any{fmt.Sprintf("`%s` on `%s`", k.Kind, k.Ground), duration(theirs[i].Seconds)}
+		cells := []any{fmt.Sprintf("`%s` on `%s`", k.Kind, k.Ground), report.Duration(theirs[i].Seconds)}
 		for _, w := range widths {
 			share := float64(operations*sqfdPoints*sqfdPoints) / w.Many[i] / w.Peak
-			cells = append(cells, duration(w.Many[i])+", "+ratio(theirs[i].Seconds, w.Many[i]), fmt.Sprintf("%.0f%%", 100*share))
+			cells = append(cells, report.Duration(w.Many[i])+", "+report.Ratio(theirs[i].Seconds, w.Many[i]), fmt.Sprintf("%.0f%%", 100*share))
 		}
-		t.row(append(cells, duration(widest.Alone[i])+", "+ratio(theirs[i].Seconds, widest.Alone[i]))...)
+		t.Row(append(cells, report.Duration(widest.Alone[i])+", "+report.Ratio(theirs[i].Seconds, widest.Alone[i]))...)
 	}
 	for _, w := range widths {
 		fmt.Fprintf(t, "\nThe measured peak at %d bits is %.0f GFLOP/s.", w.Bits, w.Peak/1e9)
 	}
 	t.WriteString("\n")
-	return b.publish("sqfd", t)
+	return t.Publish(b.Page, "sqfd")
 }
 
 // timeEMD returns the seconds for a pair, ours and then POT's, among signatures two by two.
@@ -137,7 +139,7 @@ func (b *bench) timeEMD(all []signature.Signature, ground signature.Ground) (our
 	if err := b.peer("emd", map[string]any{"signatures": all, "ground": ground}, &theirs); err != nil {
 		return 0, 0, err
 	}
-	solver, pairs := must(emd.NewSolver(ground)), packed(all)
+	solver, pairs := must.Get(emd.NewSolver(ground)), packed(all)
 	return each(len(all)/2, func(i int) {
 		solver.SetQuery(pairs[2*i])
 		if d := solver.Distance(pairs[2*i+1]); math.Abs(d-theirs.Distances[i]) > 1e-5*d {
@@ -148,7 +150,7 @@ func (b *bench) timeEMD(all []signature.Signature, ground signature.Ground) (our
 
 func (b *bench) emd() error {
 	sizes, series := []int{16, 32, 64, 128, 512}, map[string][]float64{}
-	t := newTable("Points", "POT", "Semblance", "Ratio")
+	t := report.NewTable("Points", "POT", "Semblance", "Ratio")
 	for _, points := range sizes {
 		// Enough different pairs that the processor cannot learn their branches.
 		ours, pot, err := b.timeEMD(random(2*(8192/points), points), signature.L2)
@@ -156,10 +158,10 @@ func (b *bench) emd() error {
 			return err
 		}
 		series["Semblance"], series["POT"] = append(series["Semblance"], ours), append(series["POT"], pot)
-		t.row(points, duration(pot), duration(ours), ratio(pot, ours))
+		t.Row(points, report.Duration(pot), report.Duration(ours), report.Ratio(pot, ours))
 	}
 	if err := b.plot("emd", "points in each signature", sizes, series); err != nil {
 		return err
 	}
-	return b.publish("emd", t)
+	return t.Publish(b.Page, "emd")
 }

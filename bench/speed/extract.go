@@ -4,7 +4,9 @@ import (
 	"context"
 	"image"
 
+	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/photos"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/media"
 )
@@ -16,7 +18,7 @@ func (b *bench) extract() error {
 	}
 	var e media.Extractor
 	p := profile.Default(profile.Image)
-	t := newTable("From", "OpenCV", "Semblance", "Ratio")
+	t := report.NewTable("From", "OpenCV", "Semblance", "Ratio")
 	for _, size := range []struct {
 		name                 string
 		width, height, files int
@@ -32,13 +34,13 @@ func (b *bench) extract() error {
 		if size.width == 384 {
 			var decoded []*image.NRGBA
 			for _, path := range theirs.Files {
-				decoded = append(decoded, must(e.ReadPicture(path)))
+				decoded = append(decoded, must.Get(e.ReadPicture(path)))
 			}
-			ours := each(len(decoded), func(i int) { must(e.Picture(decoded[i], p)) })
-			t.row("Pixels, "+size.name, duration(theirs.Pixels), duration(ours), ratio(theirs.Pixels, ours))
+			ours := each(len(decoded), func(i int) { must.Get(e.Picture(decoded[i], p)) })
+			t.Row("Pixels, "+size.name, report.Duration(theirs.Pixels), report.Duration(ours), report.Ratio(theirs.Pixels, ours))
 		}
-		ours := each(size.files, func(i int) { must(e.File(context.Background(), theirs.Files[i], p)) })
-		t.row("JPEG file, "+size.name, duration(theirs.File), duration(ours), ratio(theirs.File, ours))
+		ours := each(size.files, func(i int) { must.Get(e.File(context.Background(), theirs.Files[i], p)) })
+		t.Row("JPEG file, "+size.name, report.Duration(theirs.File), report.Duration(ours), report.Ratio(theirs.File, ours))
 	}
-	return b.publish("extract", t)
+	return t.Publish(b.Page, "extract")
 }

@@ -5,10 +5,11 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/semblance/semblance/bench/internal/report"
 )
 
 type bench struct {
@@ -57,16 +58,5 @@ func each(n int, do func(i int)) float64 {
 		}
 		passes[pass] = time.Since(began).Seconds() / float64(n)
 	}
-	return quantile(passes, 0.5)
-}
-
-func quantile(values []float64, q float64) float64 {
-	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)))]
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+	return report.Quantile(passes, 0.5)
 }

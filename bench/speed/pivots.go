@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
@@ -26,7 +27,7 @@ type pivotTable struct {
 
 // newPivotTable takes each pivot as far as it can from those before.
 func newPivotTable(p profile.Profile, items []signature.Item) *pivotTable {
-	t := &pivotTable{loop: must(refine.NewLoop(p)), workspace: must(sqfd.NewWorkspace(p.Kernel)), items: items, distances: make([][pivotCount]float32, len(items))}
+	t := &pivotTable{loop: must.Get(refine.NewLoop(p)), workspace: must.Get(sqfd.NewWorkspace(p.Kernel)), items: items, distances: make([][pivotCount]float32, len(items))}
 	for _, it := range items {
 		t.windows = append(t.windows, t.loop.Prepare(it)[0])
 	}

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store/bolt"
 )
@@ -21,7 +23,7 @@ import (
 // restart starts the real server on a filled store, and watches its memory while it answers.
 func (b *bench) restart(dir string, items int, loading time.Duration, queries []signature.Item) error {
 	server := exec.Command(b.Binary, "serve", "--data", dir, "--listen", "127.0.0.1:0")
-	messages, began := must(server.StderrPipe()), time.Now()
+	messages, began := must.Get(server.StderrPipe()), time.Now()
 	if err := server.Start(); err != nil {
 		return err
 	}
@@ -53,10 +55,10 @@ func (b *bench) restart(dir string, items int, loading time.Duration, queries []
 	if err != nil {
 		return err
 	}
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
-	kilobytes := must(strconv.ParseFloat(string(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindSubmatch(status)[1]), 64))
-	t := newTable("Items", "Durable load, with training", "Restart to first answer", "Memory an item", "Disk an item", "Median search over HTTP")
-	t.row(items, digits(float64(items)/loading.Seconds())+" a second", duration(ready.Seconds()), digits(kilobytes*1024/float64(items))+" bytes",
-		digits(float64(must(os.Stat(filepath.Join(dir, bolt.FileName))).Size())/float64(items))+" bytes", duration(quantile(seconds[len(seconds)/2:], 0.5)))
-	return b.publish("store", t)
+	status := must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
+	kilobytes := must.Get(strconv.ParseFloat(string(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindSubmatch(status)[1]), 64))
+	t := report.NewTable("Items", "Durable load, with training", "Restart to first answer", "Memory an item", "Disk an item", "Median search over HTTP")
+	t.Row(items, report.Digits(float64(items)/loading.Seconds())+" a second", report.Duration(ready.Seconds()), report.Digits(kilobytes*1024/float64(items))+" bytes",
+		report.Digits(float64(must.Get(os.Stat(filepath.Join(dir, bolt.FileName))).Size())/float64(items))+" bytes", report.Duration(report.Quantile(seconds[len(seconds)/2:], 0.5)))
+	return t.Publish(b.Page, "store")
 }

@@ -11,7 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/semblance/semblance/bench/internal/photos"
+	"github.com/semblance/semblance/bench/internal/crops"
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
@@ -21,7 +23,6 @@ import (
 )
 
 const (
-	queryCount = 200
 	// Above this size, the slow peers and EMD are left out.
 	largestForAll = 100_000
 	batchSize     = 5000
@@ -32,27 +33,22 @@ type searches struct {
 	*bench
 	store.Collection
 	queries   []signature.Item
-	sqfd, emd *table
+	sqfd, emd *report.Table
 	series    map[string][]float64
 }
 
 func (b *bench) search() error {
-	paths, err := photos.List(b.Photos)
-	if err != nil {
-		return err
-	}
 	ctx, p := context.Background(), profile.Default(profile.Image)
-	stored, apart := photos.Split(paths)
-	items, err := crops(b.Cache, stored, b.Items, p)
+	items, queries, err := crops.Load(b.Cache, b.Photos, b.Items)
 	if err != nil {
 		return err
 	}
 	dir := filepath.Join(b.Cache, "store")
 	defer os.RemoveAll(dir)
-	db := must(bolt.Open(dir, bolt.Write))
-	s := searches{bench: b, queries: must(photos.Crops(apart, 0, queryCount, p)), series: map[string][]float64{}}
-	s.sqfd = newTable("Items", "Median", "p99", "Distances", "Our scan", "FAISS, flat", "Pivot table", "Its distances")
-	s.emd = newTable("Items", "Median", "p99", "Solved", "Scan with POT", "`candidates` 200", "Its recall")
+	db := must.Get(bolt.Open(dir, bolt.Write))
+	s := searches{bench: b, queries: queries, series: map[string][]float64{}}
+	s.sqfd = report.NewTable("Items", "Median", "p99", "Distances", "Our scan", "FAISS, flat", "Pivot table", "Its distances")
+	s.emd = report.NewTable("Items", "Median", "p99", "Solved", "Scan with POT", "`candidates` 200", "Its recall")
 	if s.Collection, _, err = db.Create(ctx, "image", p); err != nil {
 		return err
 	}
@@ -76,7 +72,7 @@ func (b *bench) search() error {
 			return err
 		}
 	}
-	err = errors.Join(db.Close(), b.publish("search", s.sqfd), b.publish("search-emd", s.emd), b.plot("search", "items", sizes, s.series))
+	err = errors.Join(db.Close(), s.sqfd.Publish(b.Page, "search"), s.emd.Publish(b.Page, "search-emd"), b.plot("search", "items", sizes, s.series))
 	if err != nil {
 		return err
 	}
@@ -87,7 +83,7 @@ func (b *bench) search() error {
 func (s searches) run(n int, q collection.Query) (seconds, distances []float64, results [][]refine.Result) {
 	for _, q.Item = range s.queries[:n] {
 		began := time.Now()
-		answer := must(s.Search(context.Background(), q))
+		answer := must.Get(s.Search(context.Background(), q))
 		seconds, distances = append(seconds, time.Since(began).Seconds()), append(distances, float64(answer.Distances))
 		results = append(results, answer.Results)
 	}
@@ -100,13 +96,13 @@ func (s searches) scan(n int, metric refine.Metric, indexed [][]refine.Result) (
 	if !reflect.DeepEqual(scanned, indexed[:n]) {
 		return 0, fmt.Errorf("by %s, the index and the scan disagree", metric)
 	}
-	return quantile(seconds, 0.5), nil
+	return report.Quantile(seconds, 0.5), nil
 }
 
 func (s searches) bySQFD(items []signature.Item) error {
-	seconds, distances, results := s.run(queryCount, collection.Query{})
-	median := quantile(seconds, 0.5)
-	scan, err := s.scan(min(queryCount, max(10, 5_000_000/len(items))), refine.SQFD, results)
+	seconds, distances, results := s.run(crops.Queries, collection.Query{})
+	median := report.Quantile(seconds, 0.5)
+	scan, err := s.scan(min(crops.Queries, max(10, 5_000_000/len(items))), refine.SQFD, results)
 	var faiss float64
 	if err := errors.Join(err, s.peer("flat", map[string]any{"count": len(items)}, &faiss)); err != nil {
 		return err
@@ -123,21 +119,23 @@ func (s searches) bySQFD(items []signature.Item) error {
 			counts = append(counts, float64(pivots.search(q)))
 			took = append(took, time.Since(began).Seconds())
 		}
-		s.series["Pivot table"] = append(s.series["Pivot table"], quantile(took, 0.5))
-		pivotCells = []any{versus(quantile(took, 0.5), median), digits(quantile(counts, 0.5))}
+		s.series["Pivot table"] = append(s.series["Pivot table"], report.Quantile(took, 0.5))
+		pivotCells = []any{versus(report.Quantile(took, 0.5), median), report.Digits(report.Quantile(counts, 0.5))}
 	}
-	s.sqfd.row(append([]any{len(items), duration(median), duration(quantile(seconds, 0.99)), digits(quantile(distances, 0.5)), versus(scan, median), versus(faiss, median)}, pivotCells...)...)
+	s.sqfd.Row(append([]any{len(items), report.Duration(median), report.Duration(report.Quantile(seconds, 0.99)), report.Digits(report.Quantile(distances, 0.5)), versus(scan, median), versus(faiss, median)}, pivotCells...)...)
 	return nil
 }
 
-func versus(theirs, ours float64) string { return duration(theirs) + ", " + ratio(theirs, ours) }
+func versus(theirs, ours float64) string {
+	return report.Duration(theirs) + ", " + report.Ratio(theirs, ours)
+}
 
 func (s searches) byEMD(items []signature.Item) error {
 	if len(items) > largestForAll {
 		return nil
 	}
-	seconds, solved, exact := s.run(queryCount, collection.Query{Metric: refine.EMD})
-	quick, _, approximate := s.run(queryCount, collection.Query{Metric: refine.EMD, Candidates: 200})
+	seconds, solved, exact := s.run(crops.Queries, collection.Query{Metric: refine.EMD})
+	quick, _, approximate := s.run(crops.Queries, collection.Query{Metric: refine.EMD, Candidates: 200})
 	var found, wanted float64
 	var sample []signature.Signature
 	for i, results := range exact {
@@ -150,8 +148,8 @@ func (s searches) byEMD(items []signature.Item) error {
 	}
 	_, scanErr := s.scan(10, refine.EMD, exact)
 	_, pot, err := s.timeEMD(sample, s.Profile().EMDGround)
-	median := quantile(seconds, 0.5)
-	s.emd.row(len(items), duration(median), duration(quantile(seconds, 0.99)), digits(quantile(solved, 0.5)),
-		versus(pot*float64(len(items)), median), duration(quantile(quick, 0.5)), fmt.Sprintf("%.3f", found/wanted))
+	median := report.Quantile(seconds, 0.5)
+	s.emd.Row(len(items), report.Duration(median), report.Duration(report.Quantile(seconds, 0.99)), report.Digits(report.Quantile(solved, 0.5)),
+		versus(pot*float64(len(items)), median), report.Duration(report.Quantile(quick, 0.5)), fmt.Sprintf("%.3f", found/wanted))
 	return errors.Join(scanErr, err)
 }

@@ -7,15 +7,12 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/internal/cores"
 )
 
 // List returns the JPEG files below a folder, in order.
@@ -44,26 +41,10 @@ func Split(paths []string) (stored, queries []string) {
 	return stored, queries
 }
 
-// Each calls do for 0 to n−1 on all cores, with each core's own extractor.
-func Each(n int, do func(e *media.Extractor, i int) error) error {
-	var group errgroup.Group
-	var next atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() (err error) {
-			var e media.Extractor
-			for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
-				err = do(&e, i)
-			}
-			return err
-		})
-	}
-	return group.Wait()
-}
-
 // Whole returns an item for each file, with its path as its ID.
 func Whole(paths []string, p profile.Profile) ([]signature.Item, error) {
 	items := make([]signature.Item, len(paths))
-	return items, Each(len(paths), func(e *media.Extractor, i int) error {
+	return items, cores.EachWith(len(paths), func(e *media.Extractor, i int) error {
 		img, err := e.ReadPicture(paths[i])
 		if err != nil {
 			return fmt.Errorf("%s: %w", paths[i], err)
@@ -78,7 +59,7 @@ func Whole(paths []string, p profile.Profile) ([]signature.Item, error) {
 // each side from 40% to all of the photo's.
 func Crops(paths []string, from, to int, p profile.Profile) ([]signature.Item, error) {
 	items := make([]signature.Item, to-from)
-	return items, Each(min(len(items), len(paths)), func(e *media.Extractor, first int) error {
+	return items, cores.EachWith(min(len(items), len(paths)), func(e *media.Extractor, first int) error {
 		path := paths[(from+first)%len(paths)]
 		img, err := e.ReadPicture(path)
 		for i := first; i < len(items) && err == nil; i += len(paths) {

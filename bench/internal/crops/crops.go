@@ -1,4 +1,5 @@
-package main
+// Package crops gives the benchmarks their items and queries: signatures of random crops of real photos.
+package crops
 
 import (
 	"bufio"
@@ -14,9 +15,26 @@ import (
 	"github.com/semblance/semblance/core/signature"
 )
 
-// crops returns n signatures of random crops. They take a millisecond each to make, so they
+// Queries is how many queries [Load] returns.
+const Queries = 200
+
+// Load returns n items of the default picture profile, and queries from other photos of the folder.
+func Load(cache, folder string, n int) (items, queries []signature.Item, err error) {
+	paths, err := photos.List(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := profile.Default(profile.Image)
+	stored, apart := photos.Split(paths)
+	if queries, err = photos.Crops(apart, 0, Queries, p); err == nil {
+		items, err = cached(cache, stored, n, p)
+	}
+	return items, queries, err
+}
+
+// cached returns n signatures of random crops. They take a millisecond each to make, so they
 // are kept in the cache folder, under a name that changes with the photos and the profile.
-func crops(cache string, paths []string, n int, p profile.Profile) ([]signature.Item, error) {
+func cached(cache string, paths []string, n int, p profile.Profile) ([]signature.Item, error) {
 	first, err := photos.Crops(paths, 0, min(n, 8), p)
 	if err != nil {
 		return nil, err
@@ -52,6 +70,9 @@ func crops(cache string, paths []string, n int, p profile.Profile) ([]signature.
 }
 
 func appendItems(path string, items []signature.Item) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
