@@ -128,6 +128,9 @@ func (l *Loop) Turn(i int) {
 // Limit is the distance beyond which no candidate can be in the answer.
 func (l *Loop) Limit() float64 { return min(l.radius, l.best.value()) }
 
+// LimitFor is the distance beyond which no further window of one item can change the answer.
+func (l *Loop) LimitFor(id string) float64 { return min(l.Limit(), l.best.of(id)) }
+
 // Offer measures a candidate against the current window of the query.
 func (l *Loop) Offer(c Candidate) {
 	if c.Part && l.query[l.current].Part {
@@ -138,7 +141,7 @@ func (l *Loop) Offer(c Candidate) {
 		return
 	}
 	// A pair that cannot beat its own item's best is as useless as one beyond the limit.
-	if d, solved := l.transport.Within(c.Packed, min(l.Limit(), l.best.of(c.ID))); solved {
+	if d, solved := l.transport.Within(c.Packed, l.LimitFor(c.ID)); solved {
 		l.keep(c, d, d)
 	}
 }
@@ -170,7 +173,11 @@ func (l *Loop) prune() {
 }
 
 // Results ends the search. They are in order of distance, and ties go by ID.
-func (l *Loop) Results() []Result {
+func (l *Loop) Results() []Result { return Merge(l.Finalists(), l.best.n) }
+
+// Finalists is Results before [Merge]. It holds every tie for the last place, so a caller may
+// offer candidates under keys of its own, and look up the IDs of these alone.
+func (l *Loop) Finalists() []Result {
 	l.prune()
 	results := make([]Result, 0, len(l.pairs))
 	for _, p := range l.pairs {
@@ -185,7 +192,7 @@ func (l *Loop) Results() []Result {
 			results = append(results, Result{p.ID, p.Meta, distance, p.Start, l.query[p.query].Start, p.Timed || l.timed, p.Number, l.query[p.query].Number})
 		}
 	}
-	return Merge(results, l.best.n)
+	return results
 }
 
 // Merge sorts results, keeps each item's best, and returns the first n.
