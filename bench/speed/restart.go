@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -16,25 +14,21 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
+	"github.com/semblance/semblance/bench/internal/serve"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store/bolt"
 )
 
 // restart starts the real server on a filled store, and watches its memory while it answers.
 func (b *bench) restart(dir string, items int, loading time.Duration, queries []signature.Item) error {
-	server := exec.Command(b.Binary, "serve", "--data", dir, "--listen", "127.0.0.1:0")
-	messages, began := must.Get(server.StderrPipe()), time.Now()
-	if err := server.Start(); err != nil {
+	began := time.Now()
+	server, err := serve.Start(b.Binary, "--data", dir)
+	if err != nil {
 		return err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }() // it is meant to die
-	var address string
-	for lines := bufio.NewScanner(messages); address == "" && lines.Scan(); {
-		address = regexp.MustCompile(`http://[0-9.:]+`).FindString(lines.Text())
-	}
-	go func() { _, _ = io.Copy(io.Discard, messages) }()
+	defer server.Stop()
 	search := func(i int) error {
-		response, err := http.Post(address+"/v1/collections/image/search", "application/octet-stream", bytes.NewReader(signature.AppendItem(nil, queries[i%len(queries)])))
+		response, err := http.Post(server.URL+"/v1/collections/image/search", "application/octet-stream", bytes.NewReader(signature.AppendItem(nil, queries[i%len(queries)])))
 		if err != nil {
 			return err
 		}
@@ -44,7 +38,7 @@ func (b *bench) restart(dir string, items int, loading time.Duration, queries []
 		}
 		return nil
 	}
-	err := search(0)
+	err = search(0)
 	ready := time.Since(began)
 	var seconds []float64
 	for i := 0; time.Since(began) < ready+15*time.Second && err == nil; i++ {

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
+)
+
+var commandHeadings = []any{"Files", "`index`", "Again", "`search`", "By EMD", "`compare`", "`export`", "`import`", "`neighbours`", "`remove` one", "`dupes`", "Groups, of those made"}
+
+// exported is the file that timeCommands leaves for timeCalls.
+func (t trial) exported() string { return filepath.Join(t.scratch, "export") }
+
+// timeCommands times whole processes, from their start to their end.
+func (t trial) timeCommands(table *report.Table) {
+	var output []byte
+	run := func(arguments ...string) string {
+		command := exec.Command(t.Binary, arguments...)
+		command.Env = append(os.Environ(), "SEMBLANCE_DATA="+filepath.Join(t.scratch, "data"))
+		var messages bytes.Buffer
+		command.Stderr = &messages
+		began := time.Now()
+		var err error
+		if output, err = command.Output(); err != nil {
+			panic(fmt.Sprint(arguments, ": ", err, ": ", &messages))
+		}
+		took := report.Duration(time.Since(began).Seconds())
+		fmt.Fprintln(os.Stderr, t.label, arguments[0], took)
+		return took
+	}
+	query, first := filepath.Join(t.queries, "00000."+t.extension), filepath.Join(t.files, "00000."+t.extension)
+	table.Row(t.label, run("index", t.files), run("index", t.files), run("search", query), run("search", query, "--metric", "emd"), run("compare", query, first),
+		run("export", "--output", t.exported()), run("import", t.exported(), "--data", filepath.Join(t.scratch, "imported")),
+		run("neighbours", "--output", filepath.Join(t.scratch, "neighbours")), run("remove", first), run("dupes", t.files, "--json"),
+		func() string {
+			return fmt.Sprint(bytes.Count(output, []byte("\n")), " of ", (len(must.Get(os.ReadDir(t.files)))+copyShare-2)/copyShare)
+		}())
+}

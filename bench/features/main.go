@@ -1,0 +1,62 @@
+// Command features times every feature through the command line, Go and HTTP, for each kind
+// of media, at a usual size and at ten times that. It writes its tables to docs/performance.md.
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
+)
+
+type bench struct {
+	Photos string            `required:"" type:"existingdir" help:"JPEG photos."`
+	Music  string            `required:"" type:"existingdir" help:"A folder of tracks, and nothing else."`
+	Media  []string          `default:"image,audio,video"`
+	Scales []int             `default:"1,10"`
+	Also   map[string]string `help:"Other servers to time, as NAME=URL."`
+	Token  string            `env:"SEMBLANCE_TOKEN" help:"An administrator's token for those."`
+	Cache  string            `default:".cache/bench/features"`
+	Binary string            `default:"bin/semblance"`
+	Page   string            `default:"docs/performance.md"`
+
+	photos, tracks []string
+}
+
+// trial is one kind of media at one size.
+type trial struct {
+	*bench
+	medium
+	label, files, queries, scratch string
+}
+
+// queryCount files are made apart from those that are stored.
+const queryCount = 12
+
+func main() {
+	b := new(bench)
+	kong.Parse(b)
+	b.listSources()
+	commands, calls := report.NewTable(commandHeadings...), report.NewTable(callHeadings...)
+	for _, m := range b.media() {
+		for _, scale := range b.Scales {
+			if !slices.Contains(b.Media, m.name) {
+				continue
+			}
+			n := scale * m.usual
+			t := trial{b, m, fmt.Sprint(n, " ", m.unit), b.folder(m, fmt.Sprint(n), 0, n), b.folder(m, "queries", 1_000_000, queryCount), filepath.Join(b.Cache, "scratch")}
+			must.Do(os.RemoveAll(t.scratch))
+			must.Do(os.Mkdir(t.scratch, 0o755))
+			t.timeCommands(commands)
+			t.timeCalls(calls)
+			must.Do(os.RemoveAll(t.scratch))
+		}
+	}
+	must.Do(commands.Publish(b.Page, "commands"))
+	must.Do(calls.Publish(b.Page, "calls"))
+}

@@ -1,0 +1,42 @@
+// Package serve runs the real server for a benchmark.
+package serve
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os/exec"
+	"regexp"
+)
+
+// Server is a running `semblance serve`.
+type Server struct {
+	*exec.Cmd
+	URL string
+}
+
+// Start returns once the server listens.
+func Start(binary string, flags ...string) (Server, error) {
+	s := Server{Cmd: exec.Command(binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)}
+	messages, err := s.StderrPipe()
+	if err == nil {
+		err = s.Start()
+	}
+	if err != nil {
+		return s, err
+	}
+	var last string
+	for lines := bufio.NewScanner(messages); s.URL == ""; s.URL = address.FindString(last) {
+		if !lines.Scan() {
+			return s, errors.Join(errors.New(last), s.Wait())
+		}
+		last = lines.Text()
+	}
+	go func() { _, _ = io.Copy(io.Discard, messages) }() // or the server would block on its log
+	return s, nil
+}
+
+var address = regexp.MustCompile(`http://[0-9.:]+`)
+
+// Stop kills the server.
+func (s Server) Stop() { _, _ = s.Process.Kill(), s.Wait() } // it is meant to die
