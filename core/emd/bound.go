@@ -20,17 +20,29 @@ func (s *Solver) nearestBound(p signature.Packed) float64 {
 	if p.Total() < s.query.total {
 		return 0 // not all of the query has to move
 	}
+	q := &s.query.Points
+	var nearest []float32
+	if q.Grid && p.OnGrid() && s.ground != vec.L1 {
+		nearest = s.nearest.Squares(p.Len(), p.Words())[:q.Stride]
+	} else {
+		nearest = s.nearestOffGrid(p)
+	}
+	if s.ground == vec.L2 {
+		vec.Map(vec.Sqrt, nearest, nearest, nearest)
+	}
+	return trusted(float64(vec.Dot(nearest, q.Weights)), s.query.total)
+}
+
+// nearestOffGrid leaves the l2 distance squared.
+func (s *Solver) nearestOffGrid(p signature.Packed) []float32 {
 	q, other, ground := &s.query.Points, &s.other.Points, s.ground
 	if p.Spread(other); ground == vec.L2 {
 		ground = vec.L2Squared
 	}
 	s.costs, s.duals.columns = vec.Resize(s.costs, other.Stride*q.Stride), vec.Resize(s.duals.columns, q.Stride)
-	nearest := s.duals.columns
 	vec.Distances(s.costs, other, 0, other.N, q, ground)
-	if vec.ColumnMinima(nearest, s.costs[:other.N*q.Stride]); s.ground == vec.L2 {
-		vec.Map(vec.Sqrt, nearest, nearest, nearest)
-	}
-	return trusted(float64(vec.Dot(nearest, q.Weights)), s.query.total)
+	vec.ColumnMinima(s.duals.columns, s.costs[:other.N*q.Stride])
+	return s.duals.columns
 }
 
 // trusted turns float32 work into a bound, or into none where it may have overflowed or underflowed.

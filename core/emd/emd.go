@@ -61,6 +61,7 @@ type Solver struct {
 	rows, columns *side
 	costs         []float32 // rows by columns.Stride
 	duals         duals
+	nearest       vec.Nearest
 	simplex
 	exact       []extended // potentials for the real costs
 	largestCost float64    // at least any path's cost
@@ -97,7 +98,11 @@ func NewSolver(ground signature.Ground) (*Solver, error) {
 }
 
 // SetQuery sets the signature that later calls compare with.
-func (s *Solver) SetQuery(p signature.Packed) { s.query.set(p) }
+func (s *Solver) SetQuery(p signature.Packed) {
+	if s.query.set(p); s.query.Grid {
+		s.nearest.SetQuery(&s.query.Points)
+	}
+}
 
 // Distance is the EMD from the query to p.
 func (s *Solver) Distance(p signature.Packed) float64 {

@@ -76,11 +76,17 @@ func (p Packed) Coordinate(i, d int) float32 {
 }
 
 // Total is the sum of the weights.
-func (p Packed) Total() (sum float64) {
-	for _, w := range p.weights() {
-		sum += float64(math.Float32frombits(w))
+func (p Packed) Total() float64 {
+	// Two sums, since an addition waits for the last: a search asks this of every candidate.
+	var even, odd float64
+	w := vec.AsFloats(p.weights())
+	for ; len(w) > 1; w = w[2:] {
+		even, odd = even+float64(w[0]), odd+float64(w[1])
 	}
-	return sum
+	if len(w) > 0 {
+		even += float64(w[0])
+	}
+	return even + odd
 }
 
 // Equal reports whether p and q hold the same points and weights in the same order.

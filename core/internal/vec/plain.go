@@ -13,6 +13,8 @@ var (
 	atMost          = atMostPlain
 	wideDistances   = wideDistancesPlain
 	wideSum         = wideSumPlain
+	pairBytes       = pairBytesPlain
+	nearestSquares  = nearestSquaresPlain
 	columnNorms     = columnNormsPlain
 	spreadBytes     = spreadBytesPlain
 	tileSquared     = tileSquaredPlain
