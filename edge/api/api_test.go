@@ -59,6 +59,7 @@ func TestOnlyFilesIndexedFromTheServersDiskHavePreviews(t *testing.T) {
 	s.Expect("PUT "+route, upload, 200)
 	s.Expect("GET "+route+"/preview", "", 404)
 	s.Expect("GET "+route+"/media", "", 404)
+	s.Expect("GET /v1/collections/c/export", "", 200, `{"id":"photo.png"`)
 
 	it, _ := wire.ParseItem([]byte("{" + point(1) + "}"))
 	it.ID, it.Source = path, media.SourceOf(path, info)

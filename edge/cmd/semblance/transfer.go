@@ -7,11 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 
 	"golang.org/x/term"
 
@@ -36,62 +33,41 @@ type exportFlags struct {
 	Collection string    `short:"c" placeholder:"C" help:"Default: the only one."`
 }
 
-// read returns the collection as it may leave the machine.
-func (f exportFlags) read(ctx context.Context) (p profile.Profile, items []collection.Item, err error) {
+// use passes the chosen collection to do.
+func (f exportFlags) use(ctx context.Context, do func(store.Collection) error) error {
 	db, err := f.Where.open(bolt.Read)
 	if err != nil {
-		return p, nil, err
+		return err
 	}
 	defer db.Close()
 	if f.Collection == "" {
 		names, err := db.Names(ctx)
 		if err != nil {
-			return p, nil, err
+			return err
 		} else if len(names) != 1 {
-			return p, nil, fmt.Errorf("choose a --collection: there are %d %v", len(names), names)
+			return fmt.Errorf("choose a --collection: there are %d %v", len(names), names)
 		}
 		f.Collection = names[0]
 	}
 	c, err := db.Open(ctx, f.Collection)
 	if err != nil {
-		return p, nil, err
+		return err
 	}
-	if _, remote := c.(store.Exporter); !remote {
-		c = withFiles{c}
-	}
+	return do(c)
+}
+
+// exportedItems returns a collection as it may leave the machine, in order of ID.
+func exportedItems(ctx context.Context, c store.Collection) (items []collection.Item, err error) {
 	for it, err := range store.Exported(ctx, c) {
 		var item collection.Item
 		if err == nil {
 			item, err = wire.WithFields(it)
 		}
 		if items = append(items, item); err != nil {
-			return p, nil, err
+			return nil, err
 		}
 	}
-	slices.SortFunc(items, func(a, b collection.Item) int { return cmp.Compare(a.ID, b.ID) })
-	return c.Profile(), items, nil
-}
-
-// withFiles gives a Source to the items that came as JSON but are named by a file on this
-// machine, as extract names them, so that their IDs are made relative too.
-type withFiles struct{ store.Collection }
-
-// lineSuffix follows the path of a JSON file in the IDs of its items that had none.
-var lineSuffix = regexp.MustCompile(`:\d+$`)
-
-func (c withFiles) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
-		for it, err := range c.Collection.After(ctx, id, n) {
-			if it.Source == "" && filepath.IsAbs(it.ID) {
-				if info, err := os.Stat(lineSuffix.ReplaceAllString(it.ID, "")); err == nil && !info.IsDir() {
-					it.Source = it.ID
-				}
-			}
-			if !yield(it, err) {
-				return
-			}
-		}
-	}
+	return items, nil
 }
 
 type exportCommand struct {
@@ -100,34 +76,51 @@ type exportCommand struct {
 }
 
 func (cmd exportCommand) Run(c *console) error {
-	asLines, piped := c.json || cmd.Output != standardInput && isJSON(cmd.Output), cmd.Output == "" || cmd.Output == standardInput
-	if piped && !asLines && term.IsTerminal(int(os.Stdout.Fd())) {
+	piped, format := cmd.Output == "" || cmd.Output == standardInput, writeArchive
+	if c.json || !piped && isJSON(cmd.Output) {
+		format = writeLines
+	} else if piped && term.IsTerminal(int(os.Stdout.Fd())) {
 		return errors.New("the export is not text: give --output FILE, or --json for JSON Lines")
 	}
-	p, items, err := cmd.From.read(c)
-	if err != nil {
-		return err
-	}
-	write := func(w io.Writer) error { return archive.Write(w, p, items) }
-	if asLines {
-		if known, _ := profile.Of(p.SignatureName()); known.Name != p.Name {
-			c.note("JSON Lines does not define profile %q: to import it, give --profile as you did to index", p.Name)
-		}
-		write = func(w io.Writer) (err error) {
-			for i := 0; i < len(items) && err == nil; i++ {
-				err = errors.Join(c.Err(), wire.WriteItem(w, items[i].Item, false))
-			}
+	return cmd.From.use(c, func(from store.Collection) error {
+		var count int
+		write := func(w io.Writer) (err error) {
+			count, err = format(c, w, from)
 			return err
 		}
+		if piped {
+			return write(c.out)
+		} else if err := replaceFile(cmd.Output, write); err != nil {
+			return err
+		}
+		c.note("exported %s to %s", plural(count, "item"), cmd.Output)
+		return nil
+	})
+}
+
+func writeArchive(c *console, w io.Writer, from store.Collection) (count int, err error) {
+	items, err := exportedItems(c, from)
+	if err != nil {
+		return 0, err
 	}
-	if piped {
-		return write(c.out)
+	return len(items), archive.Write(w, from.Profile(), items)
+}
+
+// writeLines holds no item itself, so a database may be larger than memory.
+func writeLines(c *console, w io.Writer, from store.Collection) (count int, err error) {
+	p := from.Profile()
+	if known, _ := profile.Of(p.SignatureName()); known.Name != p.Name {
+		c.note("JSON Lines does not define profile %q: to import it, give --profile as you did to index", p.Name)
 	}
-	if err := replaceFile(cmd.Output, write); err != nil {
-		return err
+	for it, err := range store.Exported(c, from) {
+		if err := cmp.Or(err, c.Err()); err != nil {
+			return count, err
+		} else if err := wire.WriteItem(w, it, false); err != nil {
+			return count, err
+		}
+		count++
 	}
-	c.note("exported %s to %s", plural(len(items), "item"), cmd.Output)
-	return nil
+	return count, nil
 }
 
 // replaceFile keeps the old file, which may be a backup or be being served, until the new one is whole.

@@ -13,8 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -44,7 +46,13 @@ func (cmd neighboursCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	p, items, err := cmd.From.read(c)
+	var p profile.Profile
+	var items []collection.Item
+	err = cmd.From.use(c, func(from store.Collection) (err error) {
+		p = from.Profile()
+		items, err = exportedItems(c, from)
+		return err
+	})
 	if err != nil {
 		return err
 	}
