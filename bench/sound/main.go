@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -87,15 +86,16 @@ func (r recording) seconds() float64 { return float64(len(r.samples)) / float64(
 
 func decode(data []byte) (r recording, err error) {
 	d, err := sound.NewDecoder(bytes.NewReader(data))
-	for err == nil {
-		var block []float32
-		block, err = d.Next()
-		r = recording{append(r.samples, block...), d.Rate}
+	if err != nil {
+		return r, err
 	}
-	if errors.Is(err, io.EOF) {
-		return r, nil
+	for samples, err := range d.All() {
+		if err != nil {
+			return r, err
+		}
+		r = recording{append(r.samples, samples...), d.Rate}
 	}
-	return r, err
+	return r, nil
 }
 
 // read decodes a file as the product does, or after ffmpeg has encoded it with some options.

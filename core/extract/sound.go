@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 
@@ -58,6 +59,23 @@ func NewSound(p profile.Profile, rate int) (*Sound, error) {
 	return s, nil
 }
 
+// SoundItem returns the item, with no ID, for a whole stream of one channel.
+func SoundItem(p profile.Profile, rate int, stream iter.Seq2[[]float32, error]) (signature.Item, error) {
+	s, err := NewSound(p, rate)
+	if err != nil {
+		return signature.Item{}, err
+	}
+	for samples, err := range stream {
+		if err == nil {
+			err = s.Write(samples)
+		}
+		if err != nil {
+			return signature.Item{}, err
+		}
+	}
+	return s.Item()
+}
+
 func (s *Sound) keep(w spectral.Window) {
 	packed, err := signature.Pack(s.extractor.Samples(w.Samples, s.profile))
 	s.err = cmp.Or(s.err, err)
@@ -79,20 +97,29 @@ func (s *Sound) Write(channels ...[]float32) error {
 	}
 	const block = 4096
 	for at := 0; at < n && s.err == nil; at += block {
-		s.mono = vec.Resize(s.mono, min(block, n-at))
+		size := min(block, n-at)
+		s.mono = vec.Resize(s.mono, vec.Padded(size))
 		clear(s.mono)
 		for _, channel := range channels {
-			vec.AddScaled(s.mono, channel[at:], 1/float32(len(channels)))
+			vec.AddScaled(s.mono[:size], channel[at:], 1/float32(len(channels)))
 		}
-		for _, x := range s.mono {
-			if !(math.Abs(float64(x)) <= maxSample) {
-				s.err = signature.Invalid("sound", "has the sample %v; each must be finite and within ±2³²", x)
-				return s.err
-			}
+		if s.err = checkSamples(s.mono); s.err == nil {
+			s.sampler.Write(s.mono[:size])
 		}
-		s.sampler.Write(s.mono)
 	}
 	return s.err
+}
+
+func checkSamples(samples []float32) error {
+	if vec.Dot(samples, samples) < maxSample*maxSample {
+		return nil
+	}
+	for _, x := range samples {
+		if !(math.Abs(float64(x)) <= maxSample) {
+			return signature.Invalid("sound", "has the sample %v; each must be finite and within ±2³²", x)
+		}
+	}
+	return nil
 }
 
 func (s *Sound) seconds() float64 { return float64(s.written) / float64(s.rate) }

@@ -2,152 +2,123 @@ package sound
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
-	"github.com/hajimehoshi/go-mp3"
+	"github.com/tphakala/go-mp3"
 )
 
-// frames gives go-mp3 whole frames and nothing else. Left to itself, it finds false
-// frames in tags and cover art.
-type frames struct {
-	repacker
-	in    *bufio.Reader
-	first header
-	// free is the size of an unpadded frame, if the bit rate is free.
-	free int
-	// owed is how many more frames the file has declared.
-	owed int64
-	// rest is what is unread of the current frame.
-	rest []byte
-	// err is kept because go-mp3 replaces its reader's errors.
-	err error
-}
+// blockFrames is how many frames of its own a block has.
+const blockFrames = 128
 
-// maxLead is how many stray bytes may come before the first frame. Sound that has
-// more is likelier to be another kind of MPEG audio.
-const maxLead = 1 << 16
-
-// next returns the next frame. Where that is not straight after the last, two more
-// must follow it, or the end.
-func (f *frames) next() ([]byte, error) {
-	for stray := 0; f.first != 0 || stray < maxLead; stray++ {
-		if _, err := skipTags(f.in); err != nil && f.first == 0 {
-			return nil, err
-		}
-		ahead, err := f.in.Peek(3 * largestFrame)
-		if err != nil && (len(ahead) == 0 || !errors.Is(err, io.EOF)) {
-			return nil, err
-		}
-		h := headerAt(ahead)
-		if h != 0 && h.free() && f.first == 0 {
-			f.free = freeSize(ahead)
-		}
-		inStep := stray == 0 && f.first != 0 && h.continues(f.first)
-		switch {
-		case h == 0 || h.free() && f.free == 0:
-		case h.size(f.free) > len(ahead):
-			// Many files end within a frame. Few of those that count their frames do.
-			if inStep && f.owed > 1 {
-				return nil, errCutOff
-			}
-		case inStep || beginsRun(ahead, f.free):
-			return f.take(h, ahead[:h.size(f.free)])
-		}
-		_, _ = f.in.Discard(1) // it has been peeked
-	}
-	return nil, io.EOF
-}
-
-func (f *frames) take(h header, frame []byte) ([]byte, error) {
-	f.first, f.owed = cmp.Or(f.first, h), f.owed-1
-	if !h.continues(f.first) {
-		return nil, unsupported("it is an MP3 whose sample rate changes")
-	}
-	if h.mpeg2() == 1 && h.intensityStereo() {
-		return nil, unsupported("it is MPEG-2 with intensity stereo")
-	}
-	_, err := f.in.Discard(len(frame))
-	return frame, err
-}
-
-func (f *frames) hold(frame []byte) {
-	if f.rest = frame; len(frame) > 0 && f.first.needsRepacking() {
-		f.rest = f.repack(frame)
-	}
-}
-
-func (f *frames) Read(p []byte) (int, error) {
-	if len(f.rest) == 0 && f.err == nil {
-		var frame []byte
-		frame, f.err = f.next()
-		f.hold(frame)
-	}
-	n := copy(p, f.rest)
-	f.rest = f.rest[n:]
-	return n, f.err
-}
-
-// begin takes the first frame, which may describe the file instead of holding sound. It
-// returns how many samples the encoder and decoder add at the start, and how many are
-// real, or −1.
-func (f *frames) begin(frame []byte) (delay, length int64) {
-	const decoderDelay, longestLead = 529, 42
-	lead := frame[:min(len(frame), longestLead)]
-	at := max(bytes.Index(lead, []byte("Xing")), bytes.Index(lead, []byte("Info")), bytes.Index(lead, []byte("VBRI")))
-	if at < 0 {
-		f.hold(frame)
-		return 0, -1
-	}
-	// Only LAME's form, which ffmpeg also writes, gives the gaps.
-	const allFields, encoderAt = 15, 120
-	info := frame[at:]
-	if len(info) < encoderAt+24 || info[0] == 'V' || info[7] != allFields || info[encoderAt] != 'L' {
-		return 0, -1
-	}
-	gaps := binary.BigEndian.Uint32(info[encoderAt+20:])
-	before, after := int64(gaps>>12&0xFFF), int64(gaps&0xFFF)
-	f.owed = int64(binary.BigEndian.Uint32(info[8:]))
-	return before + decoderDelay, f.owed*int64(f.first.samples()) - before - after
-}
-
-// explain prefers the cause in the stream to what go-mp3 made of it.
-func (f *frames) explain(err error) error {
-	if f.err != nil {
-		return f.err
-	}
-	return unsupported(err)
+// mp3Reader cuts a stream into blocks that decode alone, each to the samples that it
+// would give in the stream. To that end a block begins with the last frames before it.
+type mp3Reader struct {
+	frames
+	// held is the frames that the next block begins with, and sizes their sizes.
+	// The first lead of them belong to the block before.
+	held  []byte
+	sizes []int
+	lead  int
+	// at is the number of the next block's first sample, and length that of the real samples, or −1.
+	at, length int64
 }
 
 func newMP3(in *bufio.Reader) (*Decoder, error) {
-	f := &frames{in: in}
-	frame, err := f.next()
+	r := &mp3Reader{frames: frames{in: in}}
+	frame, err := r.next()
 	if errors.Is(err, io.EOF) {
-		return nil, unsupported("it has no whole frame of MPEG-1 or MPEG-2 layer III")
+		return nil, unsupported("it has no whole frame of MPEG layer III")
 	} else if err != nil {
 		return nil, err
 	}
-	delay, length := f.begin(frame)
-	d, err := mp3.NewDecoder(f)
-	if err != nil {
-		return nil, cutOff(f.explain(err))
+	delay, length, describes := r.gaps(frame)
+	if r.at, r.length = -delay, length; !describes {
+		r.held, r.sizes = slices.Clone(frame), []int{len(frame)}
 	}
-	stereo, at := pcm{channels: 2, width: 2}, -delay
-	data := make([]byte, 4*f.first.samples())
-	return &Decoder{Rate: d.SampleRate(), appendBlock: func(dst []float32) ([]float32, error) {
-		n, err := d.Read(data)
-		if err != nil {
-			return dst, f.explain(err)
+	return &Decoder{Rate: r.first.rate(), read: r.read}, nil
+}
+
+func (r *mp3Reader) read(b *Block) error {
+	b.data = append(b.data[:0], r.held...)
+	for len(r.sizes) < r.lead+blockFrames {
+		frame, err := r.next()
+		if errors.Is(err, io.EOF) && len(r.sizes) > r.lead {
+			break
+		} else if err != nil {
+			return err
 		}
-		from, to := max(0, -at), int64(n/4)
+		b.data, r.sizes = append(b.data, frame...), append(r.sizes, len(frame))
+	}
+	run := mp3Run{r.sizes, r.lead, r.first.samples(), r.at, r.length}
+	b.decode = run.decode
+	r.at += int64((len(r.sizes) - r.lead) * run.frameSamples)
+	r.holdLead(b.data)
+	return nil
+}
+
+// holdLead keeps the two last frames, which fill the decoder's filters, and before them
+// the frames in which their data may begin: the bit reservoir.
+func (r *mp3Reader) holdLead(data []byte) {
+	const filterFrames, largestReservoir = 2, 511
+	start, reservoir := len(data), 0
+	for r.lead = 0; r.lead < min(len(r.sizes), blockFrames) && reservoir < largestReservoir>>r.first.mpeg2(); r.lead++ {
+		size := r.sizes[len(r.sizes)-1-r.lead]
+		if start -= size; r.lead >= filterFrames {
+			reservoir += size - headerAt(data[start:]).overhead()
+		}
+	}
+	r.held, r.sizes = append(r.held[:0], data[start:]...), slices.Clone(r.sizes[len(r.sizes)-r.lead:])
+}
+
+// mp3Run is what the reader knew of a block.
+type mp3Run struct {
+	sizes              []int
+	lead, frameSamples int
+	at, length         int64
+}
+
+func (r mp3Run) decode(b *Block) error {
+	decoder, interleaved := mp3.NewDecoder(), make([]float32, 2*r.frameSamples)
+	data, lost := b.data, 0
+	b.samples = slices.Grow(b.samples[:0], blockFrames*r.frameSamples)
+	for i, size := range r.sizes {
+		n, info, err := decoder.DecodeFrame(data, interleaved)
+		if data = data[size:]; err != nil {
+			return unsupported(err)
+		} else if i < r.lead {
+			continue
+		}
+		// A damaged frame is silent, as is one whose data was cut away with the file's start.
+		if n == 0 || info.FrameBytes != size {
+			clear(interleaved)
+			lost++
+		}
+		mixFrame(interleaved, r.frameSamples, info.Channels)
+		from, to := max(0, -r.at), int64(r.frameSamples)
 		// Only the frame where the declared length ends is trimmed: files get joined.
-		if at < length {
-			to = min(to, length-at)
+		if r.at < r.length {
+			to = min(to, r.length-r.at)
 		}
-		at += int64(n / 4)
-		return stereo.appendMono(dst, data[4*min(from, to):4*to]), nil
-	}}, nil
+		b.samples, r.at = append(b.samples, interleaved[min(from, to):to]...), r.at+int64(r.frameSamples)
+	}
+	if 2*lost > len(r.sizes) {
+		return unsupported("most of its frames cannot be decoded")
+	}
+	return nil
+}
+
+// mixFrame leaves the mean of the channels at the start of samples. They are cut to 16 bits
+// first, since the profiles ignore level, and would hear the noise in an encoder's silence.
+func mixFrame(samples []float32, n, channels int) {
+	const most = 1<<15 - 1
+	whole := func(x float32) int64 { return min(max(int64(x*most), -most), most) }
+	for i := range n {
+		if channels == 2 {
+			samples[i] = float32(whole(samples[2*i])+whole(samples[2*i+1])) * 0x1p-16
+		} else {
+			samples[i] = float32(whole(samples[i])) * 0x1p-15
+		}
+	}
 }

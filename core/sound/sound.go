@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
@@ -31,16 +32,22 @@ func cutOff(err error) error {
 	return err
 }
 
-// MaxTag is the size in bytes of the largest ID3 tag, cover art included.
-const MaxTag = 64 << 20
+// maxTag is the size in bytes of the largest ID3 tag, cover art included.
+const maxTag = 64 << 20
 
-// Decoder reads one sound.
+// Decoder reads one sound, a [Block] at a time.
 type Decoder struct {
 	// Rate is in samples a second.
 	Rate int
-	// appendBlock appends some samples, or none, and returns io.EOF after the last.
-	appendBlock func([]float32) ([]float32, error)
-	block       []float32
+	read func(*Block) error
+}
+
+// Block is a few seconds of a sound at most. Blocks are read in order, but may be decoded
+// on several goroutines at once. The zero value is ready, and reuses its memory.
+type Block struct {
+	data    []byte
+	samples []float32
+	decode  func(*Block) error
 }
 
 // NewDecoder tells the format from the content, and reads its header.
@@ -68,19 +75,38 @@ func NewDecoder(r io.Reader) (d *Decoder, err error) {
 	return nil, unsupported("it is not MP3, WAV or FLAC")
 }
 
-// Next returns the next samples, from −1 to 1, as the mean of the channels. The next
-// call overwrites them. After the last, it returns io.EOF.
-func (d *Decoder) Next() (samples []float32, err error) {
+// Read fills b with the next block. After the last, it returns io.EOF.
+func (d *Decoder) Read(b *Block) (err error) {
 	defer guard(&err)
-	for d.block = d.block[:0]; len(d.block) == 0; {
-		if d.block, err = d.appendBlock(d.block); err != nil {
-			return nil, err
-		}
-	}
-	return d.block, nil
+	return d.read(b)
 }
 
-// guard turns a panic in a codec, as some ordinary files cause, into an error.
+// Samples decodes a block that has been read, to the mean of its channels. Full scale is ±1.
+func (b *Block) Samples() (samples []float32, err error) {
+	defer guard(&err)
+	err = b.decode(b)
+	return b.samples, err
+}
+
+// All yields the samples of each block in turn, and ends at the first error. Each
+// overwrites the last.
+func (d *Decoder) All() iter.Seq2[[]float32, error] {
+	return func(yield func([]float32, error) bool) {
+		var b Block
+		for {
+			var samples []float32
+			err := d.Read(&b)
+			if err == nil {
+				samples, err = b.Samples()
+			}
+			if errors.Is(err, io.EOF) || !yield(samples, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// guard turns a panic in a codec into an error, so that one file cannot end a batch.
 func guard(err *error) {
 	if cause := recover(); cause != nil {
 		*err = unsupported(cause)
@@ -96,8 +122,8 @@ func skipTags(in *bufio.Reader) (found bool, err error) {
 			return found, nil
 		}
 		size := int(h[6]&0x7F)<<21 | int(h[7]&0x7F)<<14 | int(h[8]&0x7F)<<7 | int(h[9]&0x7F)
-		if size > MaxTag {
-			return found, signature.Invalid("sound", "declares a tag of %d bytes; the limit is %d MiB", size, MaxTag>>20)
+		if size > maxTag {
+			return found, signature.Invalid("sound", "declares a tag of %d bytes; the limit is %d MiB", size, maxTag>>20)
 		}
 		if h[5]&hasFooter != 0 {
 			size += headerSize
@@ -115,15 +141,5 @@ func Extract(r io.Reader, p profile.Profile) (signature.Item, error) {
 	if err != nil {
 		return signature.Item{}, err
 	}
-	s, err := extract.NewSound(p, d.Rate)
-	for err == nil {
-		var samples []float32
-		if samples, err = d.Next(); err == nil {
-			err = s.Write(samples)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return signature.Item{}, err
-	}
-	return s.Item()
+	return extract.SoundItem(p, d.Rate, d.All())
 }

@@ -48,15 +48,16 @@ func tag(content []byte) []byte {
 
 func decode(r io.Reader) (all []float32, err error) {
 	d, err := sound.NewDecoder(r)
-	for err == nil {
-		var block []float32
-		block, err = d.Next()
-		all = append(all, block...)
+	if err != nil {
+		return nil, err
 	}
-	if errors.Is(err, io.EOF) {
-		return all, nil
+	for samples, err := range d.All() {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, samples...)
 	}
-	return all, err
+	return all, nil
 }
 
 func TestEveryKindOfWAVGivesTheSameSamples(t *testing.T) {
@@ -67,6 +68,7 @@ func TestEveryKindOfWAVGivesTheSameSamples(t *testing.T) {
 		"24-bit":        wav(1, 1, 24, []byte{0, 0, 0x40, 0, 0, 0xE0}),
 		"32-bit":        wav(1, 1, 32, []int32{1 << 30, -1 << 29}),
 		"float stereo":  wav(3, 2, 32, []float32{1, 0, -0.25, -0.25}),
+		"16-bit stereo": wav(1, 2, 16, []int16{3 << 13, 1 << 13, 1 << 13, -3 << 13}),
 		"double":        wav(3, 1, 64, []float64{0.5, -0.25}),
 		"trailing tags": pack(plain, "LIST", uint32(4), "INFO"),
 		"leading tag":   pack(tag([]byte("title")), plain),
@@ -111,7 +113,7 @@ func TestDamagedAndUnsupportedInputAreDifferentErrors(t *testing.T) {
 		{wav(1, 1, 16, []int16{}), signature.ErrInvalid, "has no samples"},
 		{wav(7, 1, 8, []byte{0}), sound.ErrUnsupported, "codec 0x7"},
 		{[]byte("OggS and so on"), sound.ErrUnsupported, "not MP3, WAV or FLAC"},
-		{bytes.ReplaceAll(mp3(5), []byte("\xFF\xFB"), []byte("\xFF\xE3")), sound.ErrUnsupported, "no whole frame"},
+		{bytes.ReplaceAll(mp3(5), []byte("\xFF\xFB"), []byte("\xFF\xFD")), sound.ErrUnsupported, "no whole frame"},
 	} {
 		_, err := sound.Extract(bytes.NewReader(c.file), profile.Default(profile.Audio))
 		if !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.want) {
@@ -128,23 +130,27 @@ func TestAFailedReadIsNotTheEndOfTheSound(t *testing.T) {
 	}
 }
 
-func TestPanicsInTheCodecBecomeErrors(t *testing.T) {
-	r, panics := rand.New(rand.NewPCG(1, 1)), 0
+func TestADamagedFrameIsSilentButADamagedFileIsNot(t *testing.T) {
+	damaged := pack("\xFF\xFB\x90\x00", bytes.Repeat([]byte{0xFE}, 413))
+	if got, err := decode(bytes.NewReader(pack(mp3(5), damaged, mp3(4)))); err != nil || len(got) != 10*1152 {
+		t.Errorf("one frame: %d samples, %v", len(got), err)
+	}
+	if _, err := decode(bytes.NewReader(bytes.Repeat(damaged, 10))); !errors.Is(err, sound.ErrUnsupported) {
+		t.Errorf("every frame: %v", err)
+	}
+}
+
+func TestRandomFramesGiveSamplesOrAreUnsupported(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
 		file := pack("\xFF\xF3\xC4\x00", make([]byte, 380))
 		for i := 5; i < len(file); i++ {
 			file[i] = byte(r.Uint32())
 		}
-		_, err := decode(bytes.NewReader(bytes.Repeat(file, 4)))
-		if err != nil && !errors.Is(err, sound.ErrUnsupported) {
-			t.Fatal(err)
+		got, err := decode(bytes.NewReader(bytes.Repeat(file, 4)))
+		if !errors.Is(err, sound.ErrUnsupported) && len(got) != 4*576 {
+			t.Fatalf("%d samples, %v", len(got), err)
 		}
-		if err != nil && strings.Contains(err.Error(), "runtime error") {
-			panics++
-		}
-	}
-	if panics == 0 {
-		t.Error("no file reached the guard")
 	}
 }
 

@@ -2,54 +2,14 @@ package sound
 
 import (
 	"bufio"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/semblance/semblance/core/signature"
 )
 
-var le = binary.LittleEndian
-
-// MaxChannels is the most channels in a WAV file.
-const MaxChannels = 256
-
-// pcm is a layout of interleaved samples.
-type pcm struct {
-	channels, width int
-	float           bool
-}
-
-// appendMono appends the mean of the channels of each whole frame in data.
-func (f pcm) appendMono(dst []float32, data []byte) []float32 {
-	frame, scale := f.channels*f.width, 1/float32(f.channels)
-	if !f.float {
-		scale *= 0x1p-31
-	}
-	for ; len(data) >= frame; data = data[frame:] {
-		var sum float32
-		for at := 0; at < frame; at += f.width {
-			switch b := data[at:]; {
-			case f.width == 2:
-				sum += float32(int32(le.Uint16(b)) << 16)
-			case f.width == 1:
-				sum += float32((int32(b[0]) - 128) << 24)
-			case f.width == 3:
-				sum += float32(int32(b[0])<<8 | int32(le.Uint16(b[1:]))<<16)
-			case f.width == 8:
-				sum += float32(math.Float64frombits(le.Uint64(b)))
-			case f.float:
-				sum += math.Float32frombits(le.Uint32(b))
-			default:
-				sum += float32(int32(le.Uint32(b)))
-			}
-		}
-		dst = append(dst, sum*scale)
-	}
-	return dst
-}
+// maxChannels is the most channels in a WAV file.
+const maxChannels = 256
 
 func parseFormat(chunk []byte) (f pcm, rate int, err error) {
 	const integer, float, extensible = 1, 3, 0xFFFE
@@ -61,8 +21,8 @@ func parseFormat(chunk []byte) (f pcm, rate int, err error) {
 		codec = le.Uint16(chunk[24:])
 	}
 	f = pcm{channels: int(le.Uint16(chunk[2:])), width: (int(le.Uint16(chunk[14:])) + 7) / 8, float: codec == float}
-	if f.channels < 1 || f.channels > MaxChannels {
-		return f, 0, signature.Invalid("sound", "has %d channels; the limit is 1 to %d", f.channels, MaxChannels)
+	if f.channels < 1 || f.channels > maxChannels {
+		return f, 0, signature.Invalid("sound", "has %d channels; the limit is 1 to %d", f.channels, maxChannels)
 	}
 	known := codec == integer && f.width >= 1 && f.width <= 4 || f.float && (f.width == 4 || f.width == 8)
 	if !known || int(le.Uint16(chunk[12:])) != f.channels*f.width {
@@ -75,7 +35,7 @@ func parseFormat(chunk []byte) (f pcm, rate int, err error) {
 func newWAV(in *bufio.Reader) (*Decoder, error) {
 	var format pcm
 	var rate int
-	longSize := int64(-1)
+	longSize := int64(unknownSize)
 	for skip := int64(12); ; {
 		var header [8]byte
 		if _, err := io.CopyN(io.Discard, in, skip); err != nil {
@@ -93,7 +53,7 @@ func newWAV(in *bufio.Reader) (*Decoder, error) {
 			if size == 0 || size >= 0x7FFF0000 && size <= 0x80000000 || size >= 0xFFFF0000 {
 				size = longSize
 			}
-			return &Decoder{Rate: rate, appendBlock: format.reader(in, size)}, nil
+			return &Decoder{Rate: rate, read: format.blocks(in, size)}, nil
 		}
 		chunk, err := in.Peek(int(min(size, 40)))
 		if err != nil {
@@ -108,23 +68,5 @@ func newWAV(in *bufio.Reader) (*Decoder, error) {
 			}
 		}
 		skip = size + size%2
-	}
-}
-
-// reader reads size bytes of samples, or all that there are if size is negative.
-func (f pcm) reader(in io.Reader, size int64) func([]float32) ([]float32, error) {
-	if size >= 0 {
-		in = io.LimitReader(in, size)
-	}
-	frame := f.channels * f.width
-	data := make([]byte, 1<<15/frame*frame)
-	return func(dst []float32) ([]float32, error) {
-		n, err := io.ReadFull(in, data)
-		if size -= int64(n); errors.Is(err, io.ErrUnexpectedEOF) {
-			err = nil
-		} else if size > 0 {
-			err = cutOff(err)
-		}
-		return f.appendMono(dst, data[:n]), err
 	}
 }

@@ -27,6 +27,7 @@ var ErrNotMedia = errors.New("not a picture, sound or video in a known format")
 type Extractor struct {
 	extract.Extractor
 	tables map[string]*colourTable
+	blocks []soundBlock
 }
 
 // File returns the item for a file of the profile's kind, with no ID. A sound profile

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"log"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +15,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/sound"
 )
 
 // melody is four seconds of plucked notes over a little noise.
@@ -71,15 +72,13 @@ func TestMP3WAVAndFLACNeedNoFFmpeg(t *testing.T) {
 	for name, options := range map[string]string{
 		"stereo.mp3": "-ac 2 -q:a 2", "cover.mp3": withCover, "mpeg2.mp3": "-ar 24000", "padded.mp3": "-ar 22050 -b:a 32k",
 		"delayed.mp3": "-write_xing 0 -id3v2_version 0 -write_id3v1 1", "named wrongly é.OGG": "-f mp3",
-		"surround.wav": "-ac 6 -ar 96000 -c:a pcm_s24le", "telephone.wav": "-ar 8000",
+		"mpeg25.mp3": "-ar 11025 -b:a 32k", "surround.wav": "-ac 6 -ar 96000 -c:a pcm_s24le", "telephone.wav": "-ar 8000",
 		"cover.flac": withCover, "deep.flac": "-ac 2 -ar 24000 -sample_fmt s32",
 	} {
 		paths = append(paths, encodeSound(t, name, options))
 	}
+	paths = append(paths, editSound(t, encodeSound(t, "tagged.flac", ""), func(b []byte) []byte { return append(b, "TAG"+strings.Repeat(" ", 125)...) }))
 	rf64 := encodeSound(t, "rf64.wav", "-rf64 always")
-	var logged bytes.Buffer
-	log.SetOutput(&logged)
-	defer log.SetOutput(os.Stderr)
 	t.Setenv("PATH", "")
 	for _, path := range paths {
 		if kind, err := Kind(t.Context(), path); kind != profile.Audio {
@@ -92,16 +91,13 @@ func TestMP3WAVAndFLACNeedNoFFmpeg(t *testing.T) {
 	if d := soundDistance(t, rf64, original); d != 0 {
 		t.Errorf("RF64 is %.2f copy distances away", d)
 	}
-	if logged.Len() > 0 {
-		t.Errorf("a decoder logged %.200q", &logged)
-	}
 }
 
 func TestOtherSoundGoesToFFmpeg(t *testing.T) {
 	original := encodeSound(t, "original.wav", "")
 	var path string
 	for name, options := range map[string]string{
-		"mpeg25.mp3": "-ar 11025 -b:a 32k", "layer2.mp3": "-c:a mp2 -f mp2", "adpcm.wav": "-c:a adpcm_ms", "-a.ogg": "", "a.opus": "",
+		"layer2.mp3": "-c:a mp2 -f mp2", "adpcm.wav": "-c:a adpcm_ms", "-a.ogg": "", "a.opus": "",
 		"cover.m4a": withCover, "a.aiff": "", "film.mp4": "-f lavfi -i testsrc=d=4:r=1:s=32x32",
 	} {
 		path = encodeSound(t, name, options)
@@ -118,11 +114,37 @@ func TestOtherSoundGoesToFFmpeg(t *testing.T) {
 	}
 }
 
-func TestGoMP3GivesWhatFFmpegDoes(t *testing.T) {
-	for _, options := range []string{"-b:a 64k", "-ar 22050 -b:a 32k", "-ar 22050 -ac 2 -q:a 5", "-ar 16000"} {
-		path := encodeSound(t, "a.mp3", options)
-		if d := soundDistance(t, path, encodeSound(t, "a.wav", "-i "+path+" -map 1")); d > 0.1 {
-			t.Errorf("%s: %.2f copy distances apart", options, d)
+func decodedSamples(t *testing.T, path string) (all []float32) {
+	t.Helper()
+	data, _ := os.ReadFile(path) // nothing is refused as empty
+	d, err := sound.NewDecoder(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for samples, err := range decodeAhead(d, make([]soundBlock, 3)) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, samples...)
+	}
+	return all
+}
+
+func TestBlocksDecodedApartGiveFFmpegsSamples(t *testing.T) {
+	const longer = "-af aloop=3:176400 "
+	for _, c := range [][2]string{
+		{"a.mp3", "-b:a 32k"}, {"a.mp3", "-ac 2 -q:a 2"}, {"a.mp3", "-ar 22050 -ac 2 -b:a 32k"},
+		{"a.mp3", "-ar 24000 -b:a 8k"}, {"a.mp3", "-ar 8000"}, {"a.flac", "-ac 2"}, {"a.flac", "-sample_fmt s32"},
+	} {
+		path := encodeSound(t, c[0], longer+c[1])
+		got, want := decodedSamples(t, path), decodedSamples(t, encodeSound(t, "a.wav", "-i "+path+" -map 1 -c:a pcm_f32le"))
+		if len(got) < len(want) || len(got) > len(want)+1152 {
+			t.Fatalf("%v: %d samples, want %d", c, len(got), len(want))
+		}
+		for i := range want {
+			if math.Abs(float64(got[i]-want[i])) > 1e-4 {
+				t.Fatalf("%v: sample %d is %v, want %v", c, i, got[i], want[i])
+			}
 		}
 	}
 }

@@ -2,7 +2,7 @@ package sound
 
 import "encoding/binary"
 
-// header is the first four bytes of a frame of MPEG-1 or MPEG-2 layer III, or 0.
+// header is the first four bytes of a frame of MPEG-1, 2 or 2.5 layer III, or 0.
 type header uint32
 
 const (
@@ -20,16 +20,19 @@ func headerAt(b []byte) header {
 		return 0
 	}
 	h := header(binary.BigEndian.Uint32(b))
-	if h&0xFFF60000 != 0xFFF20000 || h&bitRateBits > topBitRate || h>>10&3 == 3 || h&3 == 2 {
+	if h&0xFFE60000 != 0xFFE20000 || h>>19&3 == 1 || h&bitRateBits > topBitRate || h>>10&3 == 3 || h&3 == 2 {
 		return 0
 	}
 	return h
 }
 
+// mpeg2 is 1 for MPEG-2 and 2.5, whose frames are half as long, and otherwise 0.
 func (h header) mpeg2() int   { return int(^h >> 19 & 1) }
 func (h header) padding() int { return int(h & paddingBit >> 9) }
 func (h header) samples() int { return 1152 >> h.mpeg2() }
-func (h header) rate() int    { return [...]int{44100, 48000, 32000}[h>>10&3] >> h.mpeg2() }
+func (h header) rate() int {
+	return [...]int{44100, 48000, 32000}[h>>10&3] >> h.mpeg2() >> (^h >> 20 & 1)
+}
 
 func (h header) channels() int {
 	if h>>6&3 == 3 {
@@ -37,8 +40,6 @@ func (h header) channels() int {
 	}
 	return 2
 }
-
-func (h header) intensityStereo() bool { return h>>6&3 == 1 && h>>4&1 == 1 }
 
 // free reports a bit rate that the header does not give.
 func (h header) free() bool { return h&bitRateBits == 0 }
@@ -61,12 +62,13 @@ func (h header) size(free int) int {
 	return 125*h.samples()*kilobits[h.mpeg2()][h&bitRateBits>>12]/h.rate() + h.padding()
 }
 
-// sideInfo returns where the frame's side information starts and ends.
-func (h header) sideInfo() (start, end int) {
-	if start = 4; h&noChecksum == 0 {
-		start += 2
+// overhead is the size of what comes before a frame's data.
+func (h header) overhead() int {
+	size := 4 + [2][2]int{{17, 32}, {9, 17}}[h.mpeg2()][h.channels()-1]
+	if h&noChecksum == 0 {
+		size += 2
 	}
-	return start, start + [2][2]int{{17, 32}, {9, 17}}[h.mpeg2()][h.channels()-1]
+	return size
 }
 
 // beginsRun reports whether b holds three frames in a row, or fewer and nothing else.
@@ -85,8 +87,7 @@ func beginsRun(b []byte, free int) bool {
 // freeSize finds the size of the frames at a free bit rate with which b begins, or 0.
 func freeSize(b []byte) int {
 	h := headerAt(b)
-	_, least := h.sideInfo()
-	for size := least; size < min(largestFrame, len(b)-1); size++ {
+	for size := h.overhead(); size < min(largestFrame, len(b)-1); size++ {
 		if headerAt(b[h.size(size):]).continues(h) && beginsRun(b, size) {
 			return size
 		}

@@ -1,0 +1,79 @@
+package sound
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/semblance/semblance/core/internal/vec"
+)
+
+var le = binary.LittleEndian
+
+// pcm is a layout of interleaved samples.
+type pcm struct {
+	channels, width int
+	float           bool
+}
+
+const unknownSize = -1
+
+// blocks reads size bytes of samples, or all that there are.
+func (f pcm) blocks(in io.Reader, size int64) func(*Block) error {
+	if size != unknownSize {
+		in = io.LimitReader(in, size)
+	}
+	frame := f.channels * f.width
+	decode := func(b *Block) error {
+		b.samples = vec.Resize(b.samples, len(b.data)/frame)
+		f.mix(b.samples, b.data)
+		return nil
+	}
+	return func(b *Block) error {
+		b.data = vec.Resize(b.data, 1<<17/frame*frame)
+		n, err := io.ReadFull(in, b.data)
+		b.data, b.decode = b.data[:n], decode
+		if size -= int64(n); errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil
+		} else if size > 0 {
+			return cutOff(err)
+		}
+		return err
+	}
+}
+
+// mix sets dst to the mean of the channels.
+func (f pcm) mix(dst []float32, data []byte) {
+	frame, scale := f.channels*f.width, 1/float32(f.channels)
+	if !f.float {
+		scale *= 0x1p-31
+	}
+	if f == (pcm{channels: 2, width: 2}) { // nearly all music
+		for i := range dst {
+			pair := int32(le.Uint32(data[4*i : 4*i+4]))
+			dst[i] = float32(pair>>16+int32(int16(pair))) * 0x1p-16
+		}
+		return
+	}
+	for i := range dst {
+		var sum float32
+		for at := i * frame; at < (i+1)*frame; at += f.width {
+			switch b := data[at:]; {
+			case f.width == 2:
+				sum += float32(int32(le.Uint16(b)) << 16)
+			case f.width == 1:
+				sum += float32((int32(b[0]) - 128) << 24)
+			case f.width == 3:
+				sum += float32(int32(b[0])<<8 | int32(le.Uint16(b[1:]))<<16)
+			case f.width == 8:
+				sum += float32(math.Float64frombits(le.Uint64(b)))
+			case f.float:
+				sum += math.Float32frombits(le.Uint32(b))
+			default:
+				sum += float32(int32(le.Uint32(b)))
+			}
+		}
+		dst[i] = sum * scale
+	}
+}
