@@ -3,6 +3,8 @@ package spectral
 import (
 	"math"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/semblance/semblance/core/internal/vec"
 )
 
@@ -106,8 +108,8 @@ func (d *describer) describe(frames []timbreFrame) Window {
 func (d *describer) spectra(frames []timbreFrame, peak float64) {
 	for i := range frames {
 		f := &frames[i]
-		for b, power := range f.bands {
-			d.logs.Coords[b*d.logs.Stride+i] = float32(math.Log(float64(power)/peak + floor/melCount))
+		for b, power := range f.bands[:melCount] {
+			d.logs.Coords[b*d.logs.Stride+i] = power
 		}
 		share := float64(f.power) / peak
 		level, audible := math.Log(share+floor), share/(share+floor)
@@ -121,6 +123,8 @@ func (d *describer) spectra(frames []timbreFrame, peak float64) {
 		}
 		d.row(dimTreble)[i] = float32(math.Sqrt(math.Sqrt(float64(f.treble) / (float64(f.treble+f.power) + floor*peak))))
 	}
+	vec.Affine(d.logs.Coords, d.logs.Coords, float32(1/peak), floor/melCount)
+	f32.Log(d.logs.Coords, d.logs.Coords)
 	for c := range cepstra {
 		vec.Combine(d.samples.Row(dimCepstra+c), d.logs.Coords, d.cosines[c][:], 0)
 	}
@@ -203,10 +207,14 @@ func (d *describer) smooth(dst, src []float32, reach int) {
 		sum += float64(x)
 		sums[i+1] = sum
 	}
-	for i := range dst {
-		from, to := max(0, i-reach), min(len(src), i+reach+1)
-		dst[i] = float32(sums[to]-sums[from]) / float32(to-from)
+	if width := 2*reach + 1; width <= len(src) {
+		middle, share := dst[reach:len(dst)-reach], 1/float64(width)
+		before, after := sums[:len(middle)], sums[width:][:len(middle)]
+		for i := range middle {
+			middle[i] = float32((after[i] - before[i]) * share)
+		}
 	}
+	nearEnds(len(src), reach, func(i, from, to int) { dst[i] = float32(sums[to+1]-sums[from]) / float32(to+1-from) })
 }
 
 func (d *describer) smoothRoot(dst, src []float32, reach int) {
@@ -216,7 +224,16 @@ func (d *describer) smoothRoot(dst, src []float32, reach int) {
 
 // slope sets dst to the rise of src from reach frames before to reach frames after.
 func slope(dst, src []float32, reach int) {
-	for i := range dst {
-		dst[i] = src[min(i+reach, len(src)-1)] - src[max(i-reach, 0)]
+	if 2*reach < len(src) {
+		vec.Map(vec.Sub, dst[reach:len(dst)-reach], src[2*reach:], src)
+	}
+	nearEnds(len(src), reach, func(i, from, to int) { dst[i] = src[to] - src[from] })
+}
+
+// nearEnds visits each of n frames whose reach passes an end, with the first and last within it.
+func nearEnds(n, reach int, visit func(i, from, to int)) {
+	for i := range min(reach, (n+1)/2) {
+		visit(i, 0, min(i+reach, n-1))
+		visit(n-1-i, max(n-1-i-reach, 0), n-1)
 	}
 }

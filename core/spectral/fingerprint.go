@@ -3,6 +3,8 @@ package spectral
 import (
 	"math"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/semblance/semblance/core/internal/vec"
 )
 
@@ -34,14 +36,10 @@ const (
 	steadyShare = 0.8
 )
 
-type notes [semitones]float32
+// notes is a value for each semitone, padded with zeros.
+type notes [4 * group]float32
 
-func (n *notes) sum() (total float32) {
-	for _, x := range n {
-		total += x
-	}
-	return total
-}
+func (n *notes) sum() float32 { return f32.Sum(n[:]) }
 
 type printFrame struct {
 	notes
@@ -52,16 +50,18 @@ type printFrame struct {
 // it was cut, so its windows line up with the original's, and time can be a dimension.
 type fingerprint struct {
 	emit   func(Window)
-	bands  []band
+	bands  bands
 	frames []printFrame
 	// dropped counts the frames before the first kept, and waited those since a window.
 	dropped, waited int
 	samples         vec.Points
+	rise            notes
 }
 
 // NewFingerprint returns a sampler of which recording a sound is, for samples at a rate.
 func NewFingerprint(rate int, emit func(Window)) *Sampler {
-	bands := newBands(semitones, func(i float64) float64 { return lowestNoteHz * math.Exp2((i-1)/12) * printSize / printRate })
+	edge := func(i float64) float64 { return lowestNoteHz * math.Exp2((i-1)/12) * printSize / printRate }
+	bands := newBands(semitones, edge, func(int) float32 { return 1 })
 	return &Sampler{newSpectrogram(rate, printRate, printSize, printHop), &fingerprint{emit: emit, bands: bands}}
 }
 
@@ -71,18 +71,14 @@ func (p *fingerprint) add(power []float32) {
 	}
 	p.frames = append(p.frames, printFrame{})
 	f := &p.frames[len(p.frames)-1]
-	for b, band := range p.bands {
-		f.notes[b] = band.of(power)
-		f.power += f.notes[b]
-	}
+	f.power = p.bands.sum(f.notes[:], power)
 	vec.Map(vec.Sqrt, f.notes[:], f.notes[:], f.notes[:])
 	vec.Map(vec.Sqrt, f.notes[:], f.notes[:], f.notes[:])
 	if len(p.frames) > onsetLag {
-		before := &p.frames[len(p.frames)-1-onsetLag]
-		for b := range semitones {
-			rise := max(0, f.notes[b]-before.notes[b])
-			f.onset += rise * rise
-		}
+		before, rise := p.frames[len(p.frames)-1-onsetLag].notes[:], p.rise[:]
+		vec.Map(vec.Max, rise, f.notes[:], before)
+		vec.Map(vec.Sub, rise, rise, before)
+		f.onset = f32.SumOfSquares(rise)
 	}
 	if start := len(p.frames) - printWindow; start >= 0 {
 		if p.waited++; p.waited == printWindow || p.strongest(start+printWindow/2) {
@@ -171,12 +167,13 @@ func (p *fingerprint) describe(start, length float64) Window {
 
 // fold takes the envelope from each note, and subtracts the upper half from the lower.
 func (n *notes) fold() (folded [folds]float32) {
-	for b, x := range n {
+	for b, x := range n[:semitones] {
 		around := n[max(0, b-envelopeReach):min(semitones, b+envelopeReach+1)]
+		var envelope float32
 		for _, y := range around {
-			x -= y / float32(len(around))
+			envelope += y
 		}
-		folded[b%folds] += x * float32(1-2*(b/folds))
+		folded[b%folds] += (x - envelope/float32(len(around))) * float32(1-2*(b/folds))
 	}
 	return folded
 }

@@ -41,6 +41,8 @@ func (s *Sampler) Close() {
 }
 
 const (
+	// group is how many outputs of the resampler, or bands, are made at once.
+	group      = vec.Pad
 	gridMiddle = 128
 	// fullWeight is the weight of the loudest sample in a window.
 	fullWeight = 1024

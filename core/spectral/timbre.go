@@ -3,6 +3,8 @@ package spectral
 import (
 	"math"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/semblance/semblance/core/internal/vec"
 )
 
@@ -28,7 +30,7 @@ var peakEdges = [peakRanges + 1]int{3, 20, 50, partialBins}
 
 // timbreFrame is what is kept of one spectrum.
 type timbreFrame struct {
-	bands         [melCount]float32
+	bands         [3 * group]float32 // melCount, padded
 	peakiness     [peakRanges]float32
 	steadiness    [steadies]float32
 	power, treble float32
@@ -38,7 +40,7 @@ type timbreFrame struct {
 type timbre struct {
 	describer
 	emit   func(Window)
-	bands  []band
+	bands  bands
 	frames []timbreFrame
 	// seen counts frames, and covered is the end of the last window.
 	seen, covered int
@@ -52,10 +54,7 @@ func NewTimbre(rate int, emit func(Window)) *Sampler {
 		const knee = 700.0 // of the mel scale, in hertz
 		hertz := (knee+lowestHz)*math.Pow((knee+highestHz)/(knee+lowestHz), i/(melCount+1)) - knee
 		return hertz * timbreSize / timbreRate
-	})}
-	for b, band := range t.bands {
-		vec.Affine(band.weights, band.weights, emphasis(b), 0)
-	}
+	}, emphasis)}
 	return &Sampler{newSpectrogram(rate, timbreRate, timbreSize, timbreHop), t}
 }
 
@@ -63,20 +62,14 @@ func NewTimbre(rate int, emit func(Window)) *Sampler {
 func emphasis(band int) float32 { return float32(float64(band+1) * math.Sqrt(float64(band+1))) }
 
 func (t *timbre) add(power []float32) {
-	var f timbreFrame
-	for b, band := range t.bands {
-		f.bands[b] = band.of(power)
-		f.power += f.bands[b]
-	}
-	for _, x := range power[trebleFrom:trebleTo] {
-		f.treble += x
-	}
-	f.treble *= emphasis(melCount - 1)
-	t.measurePartials(&f, power[:partialBins+vec.Pad])
 	if len(t.frames) == 2*timbreWindow {
 		t.frames = dropFirst(t.frames, timbreWindow)
 	}
-	t.frames = append(t.frames, f)
+	t.frames = append(t.frames, timbreFrame{})
+	f := &t.frames[len(t.frames)-1]
+	f.power = t.bands.sum(f.bands[:], power)
+	f.treble = f32.Sum(power[trebleFrom:trebleTo]) * emphasis(melCount-1)
+	t.measurePartials(f, power[:partialBins+vec.Pad])
 	if t.seen++; t.seen >= timbreWindow && (t.seen-timbreWindow)%timbreStep == 0 {
 		t.emitLatest()
 	}
@@ -88,17 +81,17 @@ func (t *timbre) measurePartials(f *timbreFrame, spectrum []float32) {
 	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
 	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
 	now := t.partials[t.seen%len(t.partials)][:]
-	for r := range f.peakiness {
-		var peaks, total float32
-		for i := peakEdges[r]; i < peakEdges[r+1]; i++ {
-			now[i] = spectrum[i] - (spectrum[i-2]+spectrum[i+2])/2
-			peaks, total = peaks+now[i]*now[i], total+spectrum[i]*spectrum[i]
-		}
-		f.peakiness[r] = float32(math.Sqrt(float64(peaks / (total + tiny))))
+	for i := peakEdges[0]; i < partialBins; i++ {
+		now[i] = spectrum[i] - (spectrum[i-2]+spectrum[i+2])/2
 	}
-	vec.Affine(now, now, float32(1/(math.Sqrt(float64(vec.Dot(now, now)))+tiny)), 0)
+	var length float32
+	for r := range f.peakiness {
+		peaks, total := f32.SumOfSquares(now[peakEdges[r]:peakEdges[r+1]]), f32.SumOfSquares(spectrum[peakEdges[r]:peakEdges[r+1]])
+		f.peakiness[r], length = float32(math.Sqrt(float64(peaks/(total+tiny)))), length+peaks
+	}
+	vec.Affine(now, now, float32(1/(math.Sqrt(float64(length))+tiny)), 0)
 	for i, lag := range steadyLags {
-		f.steadiness[i] = vec.Dot(now, t.partials[(t.seen+len(t.partials)-lag)%len(t.partials)][:])
+		f.steadiness[i] = f32.DotProduct(now, t.partials[(t.seen+len(t.partials)-lag)%len(t.partials)][:])
 	}
 }
 

@@ -28,6 +28,7 @@ var (
 	dot             = dotPlain
 	keepNearest     = keepNearestPlain
 	combine         = combinePlain
+	filters         = filtersPlain
 	cheapest        = cheapestPlain
 	quantize        = quantizePlain
 	largest         = largestPlain
