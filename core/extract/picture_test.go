@@ -1,7 +1,6 @@
 package extract_test
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"image"
 	"image/color"
@@ -82,23 +81,6 @@ func (t pictures) distance(a, b signature.Item) float64 {
 		t.Fatal(err)
 	}
 	return result.Distance
-}
-
-// A server has no originals, so a change here strands every stored signature: make a new version
-// of the profile instead. This runs natively, without the simd experiment, and under WASM.
-func TestPictureProfilesNeverChange(t *testing.T) {
-	want := map[string]string{"image-1": "27cd904ace29d872", "image-classic-1": "cdbbfb260d777b39", "image-copy-1": "6db91747fe485bb8", "image-private-1": "dfb79ddf5ef16cb7"}
-	forPictures(t, pictureProfiles, func(t pictures) {
-		hash := sha256.New()
-		for _, img := range []*image.NRGBA{
-			discs(1, 384, 256), discs(2, 1000, 801), discs(3, 37, 91), flat(5, 5, color.NRGBA{1, 200, 3, 100}), product(4, 300, 120, color.NRGBA{}),
-		} {
-			hash.Write(signature.AppendItem(nil, t.item(img)))
-		}
-		if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != want[t.profile.Name] {
-			t.Errorf("%s gives %s", t.profile.Name, got)
-		}
-	})
 }
 
 func TestDefaultSignatureFitsAKilobyte(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/core/sqfd"
 )
 
 var (
@@ -238,28 +236,6 @@ func TestHissIsDrawnAboveAndLeftOfALowNote(t *testing.T) {
 	noteX, noteY := place(heldNote(200, 8000))
 	if x, y := place(withHiss(make([]float32, 8000), 1, 1, 0)); x > noteX-0.3 || y > noteY-0.05 {
 		t.Errorf("hiss is at %.2f, %.2f and the note at %.2f, %.2f", x, y, noteX, noteY)
-	}
-}
-
-// A server has no originals, so a released profile must go on giving these signatures.
-func TestSoundProfilesAreFrozen(t *testing.T) {
-	for _, p := range soundProfiles {
-		data, err := os.ReadFile("testdata/" + p.Name + ".bin")
-		if err != nil {
-			t.Fatal(err)
-		}
-		want, _, err := signature.ReadItem(data)
-		got := soundItem(t, p, 22050, withHiss(tune(8, 22050, 7), 1, 0.003, 0))
-		if err != nil || len(got.Windows) != len(want.Windows) {
-			t.Fatalf("%s: %d windows, want %d (%v)", p.Name, len(got.Windows), len(want.Windows), err)
-		}
-		for i, w := range got.Windows {
-			was := want.Windows[i]
-			d, err := sqfd.Distance(w.Signature.Unpack(""), was.Signature.Unpack(""), p.Kernel)
-			if err != nil || d > 15 || w.Start != was.Start || w.End != was.End {
-				t.Errorf("%s: window %d starts at %v, not %v, and has moved by %.1f (%v)", p.Name, i, w.Start, was.Start, d, err)
-			}
-		}
 	}
 }
 

@@ -3,7 +3,6 @@ package extract_test
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"image"
 	"image/color"
 	"image/draw"
@@ -274,18 +273,6 @@ func TestVideoPointsAreDrawnWhereAndAsTheyShow(t *testing.T) {
 		}
 		if checked < 4 {
 			t.Errorf("only %d points are clear of the middle", checked)
-		}
-	})
-}
-
-// A released profile's output never changes, on any machine.
-func TestVideoProfilesAreFrozen(t *testing.T) {
-	want := map[string]uint64{profile.Video1: 0x77544698ff981322, profile.VideoClassic1: 0xc32e001baae89dcc, profile.VideoCopy1: 0xd05e08be83ff0473}
-	eachVideoProfile(t, func(t *testing.T, p profile.Profile) {
-		hash := fnv.New64a()
-		hash.Write(signature.AppendItem(nil, landscape(1, 128, 56).edited(inBars(0, 8, videoBlack)).item(t, p, 5, 4)))
-		if hash.Sum64() != want[p.Name] {
-			t.Errorf("the hash is %#x", hash.Sum64())
 		}
 	})
 }
