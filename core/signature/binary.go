@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 // The binary forms are laid out in docs/formats.md.
@@ -56,6 +57,13 @@ func AppendItem(b []byte, it Item) []byte {
 	b = append(append(b, itemMagic...), formatVersion)
 	b = appendBytes(appendBytes(appendBytes(b, it.Profile), it.ID), it.Meta)
 	b = binary.AppendUvarint(b, uint64(len(it.Windows)))
+	// Growing by degrees would leave several times a long recording's size in garbage.
+	const longestWindowHeader = 24
+	var size int
+	for _, w := range it.Windows {
+		size += longestWindowHeader + 4*len(w.Signature.words)
+	}
+	b = slices.Grow(b, size)
 	for _, w := range it.Windows {
 		b = appendWindow(b, w)
 	}
