@@ -62,8 +62,9 @@ func (m *KMeans) Run(samples *Samples, k, rounds int) Clusters {
 }
 
 func (m *KMeans) forgetNearest() {
-	for i := range m.nearest {
-		m.nearest[i] = math.MaxFloat32
+	nearest := m.nearest
+	for i := range nearest {
+		nearest[i] = math.MaxFloat32
 	}
 }
 
@@ -80,9 +81,11 @@ func (m *KMeans) seed(k int) {
 	m.forgetNearest()
 	for chosen < k {
 		var total float64
-		for i := range m.cumulative {
-			total += float64(float64(s.Weights[i]) * float64(m.nearest[i]))
-			m.cumulative[i] = total
+		cumulative := m.cumulative
+		weights, nearest := s.Weights[:len(cumulative)], m.nearest[:len(cumulative)]
+		for i := range cumulative {
+			total += float64(float64(weights[i]) * float64(nearest[i]))
+			cumulative[i] = total
 		}
 		if total == 0 {
 			break
@@ -164,11 +167,11 @@ func (m *KMeans) recentre() (changed bool) {
 }
 
 func (m *KMeans) count(i int, label int32, weight float64) {
-	s := m.samples
+	coords, stride, dims := m.samples.Coords, m.samples.Stride, m.samples.Dims
 	m.masses[label] += weight
-	sums := m.sums[int(label)*s.Dims:][:s.Dims]
+	sums := m.sums[int(label)*dims:][:dims]
 	for d := range sums {
-		sums[d] += weight * float64(s.Coords[i])
-		i += s.Stride
+		sums[d] += weight * float64(coords[i])
+		i += stride
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/feature"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/spectral"
 )
 
 // Spot is a point of a signature as it is drawn.
@@ -31,10 +31,7 @@ func Spots(p profile.Profile, signatures ...signature.Packed) ([][]Spot, error) 
 		}
 		s, total := packed.Unpack(""), packed.Total()
 		for i, weight := range s.Weights {
-			spot, err := place(p, i, s.Point(i))
-			if err != nil {
-				return nil, err
-			}
+			spot := place(p, i, s.Point(i))
 			spot.Share = float64(weight) / total
 			all[k] = append(all[k], spot)
 		}
@@ -45,19 +42,32 @@ func Spots(p profile.Profile, signatures ...signature.Packed) ([][]Spot, error) 
 	return all, nil
 }
 
-func place(p profile.Profile, i int, point []float32) (Spot, error) {
-	switch p.Media() {
-	case profile.Image:
-		return placePicture(p, i, point), nil
-	case profile.Audio:
-		x, y, rgb := extract.SoundPlace(p, point)
-		return Spot{X: x, Y: y, Colour: color.NRGBA{rgb[0], rgb[1], rgb[2], 255}}, nil
-	case profile.Video:
-		v, err := extract.PlaceVideoPoint(p, point)
-		return Spot{X: v.X, Y: v.Y, T: v.T, Colour: v.Colour}, err
+func place(p profile.Profile, i int, point []float32) (spot Spot) {
+	if p.Media() == profile.Custom {
+		point = append(slices.Clip(point), 0)
+		return Spot{X: float64(point[0]), Y: -float64(point[1]), Colour: color.NRGBA{0x3b, 0x72, 0xd9, 255}}
 	}
-	point = append(point, 0)
-	return Spot{X: float64(point[0]), Y: -float64(point[1]), Colour: color.NRGBA{0x3b, 0x72, 0xd9, 255}}, nil
+	switch point = unweight(p, point); p.Features {
+	case profile.Image1:
+		// These features do not tell left from right, so points take the sides in turn.
+		side, y, colour := feature.PlaceAppearance(point)
+		spot.X, spot.Y, spot.Colour = 0.5+side*float64(1-i%2*2), y, colour
+	case profile.ImageClassic1:
+		spot.X, spot.Y, spot.Colour = feature.PlaceClassic(point)
+	case profile.ImagePrivate1:
+		spot.X, spot.Y, spot.Colour = feature.PlacePrivate(point)
+	case profile.ImageCopy1:
+		spot.X, spot.Y, spot.Colour = feature.PlaceView(point)
+	case profile.Audio1:
+		spot.X, spot.Y, spot.Colour = spectral.PlaceTimbre(point)
+	case profile.AudioCopy1:
+		spot.X, spot.Y, spot.Colour = spectral.PlaceFingerprint(point)
+	case profile.Video1, profile.VideoClassic1:
+		spot.X, spot.Y, spot.T, spot.Colour = feature.PlaceVideo(point)
+	case profile.VideoCopy1:
+		spot.X, spot.Y, spot.T, spot.Colour = feature.PlacePatch(point)
+	}
+	return spot
 }
 
 // unweight returns a point as it was before the profile's dimension weights.
@@ -69,22 +79,6 @@ func unweight(p profile.Profile, point []float32) []float32 {
 		}
 	}
 	return point
-}
-
-func placePicture(p profile.Profile, i int, point []float32) (spot Spot) {
-	switch point = unweight(p, point); p.Features {
-	case profile.ImageClassic1:
-		spot.X, spot.Y, spot.Colour = feature.PlaceClassic(point)
-	case profile.ImagePrivate1:
-		spot.X, spot.Y, spot.Colour = feature.PlacePrivate(point)
-	case profile.ImageCopy1:
-		spot.X, spot.Y, spot.Colour = feature.PlaceView(point)
-	default:
-		// These features do not tell left from right, so points take the sides in turn.
-		side, y, colour := feature.PlaceAppearance(feature.Image1, point)
-		spot.X, spot.Y, spot.Colour = 0.5+side*float64(1-i%2*2), y, colour
-	}
-	return spot
 }
 
 // fit scales and centres spots so that they fill the unit square.

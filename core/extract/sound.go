@@ -15,8 +15,8 @@ import (
 
 // The limits of a sound.
 const (
-	MinRate, MaxRate = 1000, 768_000 // samples a second
-	MaxSoundHours    = 12
+	minRate, maxRate = 1000, 768_000 // samples a second
+	maxSoundHours    = 12
 	// maxSample leaves room for floats on the scale of 32-bit integers.
 	maxSample = 1 << 32
 )
@@ -37,15 +37,20 @@ type Sound struct {
 	sampler   *spectral.Sampler
 	extractor Extractor
 	windows   []signature.Window
-	// traits holds each window's power and steadiness.
-	traits []spectral.Window
-	err    error
+	traits    []windowTraits
+	err       error
+}
+
+// windowTraits is what decides whether a window is kept.
+type windowTraits struct {
+	power  float64
+	steady bool
 }
 
 // NewSound starts a sound with the given number of samples a second.
 func NewSound(p profile.Profile, rate int) (*Sound, error) {
-	if rate < MinRate || rate > MaxRate {
-		return nil, signature.Invalid("sound", "has %d samples a second; the limit is %d to %d", rate, MinRate, MaxRate)
+	if rate < minRate || rate > maxRate {
+		return nil, signature.Invalid("sound", "has %d samples a second; the limit is %d to %d", rate, minRate, maxRate)
 	}
 	s := &Sound{profile: p, rate: rate}
 	switch p.Features {
@@ -59,27 +64,10 @@ func NewSound(p profile.Profile, rate int) (*Sound, error) {
 	return s, nil
 }
 
-// SoundItem returns the item, with no ID, for a whole stream of one channel.
-func SoundItem(p profile.Profile, rate int, stream iter.Seq2[[]float32, error]) (signature.Item, error) {
-	s, err := NewSound(p, rate)
-	if err != nil {
-		return signature.Item{}, err
-	}
-	for samples, err := range stream {
-		if err == nil {
-			err = s.Write(samples)
-		}
-		if err != nil {
-			return signature.Item{}, err
-		}
-	}
-	return s.Item()
-}
-
 func (s *Sound) keep(w spectral.Window) {
 	packed, err := signature.Pack(s.extractor.Samples(w.Samples, s.profile))
 	s.err = cmp.Or(s.err, err)
-	s.windows, s.traits = append(s.windows, signature.Window{Signature: packed, Start: w.Start, End: w.End}), append(s.traits, w)
+	s.windows, s.traits = append(s.windows, signature.Window{Signature: packed, Start: w.Start, End: w.End}), append(s.traits, windowTraits{w.Power, w.Steady})
 }
 
 // Write takes the next samples, as one slice for each channel, at any level. How the
@@ -92,8 +80,8 @@ func (s *Sound) Write(channels ...[]float32) error {
 	if slices.ContainsFunc(channels, func(c []float32) bool { return len(c) != n }) {
 		s.err = signature.Invalid("sound", "has channels of different lengths")
 	}
-	if s.written += int64(n); s.seconds() > MaxSoundHours*3600 {
-		s.err = signature.Invalid("sound", "is longer than the limit of %d hours", MaxSoundHours)
+	if s.written += int64(n); s.Seconds() > maxSoundHours*3600 {
+		s.err = signature.Invalid("sound", "is longer than the limit of %d hours", maxSoundHours)
 	}
 	const block = 4096
 	for at := 0; at < n && s.err == nil; at += block {
@@ -122,7 +110,18 @@ func checkSamples(samples []float32) error {
 	return nil
 }
 
-func (s *Sound) seconds() float64 { return float64(s.written) / float64(s.rate) }
+// Finish writes the rest of a sound of one channel, and returns its [Sound.Item].
+func (s *Sound) Finish(rest iter.Seq2[[]float32, error]) (signature.Item, error) {
+	for samples, err := range rest {
+		if s.err = cmp.Or(s.err, err); s.Write(samples) != nil {
+			break
+		}
+	}
+	return s.Item()
+}
+
+// Seconds is the length of what has been written.
+func (s *Sound) Seconds() float64 { return float64(s.written) / float64(s.rate) }
 
 // Item ends the sound and returns its item, with no ID. A short sound has one
 // signature, and a long one has timed windows.
@@ -150,32 +149,17 @@ func (s *Sound) telling() []signature.Window {
 	var loudest float64
 	var steady int
 	for _, t := range s.traits {
-		if loudest = max(loudest, t.Power); t.Steady {
+		if loudest = max(loudest, t.power); t.steady {
 			steady++
 		}
 	}
 	kept := make([]signature.Window, 0, len(s.windows))
 	for i, w := range s.windows {
-		if t := s.traits[i]; t.Power > silentShare*loudest && (!t.Steady || 2*steady >= len(s.windows)) {
-			w.End = min(w.End, s.seconds())
+		if t := s.traits[i]; t.power > silentShare*loudest && (!t.steady || 2*steady >= len(s.windows)) {
+			w.End = min(w.End, s.Seconds())
 			kept = append(kept, w)
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b signature.Window) int { return cmp.Compare(a.Start, b.Start) })
 	return kept
-}
-
-// SoundPlace says how to draw a point of a sound profile: where, from 0 to 1 with y
-// downwards, and in what sRGB colour. The point must have the profile's dimensions.
-func SoundPlace(p profile.Profile, point []float32) (x, y float64, rgb [3]uint8) {
-	point = slices.Clone(point)
-	for d, w := range p.Weights {
-		if point[d] /= float32(w); w == 0 {
-			point[d] = 128
-		}
-	}
-	if p.Features == profile.AudioCopy1 {
-		return spectral.PlaceFingerprint(point)
-	}
-	return spectral.PlaceTimbre(point)
 }

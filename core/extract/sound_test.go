@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/semblance/semblance/core/draw"
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
@@ -230,8 +231,11 @@ func TestBadSoundIsRefusedWithItsCause(t *testing.T) {
 
 func TestHissIsDrawnAboveAndLeftOfALowNote(t *testing.T) {
 	place := func(samples []float32) (x, y float64) {
-		x, y, _ = extract.SoundPlace(audio, soundItem(t, audio, 16000, samples).Windows[0].Signature.Unpack("").Point(0))
-		return x, y
+		spots, err := draw.Spots(audio, soundItem(t, audio, 16000, samples).Windows[0].Signature)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return spots[0][0].X, spots[0][0].Y
 	}
 	noteX, noteY := place(heldNote(200, 8000))
 	if x, y := place(withHiss(make([]float32, 8000), 1, 1, 0)); x > noteX-0.3 || y > noteY-0.05 {

@@ -169,25 +169,3 @@ func (v *Video) addWindow() {
 	}
 	v.windows = append(v.windows, w)
 }
-
-// VideoPoint is where and how to draw a point of a video's signature.
-type VideoPoint = feature.VideoPoint
-
-// PlaceVideoPoint tells where and how to draw a point of one of p's signatures, as it is
-// stored. A dimension whose weight in p is 0 is given its middle value.
-func PlaceVideoPoint(p profile.Profile, point []float32) (VideoPoint, error) {
-	r, ok := videoRecipes[p.Features]
-	if !ok {
-		return VideoPoint{}, wrongMedia(p, "video")
-	}
-	if len(point) != p.Dims() {
-		return VideoPoint{}, signature.Invalid("points", "have %d dimensions; profile %q has %d", len(point), p.Name, p.Dims())
-	}
-	unweighted := append([]float32(nil), point...)
-	for d, w := range p.Weights {
-		if unweighted[d] = 128; w > 0 {
-			unweighted[d] = point[d] / float32(w)
-		}
-	}
-	return r.Place(unweighted), nil
-}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	drawing "github.com/semblance/semblance/core/draw"
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
@@ -257,11 +258,14 @@ func TestVideoPointsAreDrawnWhereAndAsTheyShow(t *testing.T) {
 		halves := footage(func(float64) *image.NRGBA {
 			return paintFrame(64, 36, func(_, y int) color.NRGBA { return []color.NRGBA{top, bottom}[y/18] })
 		})
-		s, checked := halves.item(t, p, 2, 4).Windows[0].Signature.Unpack(p.Name), 0
-		for i := range s.Len() {
-			point, err := extract.PlaceVideoPoint(p, s.Point(i))
-			if err != nil || min(point.X, point.Y, point.T) < 0 || max(point.X, point.Y, point.T) > 1 {
-				t.Fatalf("got %+v, %v", point, err)
+		spots, err := drawing.Spots(p, halves.item(t, p, 2, 4).Windows[0].Signature)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checked := 0
+		for _, point := range spots[0] {
+			if min(point.X, point.Y, point.T) < 0 || max(point.X, point.Y, point.T) > 1 {
+				t.Fatalf("got %+v", point)
 			}
 			if math.Abs(point.Y-0.5) < 0.1 {
 				continue

@@ -32,9 +32,6 @@ const (
 	longestRatio = 4
 )
 
-// colours is red, green and blue, from 0 to 255.
-type colours [3]plane
-
 // gridFor returns the columns and rows of about count cells that keep r's shape.
 func gridFor(r image.Rectangle, count int) (columns, rows int) {
 	ratio := min(max(float64(r.Dx())/float64(r.Dy()), 1.0/longestRatio), longestRatio)
@@ -51,21 +48,6 @@ func (e *Pictures) load(f frame, w, h int) colours {
 func (e *Pictures) loadCells(f frame, count int) colours {
 	columns, rows := gridFor(f.Rect, count)
 	return e.load(f, cellSide*columns, cellSide*rows)
-}
-
-func (c colours) pool(side int) colours {
-	return colours{c[0].pool(side), c[1].pool(side), c[2].pool(side)}
-}
-
-// luma is from 0 to 1.
-func (c colours) luma() plane {
-	return c[0].times(0.299/255).addScaled(c[1], 0.587/255).addScaled(c[2], 0.114/255)
-}
-
-// opponents are red against green and yellow against blue, from −1 to 1.
-func (c colours) opponents() (a, b plane) {
-	return c[0].times(1.0/255).addScaled(c[1], -1.0/255),
-		c[0].times(0.5/255).addScaled(c[1], 0.5/255).addScaled(c[2], -1.0/255)
 }
 
 // gather makes samples of planes of one size, a dimension each, all of weight 1.

@@ -70,10 +70,10 @@ func (e *Pictures) resample(img *image.NRGBA, w, h int) (out [4]plane) {
 // readRow returns a row of pixels as four runs of equal length, one a channel.
 func (e *Pictures) readRow(pix []byte) []float32 {
 	e.words = vec.Resize(e.words, len(pix)/4)
-	all := ^uint32(0)
-	for x := range e.words {
-		e.words[x] = binary.LittleEndian.Uint32(pix[4*x:])
-		all &= e.words[x]
+	all, words := ^uint32(0), e.words
+	for x := range words {
+		word := binary.LittleEndian.Uint32(pix[4*x : 4*x+4])
+		words[x], all = word, all&word
 	}
 	e.line.SetBytes(len(e.words), 4, e.words)
 	if all>>24 != 255 {

@@ -59,9 +59,18 @@ const blankRange = 6.0 / 255
 func (r *VideoRecipe) Frame(e *Pictures, dst *VideoFrame, img *image.NRGBA) {
 	defer e.arena.scope()()
 	c := r.load(e, img)
-	luma := c.luma().v
-	dst.Blank = slices.Max(luma)-slices.Min(luma) < blankRange
+	dst.Blank = isBlank(c.luma().v)
 	r.measure(e, &dst.cells, c)
+}
+
+func isBlank(luma []float32) bool {
+	low, high := luma[0], luma[0]
+	for _, x := range luma {
+		if low, high = min(low, x), max(high, x); high-low >= blankRange {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *VideoRecipe) load(e *Pictures, img *image.NRGBA) colours {

@@ -141,5 +141,9 @@ func Extract(r io.Reader, p profile.Profile) (signature.Item, error) {
 	if err != nil {
 		return signature.Item{}, err
 	}
-	return extract.SoundItem(p, d.Rate, d.All())
+	s, err := extract.NewSound(p, d.Rate)
+	if err != nil {
+		return signature.Item{}, err
+	}
+	return s.Finish(d.All())
 }

@@ -71,12 +71,16 @@ type describer struct {
 
 func newDescriber() (d describer) {
 	for c := range d.cosines {
-		order := float64(c + 1)
 		for b := range melCount {
-			d.cosines[c][b] = float32(math.Cos(math.Pi*order*(float64(b)+0.5)/melCount) * math.Sqrt(order) / melCount)
+			d.cosines[c][b] = float32(cosine(c, b) * math.Sqrt(float64(c+1)) / melCount)
 		}
 	}
 	return d
+}
+
+// cosine is the part of a band in a cepstral coefficient.
+func cosine(cepstrum, band int) float64 {
+	return math.Cos(math.Pi * float64(cepstrum+1) * (float64(band) + 0.5) / melCount)
 }
 
 func (d *describer) row(dim int) []float32 { return d.samples.Row(dim)[:d.samples.N] }
@@ -195,45 +199,5 @@ func (d *describer) order() {
 	for i, w := range weights {
 		d.row(dimTime)[i] = ((before+w/2)/total - 0.5) * min(1, eventFrames*fullWeight/total)
 		before += w
-	}
-}
-
-// smooth sets dst, which may be src, to the mean of the frames within reach.
-func (d *describer) smooth(dst, src []float32, reach int) {
-	d.sums = vec.Resize(d.sums, len(src)+1)
-	sums, sum := d.sums, 0.0
-	sums[0] = 0
-	for i, x := range src {
-		sum += float64(x)
-		sums[i+1] = sum
-	}
-	if width := 2*reach + 1; width <= len(src) {
-		middle, share := dst[reach:len(dst)-reach], 1/float64(width)
-		before, after := sums[:len(middle)], sums[width:][:len(middle)]
-		for i := range middle {
-			middle[i] = float32((after[i] - before[i]) * share)
-		}
-	}
-	nearEnds(len(src), reach, func(i, from, to int) { dst[i] = float32(sums[to+1]-sums[from]) / float32(to+1-from) })
-}
-
-func (d *describer) smoothRoot(dst, src []float32, reach int) {
-	d.smooth(dst, src, reach)
-	vec.Map(vec.SignedSqrt, dst, dst, dst)
-}
-
-// slope sets dst to the rise of src from reach frames before to reach frames after.
-func slope(dst, src []float32, reach int) {
-	if 2*reach < len(src) {
-		vec.Map(vec.Sub, dst[reach:len(dst)-reach], src[2*reach:], src)
-	}
-	nearEnds(len(src), reach, func(i, from, to int) { dst[i] = src[to] - src[from] })
-}
-
-// nearEnds visits each of n frames whose reach passes an end, with the first and last within it.
-func nearEnds(n, reach int, visit func(i, from, to int)) {
-	for i := range min(reach, (n+1)/2) {
-		visit(i, 0, min(i+reach, n-1))
-		visit(n-1-i, max(n-1-i-reach, 0), n-1)
 	}
 }

@@ -1,10 +1,8 @@
 package media
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +11,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/semblance/semblance/core/profile"
 )
 
-// ErrNoFFmpeg is returned for a file that needs ffmpeg, where that is not installed.
-var ErrNoFFmpeg = errors.New("this format needs ffmpeg, which is not on the PATH; " +
+// errNoFFmpeg is returned for a file that needs ffmpeg, where that is not installed.
+var errNoFFmpeg = errors.New("this format needs ffmpeg, which is not on the PATH; " +
 	"install it with `apt-get install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`")
 
 // ffmpeg is stopped when it gives nothing for ffmpegSilence, or runs for ffmpegLimit.
@@ -58,7 +54,7 @@ func run(ctx context.Context, program, path string, before, after []string, read
 		return err
 	}
 	if err := command.Start(); errors.Is(err, exec.ErrNotFound) {
-		return ErrNoFFmpeg
+		return errNoFFmpeg
 	} else if err != nil {
 		return err
 	}
@@ -93,33 +89,4 @@ type firstBytes []byte
 func (b *firstBytes) Write(p []byte) (int, error) {
 	*b = append(*b, p[:min(len(p), 4096-len(*b))]...)
 	return len(p), nil
-}
-
-// probe tells a video from a sound. Cover art does not make a video.
-func probe(ctx context.Context, path string) (kind profile.Media, err error) {
-	var report struct {
-		Streams []struct {
-			Type        string `json:"codec_type"`
-			Disposition struct {
-				Cover int `json:"attached_pic"`
-			} `json:"disposition"`
-		} `json:"streams"`
-	}
-	var text bytes.Buffer
-	err = run(ctx, "ffprobe", path, strings.Fields("-of json -show_entries stream=codec_type:stream_disposition=attached_pic"), nil,
-		func(r io.Reader) error { _, err := text.ReadFrom(r); return err })
-	if err = cmp.Or(err, json.Unmarshal(text.Bytes(), &report)); err != nil {
-		return "", err
-	}
-	for _, stream := range report.Streams {
-		if stream.Type == "video" && stream.Disposition.Cover == 0 {
-			return profile.Video, nil
-		} else if stream.Type == "audio" {
-			kind = profile.Audio
-		}
-	}
-	if kind == "" {
-		return "", errors.New("the file holds neither video nor sound")
-	}
-	return kind, nil
 }

@@ -3,12 +3,10 @@ package media
 import (
 	"bytes"
 	"context"
-	"encoding/json/v2"
 	"errors"
 	"image"
 	"image/color"
 	"image/jpeg"
-	"io/fs"
 	"net/http"
 	"os"
 	"runtime"
@@ -19,27 +17,6 @@ import (
 
 	"github.com/semblance/semblance/core/profile"
 )
-
-// Source is a file as it was when it was indexed.
-type Source struct {
-	// Path is bytes, since a file's name need not be UTF-8.
-	Path     []byte `json:"path"`
-	Size     int64  `json:"size"`
-	Modified int64  `json:"modified"`
-}
-
-// SourceOf describes the file at an absolute path, for an item's Source.
-func SourceOf(path string, info fs.FileInfo) string {
-	text, _ := json.Marshal(Source{[]byte(path), info.Size(), info.ModTime().UnixNano()}) // these types cannot fail
-	return string(text)
-}
-
-// SourcePath is the path in an item's Source, or "" if it has none.
-func SourcePath(source string) string {
-	var s Source
-	_ = json.Unmarshal([]byte(source), &s) // no Source, no path
-	return string(s.Path)
-}
 
 // Originals shows indexed files, a few at a time. It is safe for concurrent use.
 type Originals struct{ idle chan *Extractor }
@@ -72,7 +49,7 @@ func (o *Originals) Thumbnail(ctx context.Context, source string) ([]byte, error
 	select {
 	case e := <-o.idle:
 		defer func() { o.idle <- e }()
-		return e.Thumbnail(ctx, path)
+		return e.thumbnail(ctx, path)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -101,16 +78,15 @@ func (o *Originals) Serve(w http.ResponseWriter, r *http.Request, source string)
 
 const thumbnailSide = 320
 
-// Thumbnail returns a small JPEG of a picture or video.
-func (e *Extractor) Thumbnail(ctx context.Context, path string) ([]byte, error) {
+func (e *Extractor) thumbnail(ctx context.Context, path string) ([]byte, error) {
 	var img *image.NRGBA
-	kind, err := Kind(ctx, path)
+	f, err := Identify(ctx, path)
 	switch {
 	case err != nil:
-	case kind == profile.Image:
+	case f.Kind == profile.Image:
 		img, err = e.ReadPicture(path)
-	case kind == profile.Video:
-		img, err = e.Poster(ctx, path)
+	case f.Kind == profile.Video:
+		img, err = f.poster(ctx)
 	default:
 		err = errors.New("a sound has no thumbnail")
 	}

@@ -23,8 +23,8 @@ import (
 
 // The limits of one picture.
 const (
-	MaxPixels      = 1 << 28
-	MaxPictureFile = 1 << 30 // bytes
+	maxPixels      = 1 << 28
+	maxPictureFile = 1 << 30 // bytes
 )
 
 var errCutOff = errors.New("the file is cut off")
@@ -56,8 +56,8 @@ var pictureFormats = map[string]pictureFormat{
 
 // ReadPicture is DecodePicture for a file.
 func (e *Extractor) ReadPicture(path string) (*image.NRGBA, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxPictureFile {
-		return nil, fmt.Errorf("the file has %d bytes; the limit for a picture is %d", info.Size(), MaxPictureFile)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxPictureFile {
+		return nil, fmt.Errorf("the file has %d bytes; the limit for a picture is %d", info.Size(), maxPictureFile)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -72,7 +72,7 @@ func (e *Extractor) DecodePicture(data []byte) (img *image.NRGBA, err error) {
 	kind := mimetype.Detect(data).String()
 	format := pictureFormats[kind]
 	if format.decode == nil {
-		return nil, fmt.Errorf("not a picture in a known format: the content looks like %s", kind)
+		return nil, notAPicture(kind)
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -98,8 +98,8 @@ func (e *Extractor) DecodePicture(data []byte) (img *image.NRGBA, err error) {
 }
 
 func checkSize(width, height int) error {
-	if float64(width)*float64(height) > MaxPixels {
-		return fmt.Errorf("it declares %d×%d pixels; the limit is %d", width, height, MaxPixels)
+	if float64(width)*float64(height) > maxPixels {
+		return fmt.Errorf("it declares %d×%d pixels; the limit is %d", width, height, maxPixels)
 	}
 	return nil
 }

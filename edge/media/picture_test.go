@@ -225,7 +225,7 @@ func TestBadPicturesNameTheCause(t *testing.T) {
 		"tag.png":  {withChunk(png, "iCCP", 1<<31-1, nil), "the limit is 33554432"},
 	} {
 		path := testmedia.Write(t, filepath.Join(t.TempDir(), name), c.data)
-		_, err := Kind(t.Context(), path)
+		_, err := Identify(t.Context(), path)
 		if err == nil {
 			_, err = new(Extractor).File(t.Context(), path, profile.Default(profile.Image))
 		}
@@ -241,7 +241,7 @@ func FuzzTags(f *testing.F) {
 	f.Add([]byte("\x00\x00\x00\x1ameta\x00\x00\x00\x00\x00\x00\x00\x0epitm\x00\x00\x00\x00\x00\x01"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, read := range []func([]byte) (look, error){tiffLook, jpegLook, pngLook, webpLook, heifLook} {
-			if l, _ := read(data); len(l.icc) > max(MaxTag, len(data)) {
+			if l, _ := read(data); len(l.icc) > max(maxTag, len(data)) {
 				t.Errorf("a profile of %d bytes", len(l.icc))
 			}
 		}

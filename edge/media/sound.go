@@ -20,41 +20,64 @@ import (
 // asWAV keeps the rate and the channels, so that core resamples and mixes every format alike.
 var asWAV = strings.Fields("-map 0:a:0 -map_metadata -1 -c:a pcm_f32le -f wav -")
 
-func (e *Extractor) sound(ctx context.Context, path string, p profile.Profile) (signature.Item, error) {
-	file, err := os.Open(path)
+func (e *Extractor) sound(ctx context.Context, f File, p profile.Profile) (signature.Item, error) {
+	file, err := os.Open(f.path)
 	if err != nil {
 		return signature.Item{}, err
 	}
 	defer file.Close()
 	// Closing the file ends a long decoding at its next read.
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	it, err := e.decodeSound(file, p)
+	it, _, refusal := e.decodeSound(file, p)
 	if ctx.Err() != nil {
 		return signature.Item{}, ctx.Err()
 	}
-	if !errors.Is(err, sound.ErrUnsupported) {
-		return it, err
+	if !errors.Is(refusal, sound.ErrUnsupported) {
+		return it, refusal
 	}
-	err = ffmpeg(ctx, path, nil, asWAV, func(r io.Reader) (err error) {
-		it, err = e.decodeSound(r, p)
-		return err
-	})
-	if err != nil && strings.Contains(err.Error(), "matches no streams") {
-		err = fmt.Errorf("the file holds no sound: %w", err)
+	if it, err = e.soundFromFFmpeg(ctx, f, p); errors.Is(err, errNoFFmpeg) {
+		err = fmt.Errorf("%w; %w", refusal, err)
 	}
 	return it, err
 }
 
-func (e *Extractor) decodeSound(r io.Reader, p profile.Profile) (signature.Item, error) {
-	d, err := sound.NewDecoder(r)
+func (e *Extractor) soundFromFFmpeg(ctx context.Context, f File, p profile.Profile) (it signature.Item, err error) {
+	if err := f.probe(ctx); err != nil {
+		return it, err
+	}
+	track := f.header.first(profile.Audio)
+	if track == nil {
+		return it, errors.New("the file holds no sound")
+	}
+	var seconds float64
+	err = ffmpeg(ctx, f.path, nil, asWAV, func(r io.Reader) (err error) {
+		it, seconds, err = e.decodeSound(r, p)
+		return err
+	})
+	if err == nil {
+		_, err = f.playingTime(ctx, track, seconds)
+	}
 	if err != nil {
 		return signature.Item{}, err
+	}
+	return it, nil
+}
+
+func (e *Extractor) decodeSound(r io.Reader, p profile.Profile) (it signature.Item, seconds float64, err error) {
+	d, err := sound.NewDecoder(r)
+	if err != nil {
+		return it, 0, err
+	}
+	s, err := extract.NewSound(p, d.Rate)
+	if err != nil {
+		return it, 0, err
 	}
 	if e.blocks == nil {
 		// Features take one core, and keep up with about six that decode.
 		e.blocks = make([]soundBlock, 2+min(runtime.GOMAXPROCS(0), 6))
 	}
-	return extract.SoundItem(p, d.Rate, decodeAhead(d, e.blocks))
+	it, err = s.Finish(decodeAhead(d, e.blocks))
+	return it, s.Seconds(), err
 }
 
 type soundBlock struct {

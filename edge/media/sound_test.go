@@ -81,8 +81,8 @@ func TestMP3WAVAndFLACNeedNoFFmpeg(t *testing.T) {
 	rf64 := encodeSound(t, "rf64.wav", "-rf64 always")
 	t.Setenv("PATH", "")
 	for _, path := range paths {
-		if kind, err := Kind(t.Context(), path); kind != profile.Audio {
-			t.Errorf("%s is %q: %v", filepath.Base(path), kind, err)
+		if f, err := Identify(t.Context(), path); f.Kind != profile.Audio {
+			t.Errorf("%s is %q: %v", filepath.Base(path), f.Kind, err)
 		}
 		if d := soundDistance(t, path, original); d > 1 {
 			t.Errorf("%s is %.2f copy distances away", filepath.Base(path), d)
@@ -95,21 +95,21 @@ func TestMP3WAVAndFLACNeedNoFFmpeg(t *testing.T) {
 
 func TestOtherSoundGoesToFFmpeg(t *testing.T) {
 	original := encodeSound(t, "original.wav", "")
-	var path string
 	for name, options := range map[string]string{
 		"layer2.mp3": "-c:a mp2 -f mp2", "adpcm.wav": "-c:a adpcm_ms", "-a.ogg": "", "a.opus": "",
 		"cover.m4a": withCover, "a.aiff": "", "film.mp4": "-f lavfi -i testsrc=d=4:r=1:s=32x32",
+		"longer film.mkv": "-f lavfi -i testsrc=d=9:r=1:s=32x32",
 	} {
-		path = encodeSound(t, name, options)
-		if d := soundDistance(t, path, original); d > 1 {
+		if d := soundDistance(t, encodeSound(t, name, options), original); d > 1 {
 			t.Errorf("%s is %.2f copy distances away", name, d)
 		}
 	}
 	if d := soundDistance(t, encodeSound(t, "backwards.wav", "-af areverse"), original); d <= 1 {
 		t.Errorf("another sound is %.2f copy distances away", d)
 	}
+	path := encodeSound(t, "adpcm.wav", "-c:a adpcm_ms")
 	t.Setenv("PATH", "")
-	if _, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio)); !errors.Is(err, ErrNoFFmpeg) {
+	if _, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio)); !errors.Is(err, errNoFFmpeg) || !strings.Contains(err.Error(), "codec 0x2") {
 		t.Errorf("with no ffmpeg: %v", err)
 	}
 }
@@ -155,7 +155,9 @@ func TestBadSoundFilesNameTheirCause(t *testing.T) {
 		editSound(t, encodeSound(t, "a.wav", ""), halve):                              "cut off",
 		editSound(t, encodeSound(t, "a.flac", ""), halve):                             "cut off",
 		editSound(t, encodeSound(t, "a.mp3", ""), halve):                              "cut off",
-		editSound(t, encodeSound(t, "a.m4a", ""), halve):                              "ffmpeg cannot read it",
+		editSound(t, encodeSound(t, "a.m4a", ""), halve):                              "moov atom not found",
+		editSound(t, encodeSound(t, "a.m4a", "-movflags +faststart"), halve):          "cut off",
+		editSound(t, encodeSound(t, "a.webm", ""), halve):                             "cut off",
 		editSound(t, encodeSound(t, "a.mp3", ""), func([]byte) []byte { return nil }): "is empty",
 		encodeSound(t, "mute.mp4", "-f lavfi -i testsrc=d=1:r=1:s=32x32 -an"):         "holds no sound",
 	} {

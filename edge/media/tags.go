@@ -15,8 +15,8 @@ import (
 // These readers find two tags, orientation and colour profile, as slices of the file.
 // The metadata libraries allocate whatever length a tag declares before they read it.
 
-// MaxTag is the limit in bytes of a colour profile or other tag.
-const MaxTag = 32 << 20
+// maxTag is the limit in bytes of a colour profile or other tag.
+const maxTag = 32 << 20
 
 // slice is data[at:at+n], or nil if that is not inside data.
 func slice(data []byte, at, n int) []byte {
@@ -27,7 +27,7 @@ func slice(data []byte, at, n int) []byte {
 }
 
 func hugeTag(name string, size int) error {
-	return fmt.Errorf("its %q tag declares %d bytes; the limit is %d", name, size, MaxTag)
+	return fmt.Errorf("its %q tag declares %d bytes; the limit is %d", name, size, maxTag)
 }
 
 // tiffLook reads the first directory of a TIFF file, or of EXIF data, which is one.
@@ -52,7 +52,7 @@ func tiffLook(data []byte) (l look, err error) {
 			l.turns = []int{int(order.Uint16(entry[8:]))}
 		case order.Uint16(entry) == colourProfile:
 			size := int(order.Uint32(entry[4:]))
-			if size > MaxTag {
+			if size > maxTag {
 				return l, hugeTag("ICC", size)
 			}
 			l.icc = slice(data, int(order.Uint32(entry[8:])), size)
@@ -85,7 +85,7 @@ func pngLook(data []byte) (l look, err error) {
 		size, name := int(binary.BigEndian.Uint32(data[at:])), string(data[at+4:at+8])
 		if name == "IDAT" {
 			break // browsers read no tag after the pixels
-		} else if size > MaxTag {
+		} else if size > maxTag {
 			return l, hugeTag(name, size)
 		}
 		switch body := slice(data, at+8, size); name {
@@ -104,7 +104,7 @@ func pngLook(data []byte) (l look, err error) {
 		case "iCCP":
 			_, packed, _ := bytes.Cut(body, []byte{0, 0})
 			if r, err := zlib.NewReader(bytes.NewReader(packed)); err == nil {
-				l.icc, _ = io.ReadAll(io.LimitReader(r, MaxTag)) // a cut-off profile is ignored later
+				l.icc, _ = io.ReadAll(io.LimitReader(r, maxTag)) // a cut-off profile is ignored later
 			}
 		}
 		at += 12 + size
@@ -116,7 +116,7 @@ func webpLook(data []byte) (l look, err error) {
 	for at := 12; at+8 <= len(data); {
 		name, size := string(data[at:at+4]), int(binary.LittleEndian.Uint32(data[at+4:]))
 		switch {
-		case size > MaxTag && (name == "EXIF" || name == "ICCP"):
+		case size > maxTag && (name == "EXIF" || name == "ICCP"):
 			return l, hugeTag(name, size)
 		case size > len(data)-at-8 && name != "EXIF" && name != "XMP ":
 			return l, errCutOff

@@ -1,6 +1,7 @@
 package media
 
 import (
+	"errors"
 	"image"
 	"math"
 	"os"
@@ -74,7 +75,7 @@ func TestVideoIsReadAsItPlays(t *testing.T) {
 		if err != nil || r.Distance > p.CopyDistance/2 || r.Start != r.QueryStart || math.Abs(videoEnd(got)-6) > 0.25 {
 			t.Errorf("%s: %+v, %v; it ends at %v", name, r, err, videoEnd(got))
 		}
-		if poster, err := new(Extractor).Poster(t.Context(), path); err != nil || poster.Rect.Size() != image.Pt(320, 180) {
+		if poster, err := (&File{path: path}).poster(t.Context()); err != nil || poster.Rect.Size() != image.Pt(320, 180) {
 			t.Errorf("%s: no upright 16:9 poster: %v", name, err)
 		}
 	}
@@ -106,7 +107,7 @@ func TestVideoOfOneFrame(t *testing.T) {
 		if r, err := refine.Compare(videoItem(t, path, p), still, p, refine.SQFD); err != nil || r.Distance > p.CopyDistance {
 			t.Errorf("%s: %+v, %v", path, r, err)
 		}
-		if _, err := new(Extractor).Poster(t.Context(), path); err != nil {
+		if _, err := (&File{path: path}).poster(t.Context()); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -138,5 +139,18 @@ func TestBadVideoNamesTheCause(t *testing.T) {
 		if _, err := new(Extractor).File(t.Context(), c[1], profile.Default(profile.Video)); err == nil || !strings.Contains(err.Error(), c[0]) {
 			t.Errorf("want %q, got %v", c[0], err)
 		}
+	}
+}
+
+func TestAnIdentifiedVideoIsNotProbedAgain(t *testing.T) {
+	f, err := Identify(t.Context(), renderVideo(t, "a.mp4", testScene))
+	program, _ := exec.LookPath("ffmpeg") // renderVideo has found it
+	onlyFFmpeg := t.TempDir()
+	if err := errors.Join(err, os.Symlink(program, filepath.Join(onlyFFmpeg, "ffmpeg"))); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", onlyFFmpeg)
+	if _, err := new(Extractor).Item(t.Context(), f, profile.Default(f.Kind)); err != nil || f.Kind != profile.Video {
+		t.Errorf("%s: %v", f.Kind, err)
 	}
 }

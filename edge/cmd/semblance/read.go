@@ -52,12 +52,13 @@ func (l *loader) readMedia(ctx context.Context, e *media.Extractor, f file) (it 
 	if idErr == nil && l.current != nil && l.current(f, id) {
 		return it, errUnchanged
 	}
-	kind, err := media.Kind(ctx, f.path)
+	found, err := media.Identify(ctx, f.path)
 	if errors.Is(err, media.ErrNotMedia) && !f.named {
 		return it, errSkipped
 	} else if err := cmp.Or(err, idErr); err != nil {
 		return it, err
 	}
+	kind := found.Kind
 	p, err := l.choose(kind)
 	if err != nil {
 		return it, err
@@ -67,7 +68,7 @@ func (l *loader) readMedia(ctx context.Context, e *media.Extractor, f file) (it 
 	} else if p.Media() != kind && !soundtrack {
 		return it, fmt.Errorf("it is %s, which profile %q is not for", kind, p.Name)
 	}
-	it.Item, err = e.File(ctx, f.path, p)
+	it.Item, err = e.Item(ctx, found, p)
 	it.ID, it.Source = id, media.SourceOf(f.absolute, f.info)
 	return it, err
 }
