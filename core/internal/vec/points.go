@@ -50,6 +50,7 @@ func (p *Points) MarkGrid() {
 	if p.Grid = p.Dims <= MaxGridDims; p.Grid {
 		p.norms = Resize(p.norms, p.Stride)
 		columnNorms(p.norms, p.Coords, p.Dims)
+		leave()
 	}
 }
 

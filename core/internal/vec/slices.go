@@ -21,6 +21,7 @@ const (
 func Map(op Op, dst, a, b []float32) {
 	n := len(dst) &^ (Pad - 1)
 	mapOp(op, dst[:n], a[:n], b[:n])
+	leave()
 	mapOpPlain(op, dst[n:], a[n:len(dst)], b[n:len(dst)])
 }
 
@@ -28,6 +29,7 @@ func Map(op Op, dst, a, b []float32) {
 func Affine(dst, a []float32, scale, offset float32) {
 	n := len(dst) &^ (Pad - 1)
 	affine(dst[:n], a[:n], scale, offset)
+	leave()
 	affinePlain(dst[n:], a[n:len(dst)], scale, offset)
 }
 
@@ -35,6 +37,7 @@ func Affine(dst, a []float32, scale, offset float32) {
 func AddScaled(dst, a []float32, scale float32) {
 	n := len(dst) &^ (Pad - 1)
 	addScaled(dst[:n], a[:n], scale)
+	leave()
 	addScaledPlain(dst[n:], a[n:len(dst)], scale)
 }
 
@@ -42,11 +45,15 @@ func AddScaled(dst, a []float32, scale float32) {
 // a multiple of Pad. It rounds after each product and each sum, on every machine.
 func Combine(dst, rows, factors []float32, offset float32) {
 	combine(dst, rows[:len(dst)*len(factors)], factors, offset)
+	leave()
 }
 
 // Round sets dst[i] to the whole number nearest to a[i] within [low, high], both
 // whole numbers below 2²² in size. The length is a multiple of Pad.
-func Round(dst, a []float32, low, high float32) { round(dst, a[:len(dst)], low, high) }
+func Round(dst, a []float32, low, high float32) {
+	round(dst, a[:len(dst)], low, high)
+	leave()
+}
 
 // Dot is the dot product of slices whose length is a multiple of Pad.
 func Dot(a, b []float32) float32 { return dot(a, b[:len(a)]) }
@@ -55,6 +62,7 @@ func Dot(a, b []float32) float32 { return dot(a, b[:len(a)]) }
 // sets labels[j] to label. The length is a multiple of Pad.
 func KeepNearest(best []float32, labels []int32, distances []float32, label int32) {
 	keepNearest(best, labels[:len(best)], distances[:len(best)], label)
+	leave()
 }
 
 // rounder, added to a float32 below 2²² in size, leaves no bits for a fraction.
