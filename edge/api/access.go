@@ -78,7 +78,7 @@ func (s *server) identify(r *http.Request) (*Grant, error) {
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, nil
+		token = "" // no token has this hash, but tokens that cannot be reached should say so
 	}
 	return s.Tokens.Find(Hash(strings.TrimSpace(token)))
 }

@@ -36,8 +36,30 @@ type Record struct {
 const (
 	prefix    = "smb_"
 	extension = ".json"
-	idLength  = 12
 )
+
+// IDLength is how much of a token's hash is its ID.
+const IDLength = 12
+
+// New makes a token and its record.
+func New(name string, can []api.Right, collections []string) (token string, r Record) {
+	token = prefix + rand.Text()
+	return token, Record{Grant: api.Grant{ID: IDOf(token), Can: can, Collections: collections}, Name: name, Created: time.Now().UTC().Truncate(time.Second)}
+}
+
+// IDOf returns the ID of a token, and leaves an ID as it is.
+func IDOf(token string) string {
+	if strings.HasPrefix(token, prefix) {
+		return api.Hash(token)[:IDLength]
+	}
+	return token
+}
+
+// Parse reads a record's JSON. A misspelt "collections" must not widen a token, so it is strict.
+func Parse(data []byte) (r Record, err error) {
+	err = json.Unmarshal(data, &r, json.RejectUnknownMembers(true))
+	return r, err
+}
 
 // In returns the tokens of the store in a folder.
 func In(dir string) *Folder { return &Folder{path: filepath.Join(dir, "tokens")} }
@@ -66,23 +88,21 @@ func (f *Folder) Find(hash string) (*api.Grant, error) {
 }
 
 func (f *Folder) read(name string) (r Record, err error) {
-	r.file = filepath.Join(f.path, name)
-	data, err := os.ReadFile(r.file)
+	file := filepath.Join(f.path, name)
+	data, err := os.ReadFile(file)
 	if err != nil {
 		return r, err
 	}
-	// A misspelt "collections" must not widen a token.
-	if err := json.Unmarshal(data, &r, json.RejectUnknownMembers(true)); err != nil {
-		return r, fmt.Errorf("%s is damaged; delete it: %w", r.file, err)
+	if r, err = Parse(data); err != nil {
+		return r, fmt.Errorf("%s is damaged; delete it: %w", file, err)
 	}
+	r.file = file
 	return r, nil
 }
 
 // Create makes a token, which cannot be had again.
 func (f *Folder) Create(name string, can []api.Right, collections []string) (token string, r Record, err error) {
-	token = prefix + rand.Text()
-	hash := api.Hash(token)
-	r = Record{Grant: api.Grant{ID: hash[:idLength], Can: can, Collections: collections}, Name: name, Created: time.Now().UTC().Truncate(time.Second)}
+	token, r = New(name, can, collections)
 	data, err := json.Marshal(r)
 	if err != nil {
 		return "", r, err
@@ -100,7 +120,7 @@ func (f *Folder) Create(name string, can []api.Right, collections []string) (tok
 		return "", r, err
 	}
 	defer f.sync()
-	return token, r, os.Rename(draft.Name(), filepath.Join(f.path, hash+extension))
+	return token, r, os.Rename(draft.Name(), filepath.Join(f.path, api.Hash(token)+extension))
 }
 
 // sync has a change outlast a power cut, on systems that can sync a folder.
@@ -132,9 +152,7 @@ func (f *Folder) List() (all []Record, err error) {
 
 // Revoke ends a token, given its ID or itself.
 func (f *Folder) Revoke(id string) error {
-	if strings.HasPrefix(id, prefix) {
-		id = api.Hash(id)[:idLength]
-	}
+	id = IDOf(id)
 	all, err := f.List()
 	for _, r := range all {
 		if r.ID == id {
