@@ -1,0 +1,108 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/semblance/semblance/core/refine"
+)
+
+var (
+	graphShape = "m = 16, ef_construction = 64"
+	// graphBreadth is hnsw.ef_search. Where more rows are wanted, an iterative scan goes on for them.
+	graphBreadth = 200
+	// graphRows is how many candidates a search for ten takes from the graph.
+	graphRows = 200
+	// mostByGraph is the largest n that the graph answers.
+	mostByGraph = 200
+)
+
+// UseHNSW gives a collection an HNSW index, or takes it away, and waits for that to be done.
+// With one, a search by SQFD for the nearest to one window, with no filter or radius, is
+// quicker and no longer exact. A collection that is too small gets its index as it grows.
+func (s *Store) UseHNSW(ctx context.Context, name string, wanted bool) error {
+	c, err := s.find(ctx, name)
+	if err != nil {
+		return err
+	}
+	err = c.update(ctx, func(tx pgx.Tx, _ state) error {
+		_, err := tx.Exec(ctx, "UPDATE semblance.collections SET hnsw = $2 WHERE number = $1", c.number, wanted)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.asMaintainer(ctx, true, func(m maintainer) error {
+		if err := m.run(ctx); err != nil || wanted {
+			return err
+		}
+		return m.dropGraphs(ctx) // a build that was stopped leaves one that no state tells of
+	})
+}
+
+// graphed is the expression that a basis's graph is built on. Only a query that repeats it is approximate.
+func graphed(b *basis) string { return fmt.Sprintf("(whole::halfvec(%d))", b.WholeLength()) }
+
+// tryGraph offers the graph's candidates, if the search is one that it may answer.
+func (s *search) tryGraph(p probe) (done bool, err error) {
+	if !s.wantsGraph || s.graph != p.id || p.count != s.windows || len(p.vectors) != 1 ||
+		s.metric != refine.SQFD || s.n > mostByGraph || len(s.filter.tags) > 0 || !math.IsInf(s.Limit(), 1) {
+		return false, nil
+	}
+	q := s.boundsUnder(p)
+	err = s.offerNearest(q, graphed(p.basis)+" <-> "+q.arg(guess(p.vectors[0])), graphRows+max(0, s.n-10)*4)
+	// The candidates may be the windows of fewer than n recordings.
+	return !math.IsInf(s.Limit(), 1), err
+}
+
+func (s state) wantedGraph() int64 {
+	if s.wantsGraph {
+		return s.basis
+	}
+	return 0
+}
+
+func (c *Collection) graphPrefix() string { return fmt.Sprintf("hnsw_%d_", c.number) }
+
+// replaceGraph leaves the collection with just the graph that it should have. Searches are exact meanwhile.
+func (m maintainer) replaceGraph(ctx context.Context, s state, b *basis) error {
+	note := func(graph int64) error {
+		_, err := m.conn.Exec(ctx, "UPDATE semblance.collections SET graph = $2 WHERE number = $1", m.number, graph)
+		return err
+	}
+	if err := note(0); err != nil {
+		return err
+	}
+	if err := m.dropGraphs(ctx); err != nil || s.wantedGraph() == 0 {
+		return err
+	}
+	err := m.onEachDatabase(ctx, fmt.Sprintf("CREATE INDEX CONCURRENTLY %s%x ON semblance.bounds USING hnsw (%s halfvec_l2_ops) WITH (%s) WHERE collection = %d AND basis = '%d'",
+		m.graphPrefix(), uint64(s.basis), graphed(b), graphShape, m.number, s.basis))
+	if err != nil {
+		return err
+	}
+	return note(s.basis)
+}
+
+func (m maintainer) dropGraphs(ctx context.Context) error {
+	find := fmt.Sprintf("SELECT indexname::text FROM pg_indexes WHERE schemaname = 'semblance' AND starts_with(indexname, '%s')", m.graphPrefix())
+	if m.shards > 0 {
+		parts := make([]string, m.shards)
+		for i := range parts {
+			parts[i] = fmt.Sprintf("SELECT * FROM semblance.dblink('%s', $$%s$$) AS found (name text)", serverName(i), find)
+		}
+		find = strings.Join(parts, " UNION ")
+	}
+	rows, _ := m.conn.Query(ctx, find) // the rows hold the error
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, name := range names {
+		if err == nil {
+			err = m.onEachDatabase(ctx, "DROP INDEX CONCURRENTLY IF EXISTS "+pgx.Identifier{"semblance", name}.Sanitize())
+		}
+	}
+	return err
+}
