@@ -37,6 +37,7 @@ type commands struct {
 	Transfer transferCommands `embed:""`
 	Serve    serveCommand     `cmd:"" help:"Serve the HTTP API and the web app."`
 	Token    tokenCommands    `cmd:"" help:"Make, list and revoke the server's tokens, even while it runs."`
+	Postgres postgresCommands `cmd:"" help:"Shard a PostgreSQL database, or give a collection there an HNSW index."`
 	Version  versionCommand   `cmd:"" help:"Print the version."`
 
 	JSON bool `name:"json" help:"Print JSON, one value a line."`

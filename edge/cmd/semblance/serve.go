@@ -22,14 +22,13 @@ import (
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
-	"github.com/semblance/semblance/edge/store/tokens"
 	"github.com/semblance/semblance/edge/wire"
 	"github.com/semblance/semblance/www"
 )
 
 type serveCommand struct {
 	Listen      string        `default:"127.0.0.1:8080" env:"SEMBLANCE_LISTEN" help:"The address to listen on. Beyond loopback it needs tokens."`
-	Where       folderFlag    `embed:""`
+	Where       storeFlags    `embed:""`
 	AllowOrigin []string      `placeholder:"ORIGIN" env:"SEMBLANCE_ALLOW_ORIGIN" help:"Other sites whose pages may call the API, such as https://shop.example."`
 	TLSCert     string        `name:"tls-cert" and:"tls" placeholder:"FILE" env:"SEMBLANCE_TLS_CERT" help:"Serve HTTPS with this certificate."`
 	TLSKey      string        `name:"tls-key" and:"tls" placeholder:"FILE" env:"SEMBLANCE_TLS_KEY" help:"The certificate's key."`
@@ -49,7 +48,7 @@ const (
 )
 
 // check refuses settings that make no sense, or would open a server with no tokens to others.
-func (cmd serveCommand) check(keys *tokens.Folder) error {
+func (cmd serveCommand) check(keys keyring) error {
 	all, err := keys.List()
 	switch {
 	case err != nil:
@@ -70,11 +69,12 @@ func (cmd serveCommand) check(keys *tokens.Folder) error {
 }
 
 func (cmd serveCommand) Run(c *console) (err error) {
-	dir, err := cmd.Where.folder()
+	// In PostgreSQL, tokens have connections of their own, so that a refusal never waits for searches.
+	keys, err := cmd.Where.tokens(c)
 	if err != nil {
 		return err
 	}
-	keys := tokens.In(dir)
+	defer keys.Close()
 	if err := cmd.check(keys); err != nil {
 		return err
 	}
@@ -82,32 +82,37 @@ func (cmd serveCommand) Run(c *console) (err error) {
 	log := cmd.logger(c)
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(log)
-	db, err := cmd.Where.open(bolt.Write)
+	db, dir, err := cmd.open(c)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	// Every collection is read now, so that damage is found before any request.
 	all, err := store.DescribeAll(c, db)
-	if err != nil {
+	if errors.Is(err, store.ErrUnavailable) {
+		log.Warn("requests will fail until the store is whole", "error", err)
+	} else if err != nil {
 		return err
 	}
 	listener, address, err := cmd.listen()
 	if err != nil {
 		return err
 	}
-	_ = os.WriteFile(filepath.Join(dir, addressFile), []byte(address), 0o600) // a full disk must not stop searches
-	defer os.Remove(filepath.Join(dir, addressFile))
 	options := api.Options{
-		Catalog: db, App: www.Files, Originals: media.NewOriginals(), Log: log, Tokens: keys, Origins: cmd.AllowOrigin, Metrics: metrics.New(db),
+		Catalog: db, App: www.Files, Log: log, Tokens: keys, Origins: cmd.AllowOrigin, Metrics: metrics.New(db),
 		Limits: api.Limits{Rate: cmd.Rate, QueryTime: cmd.QueryTime, Requests: cmd.MaxRequests},
+	}
+	if dir != "" {
+		_ = os.WriteFile(filepath.Join(dir, addressFile), []byte(address), 0o600) // a full disk must not stop searches
+		defer os.Remove(filepath.Join(dir, addressFile))
+		options.Originals = media.NewOriginals()
 	}
 	if cmd.BehindProxy {
 		options.ClientAddress = echo.ExtractIPFromXFFHeader()
 	}
 	c.note("serving %s at %s", plural(len(all), "collection"), address)
 	for _, description := range all {
-		if keys.Required() && hasPathsAsIDs(c, db, description.Name) {
+		if dir != "" && keys.Required() && hasPathsAsIDs(c, db, description.Name) {
 			log.Warn("search tokens will see absolute paths as IDs; index with --root to avoid that", "collection", description.Name)
 		}
 	}
@@ -115,6 +120,18 @@ func (cmd serveCommand) Run(c *console) (err error) {
 		Handler: api.New(options), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: transferTime, WriteTimeout: 2*transferTime + cmd.QueryTime, IdleTimeout: transferTime,
 	})
+}
+
+// open also returns the store's folder. PostgreSQL has none, and its servers show no files.
+func (cmd serveCommand) open(ctx context.Context) (db database, dir string, err error) {
+	if chosen, _ := cmd.Where.choose(""); chosen == inPostgres { // opening the tokens has reported any error
+		db, err = cmd.Where.openPostgres(ctx, bolt.Write)
+		return db, "", err
+	}
+	if dir, err = cmd.Where.folder(); err == nil {
+		db, err = cmd.Where.openFolder(bolt.Write)
+	}
+	return db, dir, err
 }
 
 func (cmd serveCommand) logger(c *console) *slog.Logger {

@@ -18,20 +18,15 @@ type tokenCommands struct {
 	Revoke revokeTokenCommand `cmd:"" help:"End a token, at once."`
 }
 
-func (f folderFlag) tokens() (*tokens.Folder, error) {
-	dir, err := f.folder()
-	return tokens.In(dir), err
-}
-
 type createTokenCommand struct {
 	Can         []api.Right `default:"match" enum:"match,search,add,monitor,admin" help:"Any of match, search, add, monitor and admin."`
 	Collections []string    `name:"collection" short:"c" placeholder:"C" help:"Hold the token to these collections. Default: all."`
 	Name        string      `help:"A note of what the token is for."`
-	Where       folderFlag  `embed:""`
+	Where       storeFlags  `embed:""`
 }
 
 func (cmd createTokenCommand) Run(c *console) error {
-	folder, err := cmd.Where.tokens()
+	var err error
 	if cmd.Collections != nil && len(cmd.Collections) == 0 || len(cmd.Can) == 0 {
 		err = errors.New("--can and --collection cannot be empty") // as from a variable that is not set
 	}
@@ -41,7 +36,12 @@ func (cmd createTokenCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	token, record, err := folder.Create(cmd.Name, cmd.Can, cmd.Collections)
+	keys, err := cmd.Where.tokens(c)
+	if err != nil {
+		return err
+	}
+	defer keys.Close()
+	token, record, err := keys.Create(cmd.Name, cmd.Can, cmd.Collections)
 	if err != nil {
 		return err
 	}
@@ -57,15 +57,16 @@ func rightsOf(r tokens.Record) string {
 }
 
 type listTokensCommand struct {
-	Where folderFlag `embed:""`
+	Where storeFlags `embed:""`
 }
 
 func (cmd listTokensCommand) Run(c *console) error {
-	folder, err := cmd.Where.tokens()
+	keys, err := cmd.Where.tokens(c)
 	if err != nil {
 		return err
 	}
-	all, err := folder.List()
+	defer keys.Close()
+	all, err := keys.List()
 	for _, r := range all {
 		err = errors.Join(err, c.print(r, "%s\t%s\t%s\t%s\n", r.ID, r.Created.Format(time.DateOnly), rightsOf(r), printable(r.Name)))
 	}
@@ -74,13 +75,14 @@ func (cmd listTokensCommand) Run(c *console) error {
 
 type revokeTokenCommand struct {
 	ID    string     `arg:"" help:"The token's ID, or the token."`
-	Where folderFlag `embed:""`
+	Where storeFlags `embed:""`
 }
 
-func (cmd revokeTokenCommand) Run(*console) error {
-	folder, err := cmd.Where.tokens()
+func (cmd revokeTokenCommand) Run(c *console) error {
+	keys, err := cmd.Where.tokens(c)
 	if err != nil {
 		return err
 	}
-	return folder.Revoke(cmd.ID)
+	defer keys.Close()
+	return keys.Revoke(cmd.ID)
 }
