@@ -54,8 +54,12 @@ func ParseProfile(data jsontext.Value) (profile.Profile, error) {
 	if err != nil {
 		return base, signature.Invalid("features", "must name a built-in profile: %v", profile.Names())
 	}
+	// JavaScript writes NaN as null, which would be read as a weight of 0.
+	var strict struct {
+		Weights *Numbers `json:"weights"`
+	}
 	w = FromProfile(base)
-	if err := Unmarshal(data, &w); err != nil {
+	if err := cmp.Or(Unmarshal(data, &strict), Unmarshal(data, &w)); err != nil {
 		return base, err
 	}
 	return profile.Define(profile.Profile{

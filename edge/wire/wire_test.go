@@ -8,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/semblance/semblance/core/profile"
@@ -55,6 +56,13 @@ func FuzzParseProfile(f *testing.F) {
 			t.Fatalf("%+v came back as %+v: %v", p, again, errors.Join(err, writeErr, readErr))
 		}
 	})
+}
+
+func TestANullWeightIsNotReadAsZero(t *testing.T) {
+	_, err := wire.ParseProfile([]byte(`{"features":"points","weights":[1,null]}`))
+	if err == nil || !strings.Contains(err.Error(), "weights[1]: is null") {
+		t.Error(err)
+	}
 }
 
 // An item that is accepted must come back the same from both of its forms.
