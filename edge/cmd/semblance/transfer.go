@@ -90,6 +90,8 @@ func (cmd exportCommand) Run(c *console) error {
 		}
 		if piped {
 			return write(c.out)
+		} else if err := os.MkdirAll(filepath.Dir(cmd.Output), 0o777); err != nil {
+			return err
 		} else if err := replaceFile(cmd.Output, write); err != nil {
 			return err
 		}

@@ -26,6 +26,7 @@ func TestExportThenImportGivesBackTheCollectionWithNoAbsolutePath(t *testing.T) 
 	s.write("one.jsonl", strings.Replace(s.run("extract photos/a.png -k 9 --root photos", 0), `"meta":{}`, `"meta":{"tags":["x",1]}`, 1))
 	s.run("index one.jsonl", 0)
 	s.run("export -o all.sma", 0, "4 items")
+	s.run("export -o new/folder/all.sma", 0, "4 items")
 	s.run("export -o all.jsonl", 0, "does not define profile")
 	if strings.Contains(s.contents("all.sma")+s.contents("all.jsonl"), here) || s.run("export", 0) != s.contents("all.sma") {
 		t.Error("an export holds an absolute path, or differs from the last")
