@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -128,7 +129,11 @@ func checkFormat(tx *bbolt.Tx) error {
 
 // explainFull goes by the end of the text, since bbolt does not wrap a failure to grow its file.
 func explainFull(err error) error {
-	for _, cause := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
+	causes := []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
+	if runtime.GOOS == "windows" {
+		causes = []syscall.Errno{39, 112, 1295} // ERROR_HANDLE_DISK_FULL, ERROR_DISK_FULL, ERROR_DISK_QUOTA_EXCEEDED
+	}
+	for _, cause := range causes {
 		if err != nil && strings.HasSuffix(err.Error(), ": "+cause.Error()) {
 			return fmt.Errorf("%w: %w", store.ErrFull, err)
 		}
