@@ -37,6 +37,7 @@ type Item struct {
 type Collection struct {
 	profile profile.Profile
 	store   Store
+	small   bool
 	state   atomic.Pointer[state]
 	workers sync.Pool
 
@@ -64,41 +65,11 @@ type state struct {
 	leftUnsorted int
 	// items and windows count the living.
 	items, windows int
+	// bytes is the memory of the living, and deadBytes that of the removed who still have rows.
+	bytes, deadBytes int
 	// dims and total are those of the first signature that was ever added.
 	dims  int
 	total float64
-}
-
-// entry is a stored item. Only removed ever changes.
-type entry struct {
-	id, source string
-	meta       []byte
-	tags       []uint64
-	windows    []window
-	key        uint64
-	removed    atomic.Uint64 // the version that removed it, or 0
-}
-
-type window struct {
-	refine.Window
-	end  float64
-	item *entry
-}
-
-func (e *entry) livesIn(s *state) bool {
-	removed := e.removed.Load()
-	return removed == 0 || removed > s.version
-}
-
-func (w *window) candidate() refine.Candidate {
-	return refine.Candidate{ID: w.item.id, Meta: w.item.meta, Timed: w.end > 0, Window: &w.Window}
-}
-
-func (w *window) shelf() int {
-	if w.Part {
-		return 1
-	}
-	return 0
 }
 
 // New returns an empty collection of a built-in or defined profile. Every change goes to
@@ -159,11 +130,11 @@ func (c *Collection) Get(id string) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
-	return Item{Item: c.item(e), Source: e.source}, nil
+	return Item{Item: c.item(e), Source: e.source()}, nil
 }
 
 func (c *Collection) item(e *entry) signature.Item {
-	it := signature.Item{ID: e.id, Profile: c.profile.SignatureName(), Meta: e.meta, Windows: make([]signature.Window, len(e.windows))}
+	it := signature.Item{ID: e.id(), Profile: c.profile.SignatureName(), Meta: e.meta(), Windows: make([]signature.Window, len(e.windows))}
 	for i, w := range e.windows {
 		it.Windows[i] = signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part}
 	}
@@ -178,11 +149,11 @@ func (c *Collection) After(id string, n int) iter.Seq[Item] {
 	var entries []*entry
 	var last *entry
 	trim := func() {
-		slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id, b.id) })
+		slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id(), b.id()) })
 		entries = entries[:min(n, len(entries))]
 	}
 	for w := range c.state.Load().living() {
-		if e := w.item; w.Number == 0 && e.id > id && (last == nil || e.id < last.id) {
+		if e := w.item; w.Number == 0 && e.id() > id && (last == nil || e.id() < last.id()) {
 			if entries = append(entries, e); len(entries) > 2*n {
 				trim()
 				last = entries[n-1]
@@ -192,7 +163,7 @@ func (c *Collection) After(id string, n int) iter.Seq[Item] {
 	trim()
 	return func(yield func(Item) bool) {
 		for _, e := range entries {
-			if !yield(Item{Item: c.item(e), Source: e.source}) {
+			if !yield(Item{Item: c.item(e), Source: e.source()}) {
 				return
 			}
 		}

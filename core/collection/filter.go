@@ -69,12 +69,14 @@ func (all clauses) mayAdmit(bits uint64) bool {
 	return true
 }
 
-func (all clauses) admits(tags []uint64) bool {
+// admits takes an item's tags as they are stored.
+func (all clauses) admits(tags []byte) bool {
 	for _, c := range all {
-		if !slices.ContainsFunc(tags, func(tag uint64) bool {
-			_, found := slices.BinarySearch(c.tags, tag)
-			return found
-		}) {
+		found := false
+		for at := 0; at < len(tags) && !found; at += 8 {
+			_, found = slices.BinarySearch(c.tags, le.Uint64(tags[at:]))
+		}
+		if !found {
 			return false
 		}
 	}

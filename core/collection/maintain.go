@@ -35,6 +35,10 @@ func (s *state) needsTraining() bool {
 	return s.windows >= max(FirstTraining, RetrainingGrowth*s.trainedAt)
 }
 
+func (c *Collection) needsTraining(s *state) bool {
+	return s.needsTraining() && (!c.small || s.trainedAt < smallLastTraining)
+}
+
 func (s *state) needsBuild() bool {
 	dead := s.rows[0].Len() + s.rows[1].Len() - s.windows
 	unsorted := s.rows[0].Unsorted() + s.rows[1].Unsorted() - s.leftUnsorted
@@ -44,12 +48,12 @@ func (s *state) needsBuild() bool {
 // NeedsMaintenance reports whether Maintain has work to do.
 func (c *Collection) NeedsMaintenance() bool {
 	s := c.state.Load()
-	return s.needsTraining() || s.needsBuild()
+	return c.needsTraining(s) || s.needsBuild() || c.small && s.deadBytes > smallDeadBytes
 }
 
 // Maintain trains a basis when the collection has grown enough, sorts new rows into
 // blocks, and frees removed ones. It makes searches quicker and changes no answer.
-// Searches and writes go on meanwhile. If ctx ends, nothing is lost.
+// Searches and writes go on meanwhile, unless it came from [NewSmall]. If ctx ends, nothing is lost.
 func (c *Collection) Maintain(ctx context.Context) error {
 	c.maintaining.Lock()
 	defer c.maintaining.Unlock()
@@ -74,6 +78,11 @@ func (c *Collection) Maintain(ctx context.Context) error {
 			}
 		})
 	}
+	build := index.Build[*window]
+	if c.small {
+		// Rows that have begun to move cannot be left as they were.
+		build, ctx = index.BuildInPlace, context.WithoutCancel(ctx)
+	}
 	var built [2]index.Index[*window]
 	var leftUnsorted int
 	for shelf, rows := range before.rows {
@@ -83,7 +92,7 @@ func (c *Collection) Maintain(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		built[shelf] = index.Build(rows, func(w *window) bool { return w.item.livesIn(before) })
+		built[shelf] = build(rows, func(w *window) bool { return w.item.livesIn(before) })
 		leftUnsorted += built[shelf].Unsorted()
 	}
 
@@ -92,7 +101,7 @@ func (c *Collection) Maintain(ctx context.Context) error {
 	for shelf := range built {
 		next.rows[shelf] = carry(built[shelf], next.rows[shelf], before.rows[shelf].Len())
 	}
-	next.basis, next.trainedAt, next.leftUnsorted = basis, trainedAt, leftUnsorted
+	next.basis, next.trainedAt, next.leftUnsorted, next.deadBytes = basis, trainedAt, leftUnsorted, next.deadBytes-before.deadBytes
 	if err = ctx.Err(); err == nil {
 		c.state.Store(&next)
 	}
@@ -105,7 +114,7 @@ func (c *Collection) Maintain(ctx context.Context) error {
 
 // train returns the basis that s should have.
 func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err error) {
-	if !s.needsTraining() {
+	if !c.needsTraining(s) {
 		return s.basis, s.trainedAt, nil
 	}
 	signatures := make([]sqfd.Prepared, 0, s.windows)
@@ -113,7 +122,11 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	for w := range s.living() {
 		signatures, words = append(signatures, w.Prepared), words+len(w.Words())
 	}
-	basis, err = index.Train(c.profile.Kernel, signatures, sizeFor(s.windows, words/s.windows))
+	size := sizeFor(s.windows, words/s.windows)
+	if c.small {
+		size = smallBasis
+	}
+	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {
 		basis, err = s.basis, nil
 	}

@@ -69,7 +69,7 @@ func (p *pass) Limit() float64 {
 }
 
 func (p *pass) wants(w *window) bool {
-	return w.item.livesIn(p.state) && w.item != p.exclude && p.filter.admits(w.item.tags)
+	return w.item.livesIn(p.state) && w.item != p.exclude && p.filter.admits(w.item.tags())
 }
 
 // Warm reads a word of each cache line that refining will need. The reads overlap.
@@ -92,7 +92,7 @@ func (p *pass) Refine(w *window) {
 		return
 	}
 	if p.Offer(w.candidate()); p.offered != nil {
-		p.offered[w.item.id] = w.item
+		p.offered[w.item.id()] = w.item
 	}
 }
 
@@ -110,13 +110,11 @@ func (q Query) validate() error {
 
 // begin checks a query and starts its loop. The caller returns the pass's worker.
 func (c *Collection) begin(ctx context.Context, q Query) (*pass, error) {
-	if err := q.validate(); err != nil {
+	metric, n, radius, err := q.Resolve()
+	if err != nil {
 		return nil, err
 	}
-	p := &pass{ctx: ctx, n: cmp.Or(q.N, DefaultN), radius: math.Inf(1), metric: cmp.Or(q.Metric, refine.SQFD), filter: q.Filter.compile(), ground: c.profile.EMDGround}
-	if q.Radius != nil {
-		p.n, p.radius = cmp.Or(q.N, math.MaxInt32), *q.Radius
-	}
+	p := &pass{ctx: ctx, n: n, radius: radius, metric: metric, filter: q.Filter.compile(), ground: c.profile.EMDGround}
 	c.naming.RLock()
 	p.state = c.state.Load()
 	if len(q.Item.Windows) == 0 && q.Item.ID != "" {

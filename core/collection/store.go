@@ -52,11 +52,8 @@ func (c *Collection) save(added []*staged, removed []*entry) error {
 	var change Change
 	for _, s := range added {
 		b := signature.AppendItem(make([]byte, 0, 1280), c.item(s.entry))
-		b = append(le.AppendUint32(b, uint32(len(s.source))), s.source...)
-		b = le.AppendUint32(b, uint32(len(s.tags)))
-		for _, tag := range s.tags {
-			b = le.AppendUint64(b, tag)
-		}
+		b = append(le.AppendUint32(b, uint32(len(s.source()))), s.source()...)
+		b = append(le.AppendUint32(b, uint32(len(s.tags())/8)), s.tags()...)
 		for _, row := range s.rows {
 			b = appendWords(le.AppendUint64(b, math.Float64bits(row.Ref.Self)), row.Sketch)
 		}
@@ -108,7 +105,7 @@ func (c *Collection) saveProjections(s *state) error {
 	change := Change{Basis: append(le.AppendUint64(nil, uint64(s.trainedAt)), s.basis.Bytes()...)}
 	for len(places) > 0 {
 		c.writing.Lock()
-		for size := 0; len(places) > 0 && size < 16<<20; {
+		for size := 0; len(places) > 0 && size < c.commitBytes(); {
 			e := places[0].window.item
 			rows := make([]index.Row[*window], len(e.windows))
 			for _, p := range places[:len(rows)] {
@@ -135,21 +132,17 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 	defer c.writing.Unlock()
 	w := c.borrow()
 	defer c.workers.Put(w)
-	var first state
+	var stored *index.Basis
 	if len(basis) > 8 {
-		// A basis that cannot be read is only trained again.
-		if b, err := index.ReadBasis(basis[8:], c.profile.Kernel); err == nil {
-			first.basis, first.trainedAt = b, int(le.Uint64(basis))
-		}
+		stored, _ = index.ReadBasis(basis[8:], c.profile.Kernel) // one that cannot be read is only trained again
 	}
-	c.state.Store(&first)
 	// The index copies its rows, so each batch reuses the memory of the last.
-	memory := make([]staged, 1024)
+	memory := make([]staged, 256)
 	var batch []*staged
-	shape := first
+	var shape state
 	flush := func() {
 		next := *c.state.Load()
-		next.dims, next.total = shape.dims, shape.total
+		next.dims, next.total, next.basis, next.trainedAt = shape.dims, shape.total, shape.basis, shape.trainedAt
 		c.publish(next, batch, nil)
 		batch = batch[:0]
 	}
@@ -158,12 +151,16 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 			return err
 		}
 		s := &memory[len(batch)]
-		err = s.read(record, first.basis)
+		err = s.read(record, stored)
 		if err == nil {
 			err = c.fits(&shape, s.windows[0].Packed)
 		}
 		if err != nil {
 			return fmt.Errorf("%w: record %d: %s", ErrDamaged, record.Key, err.Error())
+		}
+		// A collection that was emptied may since have been filled with points of other dimensions.
+		if stored != nil && stored.Dims() == shape.dims {
+			shape.basis, shape.trainedAt = stored, int(le.Uint64(basis))
 		}
 		s.project(w, &shape)
 		if c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s); len(batch) == len(memory) {
@@ -204,18 +201,20 @@ func (s *staged) read(r Record, basis *index.Basis) error {
 	if err != nil {
 		return err
 	}
-	e := &entry{id: it.ID, meta: it.Meta, key: r.Key, windows: make([]window, len(it.Windows))}
-	s.entry, s.basis, s.rows = e, nil, slices.Grow(s.rows[:0], len(it.Windows))[:len(it.Windows)]
 	data, projections := cursor(rest), cursor(r.Projection)
-	e.source = string(data.take(int(le.Uint32(data.take(4)))))
+	source := string(data.take(int(le.Uint32(data.take(4)))))
+	tags := make([]uint64, 0, 16)
 	for n := le.Uint32(data.take(4)); n > 0 && data != nil; n-- {
-		e.tags = append(e.tags, le.Uint64(data.take(8)))
+		tags = append(tags, le.Uint64(data.take(8)))
 	}
+	e := newEntry(Item{Item: it, Source: source}, tags)
+	e.key = r.Key
+	s.entry, s.basis, s.rows = e, nil, slices.Grow(s.rows[:0], len(it.Windows))[:len(it.Windows)]
 	current := basis != nil && le.Uint64(projections.take(8)) == basis.ID()
 	for i, w := range it.Windows {
 		prepared := sqfd.Prepared{Packed: w.Signature, Self: math.Float64frombits(le.Uint64(data.take(8)))}
 		e.windows[i] = window{refine.Window{Prepared: prepared, Start: w.Start, Number: int32(i), Part: w.Part}, w.End, e}
-		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: readWords(&data, s.rows[i].Sketch)}
+		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(tags), Sketch: readWords(&data, s.rows[i].Sketch)}
 		if current {
 			row.Projection = readWords(&projections, s.rows[i].Projection)
 			current = projections != nil && len(row.Projection) == basis.Words()

@@ -11,6 +11,8 @@ import (
 // ErrExists is wrapped by the error for an ID that is taken, in a batch that may not replace.
 var ErrExists = errors.New("exists already")
 
+var errNoID = signature.Invalid("id", "is missing")
+
 // Batch is a change that is made whole or not at all.
 type Batch struct {
 	// Put adds items, or replaces those with the same IDs. Of two with one ID, the later wins.
@@ -37,16 +39,17 @@ type staged struct {
 
 func (c *Collection) stage(w *worker, it Item) (staged, error) {
 	if it.ID == "" {
-		return staged{}, signature.Invalid("id", "is missing")
+		return staged{}, errNoID
 	}
 	if err := c.profile.Check(it.Item); err != nil {
 		return staged{}, err
 	}
-	e := &entry{id: it.ID, source: it.Source, meta: it.Meta, tags: tagsOf(it.Fields), windows: make([]window, len(it.Windows))}
+	tags := tagsOf(it.Fields)
+	e := newEntry(it, tags)
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
 	for i, prepared := range w.Prepare(it.Item) {
 		e.windows[i] = window{prepared, it.Windows[i].End, e}
-		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(e.tags), Sketch: sketch(prepared.Packed)}
+		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(tags), Sketch: sketch(prepared.Packed)}
 	}
 	return s, nil
 }
@@ -114,14 +117,14 @@ func (c *Collection) commit(w *worker, writes []*write) {
 			outcome[id] = nil
 		}
 		for i := range x.staged {
-			outcome[x.staged[i].id] = &x.staged[i]
+			outcome[x.staged[i].id()] = &x.staged[i]
 		}
 	}
 	var added []*staged
 	var removed []*entry
 	for _, x := range accepted {
 		for i := range x.staged {
-			if s := &x.staged[i]; outcome[s.id] == s {
+			if s := &x.staged[i]; outcome[s.id()] == s {
 				c.lastKey++
 				s.key, added = c.lastKey, append(added, s)
 				s.project(w, &next)
@@ -156,12 +159,12 @@ func (c *Collection) check(next *state, x *write, outcome map[string]*staged) er
 	}
 	shape := *next
 	for _, s := range x.staged {
-		if x.KeepExisting && exists(s.id) {
-			return about(s.id, ErrExists)
+		if x.KeepExisting && exists(s.id()) {
+			return about(s.id(), ErrExists)
 		}
 		for i := range s.windows {
 			if err := c.fits(&shape, s.windows[i].Packed); err != nil {
-				return about(s.id, err)
+				return about(s.id(), err)
 			}
 		}
 	}
@@ -187,12 +190,13 @@ func (c *Collection) publish(next state, added []*staged, removed []*entry) {
 	defer c.naming.Unlock()
 	for _, e := range removed {
 		e.removed.Store(next.version)
-		delete(c.byID, e.id)
-		next.windows -= len(e.windows)
+		delete(c.byID, e.id())
+		size := e.footprint()
+		next.windows, next.bytes, next.deadBytes = next.windows-len(e.windows), next.bytes-size, next.deadBytes+size
 	}
 	for _, s := range added {
-		c.byID[s.id] = s.entry
-		next.windows += len(s.windows)
+		c.byID[s.id()] = s.entry
+		next.windows, next.bytes = next.windows+len(s.windows), next.bytes+s.footprint()
 	}
 	next.items = len(c.byID)
 	c.state.Store(&next)

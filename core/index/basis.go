@@ -40,6 +40,9 @@ type Basis struct {
 // ID names the basis. A projection means nothing under any other.
 func (b *Basis) ID() uint64 { return b.id }
 
+// Dims is the number of dimensions of the signatures that it can project.
+func (b *Basis) Dims() int { return b.packed.Dims() }
+
 // Size says how much a basis keeps: more gives tighter bounds, at more cost.
 type Size struct {
 	Landmarks int

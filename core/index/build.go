@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"slices"
 
 	"github.com/semblance/semblance/core/internal/vec"
 )
@@ -18,7 +19,57 @@ type place struct {
 // Build returns the rows of x that are to be kept, grouped into blocks of near
 // neighbours with a box around each.
 func Build[T any](x Index[T], keep func(T) bool) Index[T] {
-	var near []place
+	order, projected := x.order(keep)
+	built := Index[T]{}.Append(func(yield func(Row[T]) bool) {
+		var memory Row[T]
+		for _, row := range order {
+			yield(x.row(int(row), &memory))
+		}
+	})
+	built.box(projected)
+	// A search reads most heads in order, which is quicker when they adjoin in memory.
+	built.heads = make([]int32, 0, built.boxed*headWords*vec.Block)
+	for _, b := range built.full[:built.boxed] {
+		built.heads = append(built.heads, b.heads...)
+		b.heads = built.heads[len(built.heads)-len(b.heads):]
+	}
+	return built
+}
+
+// BuildInPlace is [Build] with no second copy of the rows. It spoils x, and every index
+// that x was made from.
+func BuildInPlace[T any](x Index[T], keep func(T) bool) Index[T] {
+	order, projected := x.order(keep)
+	kept := len(order)
+	// The rest go last, which makes the order a permutation.
+	for row := range x.Len() {
+		if !keep(x.block(row / vec.Block).refs[row%vec.Block]) {
+			order = append(order, int32(row))
+		}
+	}
+	var held, memory Row[T]
+	for start := range order {
+		first, to := x.row(start, &held), start
+		for from := int(order[to]); from != start; from = int(order[to]) {
+			x.block(to/vec.Block).set(to%vec.Block, x.row(from, &memory))
+			order[to], to = int32(to), from
+		}
+		x.block(to/vec.Block).set(to%vec.Block, first)
+		order[to] = int32(to)
+	}
+	built := Index[T]{full: slices.Clone(x.full[:kept/vec.Block])}
+	if n := kept % vec.Block; n > 0 {
+		built.open = x.block(kept / vec.Block)
+		built.open.n = n
+		clear(built.open.refs[n:])
+	}
+	built.box(projected)
+	return built
+}
+
+// order lists the rows to keep: those with a projection, near neighbours together, and then the others.
+func (x Index[T]) order(keep func(T) bool) (order []int32, projected int) {
+	near := make([]place, 0, x.Len())
 	var rest []int32
 	for row := range x.Len() {
 		b, i := x.block(row/vec.Block), row%vec.Block
@@ -36,26 +87,20 @@ func Build[T any](x Index[T], keep func(T) bool) Index[T] {
 		}
 	}
 	split(near)
-	built := Index[T]{}.Append(func(yield func(Row[T]) bool) {
-		var memory Row[T]
-		get := func(row int32) Row[T] { return x.block(int(row)/vec.Block).row(int(row)%vec.Block, &memory) }
-		for _, p := range near {
-			yield(get(p.row))
-		}
-		for _, row := range rest {
-			yield(get(row))
-		}
-	})
-	built.boxed = len(near) / vec.Block
-	built.boxes = make([]int32, (built.boxed+vec.Block-1)/vec.Block*vec.Block*headCoordinates)
-	// A search reads most heads in order, which is quicker when they adjoin in memory.
-	built.heads = make([]int32, 0, built.boxed*headWords*vec.Block)
-	for at, b := range built.full[:built.boxed] {
-		built.heads = append(built.heads, b.heads...)
-		b.heads = built.heads[len(built.heads)-len(b.heads):]
-		b.box(built.boxes[at/vec.Block*vec.Block*headCoordinates+at%vec.Block:])
+	order = make([]int32, 0, x.Len())
+	for _, p := range near {
+		order = append(order, p.row)
 	}
-	return built
+	return append(order, rest...), len(near)
+}
+
+// box bounds the whole blocks among so many leading rows.
+func (x *Index[T]) box(rows int) {
+	x.boxed = rows / vec.Block
+	x.boxes = make([]int32, (x.boxed+vec.Block-1)/vec.Block*vec.Block*headCoordinates)
+	for at, b := range x.full[:x.boxed] {
+		b.box(x.boxes[at/vec.Block*vec.Block*headCoordinates+at%vec.Block:])
+	}
 }
 
 // box writes the range of each head coordinate to every vec.Block-th word of dst.

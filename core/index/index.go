@@ -37,7 +37,7 @@ type Index[T any] struct {
 	// boxes bounds the heads of the first boxed blocks, vec.Block boxes to a run.
 	boxes []int32
 	boxed int
-	// heads is the memory of those blocks' heads.
+	// heads, if not nil, is the memory of those blocks' heads.
 	heads []int32
 }
 
@@ -96,8 +96,13 @@ func (x Index[T]) Append(rows iter.Seq[Row[T]]) Index[T] {
 }
 
 func (b *block[T]) add(row Row[T]) {
-	i := b.n
-	b.n, b.refs[i], b.bits[i] = i+1, row.Ref, row.Bits
+	b.set(b.n, row)
+	b.n++
+}
+
+func (b *block[T]) set(i int, row Row[T]) {
+	b.refs[i], b.bits[i] = row.Ref, row.Bits
+	b.unsketched, b.unprojected = b.unsketched&^(1<<i), b.unprojected&^(1<<i)
 	if row.Sketch == nil {
 		b.unsketched |= 1 << i
 	} else if b.sketches == nil {
@@ -151,13 +156,15 @@ func (b *block[T]) row(i int, into *Row[T]) Row[T] {
 }
 
 // Row returns a copy of row i.
-func (x Index[T]) Row(i int) Row[T] { return x.block(i/vec.Block).row(i%vec.Block, new(Row[T])) }
+func (x Index[T]) Row(i int) Row[T] { return x.row(i, new(Row[T])) }
+
+func (x Index[T]) row(i int, into *Row[T]) Row[T] { return x.block(i/vec.Block).row(i%vec.Block, into) }
 
 // Rows yields the rows from a place on, in order. Each overwrites the slices of the last.
 func (x Index[T]) Rows(from int) iter.Seq[Row[T]] {
 	return func(yield func(Row[T]) bool) {
 		var memory Row[T]
-		for i := from; i < x.Len() && yield(x.block(i/vec.Block).row(i%vec.Block, &memory)); i++ {
+		for i := from; i < x.Len() && yield(x.row(i, &memory)); i++ {
 		}
 	}
 }

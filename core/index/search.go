@@ -173,14 +173,15 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 		return
 	}
 	s.gaps[at] = float32(math.Inf(1))
-	if at < s.boxed {
+	adjoining := at < s.boxed && s.heads != nil
+	if adjoining {
 		// Most blocks end here, with no need to read anything else of theirs.
 		if vec.BlockDistances(&s.bounds, s.heads[at*headWords*vec.Block:], q.upper[:headWords], q.lower); vec.AtMost(&s.bounds, reach) == 0 {
 			return
 		}
 	}
 	b := s.block(at)
-	if at >= s.boxed && b.heads != nil {
+	if !adjoining && b.heads != nil {
 		vec.BlockDistances(&s.bounds, b.heads, q.upper[:headWords], q.lower)
 	}
 	s.fresh = s.admit(s.fresh, at, b.unprojected, reach)
