@@ -93,14 +93,13 @@ func (f form) tileWords(tile []sqfd.Prepared) int { return 4 + 4*quartets(tile)*
 // signature, so that neighbouring threads read neighbouring memory. Padding has no weight.
 func (f form) packStored(signatures []sqfd.Prepared, size int) []uint32 {
 	words, rows := make([]uint32, size), f.rows()
+	var source []uint32
 	heading, start := 0, 4*tilesFor(len(signatures))
 	for tile := range slices.Chunk(signatures, lanes) {
 		words[heading], words[heading+1] = uint32(start/4), uint32(quartets(tile))
 		for lane, s := range tile {
-			source, n := s.Words(), s.Len()
-			if s.OnGrid() && !f.bytes {
-				source = floatWords(s.Packed)
-			}
+			source = f.wordsOf(source[:0], s.Packed)
+			n := s.Len()
 			for row := range rows {
 				to := words[start+4*(row*lanes+lane):]
 				for i, word := range source[row*n:][:n] {
@@ -115,14 +114,24 @@ func (f form) packStored(signatures []sqfd.Prepared, size int) []uint32 {
 
 func tilesFor(signatures int) int { return (signatures + lanes - 1) / lanes }
 
-// floatWords returns the words that p would have if it were not on the grid.
-func floatWords(p signature.Packed) (words []uint32) {
-	for d := range p.Dims() {
-		for i := range p.Len() {
-			words = append(words, math.Float32bits(p.Coordinate(i, d)))
+// wordsOf appends p's rows in this form: its coordinates, and then its weights.
+func (f form) wordsOf(words []uint32, p signature.Packed) []uint32 {
+	if n := p.Len(); f.bytes {
+		words = append(words, p.Words()[:f.vectors()*n]...)
+		for i := f.dims / 4 * n; i < len(words); i++ {
+			words[i] &= 1<<24 - 1 // the spare byte may hold a weight
+		}
+	} else {
+		for d := range p.Dims() {
+			for i := range n {
+				words = append(words, math.Float32bits(p.Coordinate(i, d)))
+			}
 		}
 	}
-	return append(words, p.Words()[len(p.Words())-p.Len():]...)
+	for i := range p.Len() {
+		words = append(words, math.Float32bits(p.Weight(i)))
+	}
+	return words
 }
 
 // queryWords is the size of a query with its heading.

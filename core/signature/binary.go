@@ -198,7 +198,11 @@ func (r *reader) grid(n, dims int) Packed {
 	if b == nil {
 		return Packed{}
 	}
-	p := newPacked(n, dims, true)
+	weights := make([]float32, 0, 128) // on the stack, for every built-in profile
+	for range n {
+		weights = append(weights, float32(r.number()))
+	}
+	p := newGrid(dims, weights)
 	whole, spare := dims/4*n, dims%4
 	for i := range whole {
 		p.words[i] = binary.LittleEndian.Uint32(b[4*i:])
@@ -207,9 +211,6 @@ func (r *reader) grid(n, dims int) Packed {
 		for k, x := range b[4*whole+i*spare:][:spare] {
 			p.words[whole+i] |= uint32(x) << (8 * k)
 		}
-	}
-	for i := range n {
-		p.weights()[i] = math.Float32bits(float32(r.number()))
 	}
 	if p.Total() == 0 {
 		r.fail(errNoWeight)
@@ -222,7 +223,7 @@ func (r *reader) floats(n, dims int) Packed {
 	if b == nil {
 		return Packed{}
 	}
-	p := newPacked(n, dims, false)
+	p := newFloats(dims, make([]float32, n))
 	for i := range p.words {
 		p.words[i] = binary.LittleEndian.Uint32(b[4*i:])
 	}

@@ -9,11 +9,11 @@ import (
 
 // Packed is a valid signature, stored by dimension. It never changes.
 type Packed struct {
-	// words is rows of n words: the coordinates, then the weights as float32 bits.
-	// On the grid a word holds four coordinates of a point, else one as float32 bits.
-	words   []uint32
+	words   []uint32 // see Words
 	n, dims uint16
-	grid    bool
+	// lightTotal is the total weight if the weights share the coordinates' words, and otherwise 0.
+	lightTotal uint16
+	grid       bool
 }
 
 // Pack validates s and returns its points and weights in packed form.
@@ -21,8 +21,13 @@ func Pack(s Signature) (Packed, error) {
 	if err := s.Validate(); err != nil {
 		return Packed{}, err
 	}
-	p := newPacked(s.Len(), s.Dims, allWhole(s.Points, 255) && allWhole(s.Weights, 1<<24))
-	for i, w := range s.Weights {
+	var p Packed
+	if allWhole(s.Points, 255) && allWhole(s.Weights, 1<<24) {
+		p = newGrid(s.Dims, s.Weights)
+	} else {
+		p = newFloats(s.Dims, s.Weights)
+	}
+	for i := range s.Weights {
 		for d, x := range s.Point(i) {
 			if p.grid {
 				p.words[d/4*s.Len()+i] |= uint32(x) << (d % 4 * 8)
@@ -30,17 +35,36 @@ func Pack(s Signature) (Packed, error) {
 				p.words[d*s.Len()+i] = math.Float32bits(x + 0) // −0 becomes 0
 			}
 		}
-		p.weights()[i] = math.Float32bits(w + 0)
 	}
 	return p, nil
 }
 
-func newPacked(n, dims int, grid bool) Packed {
-	rows := dims
-	if grid {
-		rows = (dims + 3) / 4
+// newFloats and newGrid return weighted points at the origin.
+func newFloats(dims int, weights []float32) Packed { return withWeightRow(dims, dims, weights) }
+
+func newGrid(dims int, weights []float32) Packed {
+	rows, total, heaviest := (dims+3)/4, 0, 0
+	for _, w := range weights {
+		total, heaviest = total+int(w), max(heaviest, int(w))
 	}
-	return Packed{words: make([]uint32, (rows+1)*n), n: uint16(n), dims: uint16(dims), grid: grid}
+	if dims%4 == 0 || heaviest > math.MaxUint8 || total > math.MaxUint16 {
+		p := withWeightRow(rows, dims, weights)
+		p.grid = true
+		return p
+	}
+	p := Packed{words: make([]uint32, rows*len(weights)), n: uint16(len(weights)), dims: uint16(dims), lightTotal: uint16(total), grid: true}
+	for i, w := range weights {
+		p.weights()[i] = uint32(w) << 24
+	}
+	return p
+}
+
+func withWeightRow(rows, dims int, weights []float32) Packed {
+	p := Packed{words: make([]uint32, (rows+1)*len(weights)), n: uint16(len(weights)), dims: uint16(dims)}
+	for i, w := range weights {
+		p.weights()[i] = math.Float32bits(w + 0)
+	}
+	return p
 }
 
 func allWhole(values []float32, limit float32) bool {
@@ -59,13 +83,20 @@ func (p Packed) OnGrid() bool { return p.grid }
 
 // Words returns rows of Len words, which must not be changed: the coordinates,
 // then the weights as float32 bits. On the grid a word holds four coordinates of one
-// point, the first in its lowest byte; otherwise it holds one as float32 bits.
+// point, the first in its lowest byte; otherwise it holds one as float32 bits. Where
+// the last coordinates leave their highest byte free and the weights fit it, they are
+// there and have no row.
 func (p Packed) Words() []uint32 { return p.words }
 
 func (p Packed) weights() []uint32 { return p.words[len(p.words)-p.Len():] }
 
 // Weight is the weight of point i.
-func (p Packed) Weight(i int) float32 { return math.Float32frombits(p.weights()[i]) }
+func (p Packed) Weight(i int) float32 {
+	if p.lightTotal > 0 {
+		return float32(p.weights()[i] >> 24)
+	}
+	return math.Float32frombits(p.weights()[i])
+}
 
 // Coordinate is coordinate d of point i.
 func (p Packed) Coordinate(i, d int) float32 {
@@ -77,6 +108,9 @@ func (p Packed) Coordinate(i, d int) float32 {
 
 // Total is the sum of the weights.
 func (p Packed) Total() float64 {
+	if p.lightTotal > 0 {
+		return float64(p.lightTotal)
+	}
 	// Two sums, since an addition waits for the last: a search asks this of every candidate.
 	var even, odd float64
 	w := vec.AsFloats(p.weights())
@@ -113,7 +147,11 @@ func (p Packed) Spread(dst *vec.Points) {
 	} else {
 		dst.SetFloats(p.Len(), p.Dims(), p.words)
 	}
-	copy(dst.Weights, vec.AsFloats(p.weights()))
+	if p.lightTotal > 0 {
+		copy(dst.Weights, dst.Row(p.Dims() | 3)[:p.n])
+	} else {
+		copy(dst.Weights, vec.AsFloats(p.weights()))
+	}
 }
 
 // Comparable reports why no distance between p and q exists.

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/semblance/semblance/core/internal/sigtest"
+	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
 )
 
@@ -61,6 +63,22 @@ func TestBinaryFormsKeepEveryValue(t *testing.T) {
 	got, rest, err := signature.ReadItem(append(signature.AppendItem(nil, want), 7))
 	if err != nil || !reflect.DeepEqual(got, want) || len(rest) != 1 {
 		t.Errorf("got %v, %v, %v", got, rest, err)
+	}
+}
+
+func TestLightWeightsTakeNoRoomAndChangeNoValue(t *testing.T) {
+	for _, c := range []struct {
+		points, dims, words int
+		weight              float32
+	}{{48, 19, 240, 255}, {48, 17, 240, 1}, {48, 19, 288, 256}, {48, 20, 288, 1}, {300, 3, 600, 255}} {
+		s := sigtest.Grid(sigtest.Rand(3), c.points, c.dims)
+		s.Weights = slices.Repeat([]float32{c.weight}, c.points)
+		s.Weights[0] = 0
+		p, total := sigtest.Pack(s), float64(c.weight)*float64(c.points-1)
+		var spread vec.Points
+		if p.Spread(&spread); len(p.Words()) != c.words || p.Total() != total || !reflect.DeepEqual(p.Unpack(""), s) || !slices.Equal(spread.Weights[:c.points], s.Weights) {
+			t.Errorf("%+v: %d words, a total of %v, weights %v", c, len(p.Words()), p.Total(), spread.Weights)
+		}
 	}
 }
 

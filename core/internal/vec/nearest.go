@@ -42,7 +42,12 @@ func (x *Nearest) Squares(n int, words []uint32) []float32 {
 	// Point i goes with point i+n−pairs, so a few may be there twice. Loads run into the padding.
 	groups, stride := (x.dims+3)/4, Padded(pairs)
 	x.words, x.pairs = Resize(x.words, groups*n+Pad), Resize(x.pairs, (4*groups+1)*stride)
-	copy(x.words, words[:groups*n])
+	if copy(x.words, words[:groups*n]); x.dims%4 != 0 {
+		last := x.words[(groups-1)*n:][:n]
+		for i := range last {
+			last[i] &= 1<<24 - 1 // the spare byte may hold a weight
+		}
+	}
 	pairBytes(x.pairs, x.words, n, n-pairs, stride)
 	nearestSquares(x.squares, x.query, x.pairs, x.dims, pairs, stride)
 	return x.squares

@@ -18,6 +18,9 @@ func TestNearestIsTightUntilItWrapsAndNeverTooHigh(t *testing.T) {
 			for i := range n * dims {
 				words[i%dims/4*n+i/dims] |= uint32(low+r.IntN(span)) << (i % dims % 4 * 8)
 			}
+			for i := dims / 4 * n; i < len(words); i++ {
+				words[i] |= r.Uint32() << 24 // a weight
+			}
 			return words
 		}
 		var query, set Points
