@@ -24,6 +24,7 @@ type memoryStore struct {
 	records map[uint64]collection.Record
 	basis   []byte
 	fail    error
+	small   bool
 }
 
 func (m *memoryStore) Commit(change collection.Change) error {
@@ -53,7 +54,11 @@ func must(t testing.TB, err error) {
 }
 
 func (m *memoryStore) open(t testing.TB, p profile.Profile) *collection.Collection {
-	c, err := collection.New(p, m)
+	create := collection.New
+	if m.small {
+		create = collection.NewSmall
+	}
+	c, err := create(p, m)
 	must(t, err)
 	must(t, c.Restore(m.basis, func(yield func(collection.Record, error) bool) {
 		for _, key := range slices.Sorted(maps.Keys(m.records)) {
@@ -109,7 +114,8 @@ func search(t testing.TB, c *collection.Collection, q collection.Query) collecti
 func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 	for trial, kernel := range sigtest.Kernels(40) {
 		r, p := sigtest.Rand(uint64(trial)), pointsProfile(kernel)
-		c, store := newCollection(t, p)
+		store := &memoryStore{records: map[uint64]collection.Record{}, small: trial%2 == 1}
+		c := store.open(t, p)
 		model := map[string]collection.Item{}
 		var indexed, scanned int
 		for round := range 8 {
@@ -123,7 +129,11 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 			for _, it := range batch.Put {
 				model[it.ID] = it
 			}
-			must(t, c.Apply(batch))
+			growth, err := c.Check(batch)
+			before := c.Footprint()
+			if must(t, errors.Join(err, c.Apply(batch))); c.Footprint() > before+growth || c.Footprint() < 400*len(model) {
+				t.Fatalf("%d bytes and at most %d more became %d", before, growth, c.Footprint())
+			}
 			if round%3 != 1 {
 				must(t, c.Maintain(t.Context()))
 			}
@@ -192,8 +202,9 @@ func TestAFailedBatchChangesNothing(t *testing.T) {
 		"id: is missing": {Put: []collection.Item{good, randomItem(r, "")}},
 		"exists already": {Put: []collection.Item{good, randomItem(r, "kept")}, KeepExisting: true},
 	} {
-		if err := c.Apply(batch); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
+		_, foreseen := c.Check(batch)
+		if err := c.Apply(batch); err == nil || !strings.Contains(err.Error(), want) || fmt.Sprint(foreseen) != err.Error() {
+			t.Errorf("got %v after %v, want %s", err, foreseen, want)
 		}
 	}
 	store.fail = errors.New("disk full")
@@ -230,6 +241,20 @@ func TestSearchesSeeWholeBatchesDuringWritesAndMaintenance(t *testing.T) {
 	group.Wait()
 	if again := store.open(t, c.Profile()); !reflect.DeepEqual(slices.Collect(again.All()), slices.Collect(c.All())) {
 		t.Error("the store differs from memory")
+	}
+}
+
+func TestAnEmptiedCollectionTakesOtherDimensionsAfterARestart(t *testing.T) {
+	r := sigtest.Rand(4)
+	c, store := newCollection(t, pointsProfile(sigtest.Kernels(40)[0]))
+	must(t, errors.Join(c.Put(randomItems(r, collection.FirstTraining, 1e9)...), c.Maintain(t.Context())))
+	for it := range c.All() {
+		must(t, c.Delete(it.ID))
+	}
+	wide, _ := signature.NewItem("wide", sigtest.Grid(r, 2, 5))
+	must(t, store.open(t, c.Profile()).Put(collection.Item{Item: wide}))
+	if got := search(t, store.open(t, c.Profile()), collection.Query{Item: wide}).Results; len(got) != 1 || store.basis == nil {
+		t.Errorf("got %v", got)
 	}
 }
 

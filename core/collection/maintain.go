@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 )
 
@@ -29,6 +30,14 @@ func sizeFor(windows, signatureWords int) index.Size {
 		size.Landmarks = 256
 	}
 	return size
+}
+
+// wordsOf counts a word for each weight, wherever it is kept.
+func wordsOf(p signature.Packed) int {
+	if p.OnGrid() {
+		return p.Len() * ((p.Dims()+3)/4 + 1)
+	}
+	return len(p.Words())
 }
 
 func (s *state) needsTraining() bool {
@@ -120,11 +129,11 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	signatures := make([]sqfd.Prepared, 0, s.windows)
 	words := 0
 	for w := range s.living() {
-		signatures, words = append(signatures, w.Prepared), words+len(w.Words())
+		signatures, words = append(signatures, w.Prepared), words+wordsOf(w.Packed)
 	}
 	size := sizeFor(s.windows, words/s.windows)
 	if c.small {
-		size = smallBasis
+		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks), Stages: min(size.Stages, smallStages)}
 	}
 	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 )
@@ -14,10 +13,10 @@ const (
 	// smallLastTraining spares a full collection the second copy of its rows that training needs.
 	smallLastTraining = RetrainingGrowth * FirstTraining
 	smallDeadBytes    = 1 << 20
-	smallRowBytes     = 64 + 128 // a projection's head, and one stage
+	smallLandmarks    = 512
+	smallStages       = 2
+	smallRowBytes     = 64 + smallStages*128
 )
-
-var smallBasis = index.Size{Landmarks: 256, Stages: 1}
 
 // NewSmall is [New] for a host with little memory. Projections are short, removed items
 // are freed sooner, and [Collection.Maintain] sorts the rows where they lie, so the host
