@@ -45,22 +45,25 @@ func describe(c echo.Context, status int, items store.Collection) error {
 	return reply(c, status, grantOf(c).view(description))
 }
 
-// putCollection takes {"profile": a name or definition}, or a definition alone.
+// putCollection takes {"profile": a name or definition, "shards": N}, or a definition alone.
 func (s *server) putCollection(c echo.Context) error {
 	var definition jsontext.Value
-	var fields map[string]jsontext.Value
+	var request struct {
+		Profile jsontext.Value `json:"profile"`
+		Shards  int            `json:"shards"`
+	}
 	if err := readJSON(c, wire.MaxProfile, &definition); err != nil {
 		return err
-	} else if err := wire.Unmarshal(definition, &fields); err != nil {
+	} else if err := wire.Unmarshal(definition, &request); err != nil {
 		return err
-	} else if inner, ok := fields["profile"]; ok {
-		definition = inner
+	} else if request.Profile != nil {
+		definition = request.Profile
 	}
 	p, err := wire.ParseProfile(definition)
 	if err != nil {
 		return err
 	}
-	items, created, err := s.Catalog.Create(c.Request().Context(), parameter(c, "collection"), p)
+	items, created, err := store.CreateSharded(c.Request().Context(), s.Catalog, parameter(c, "collection"), p, request.Shards)
 	if err != nil {
 		return err
 	} else if created {

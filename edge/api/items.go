@@ -32,7 +32,7 @@ func (s *server) putItem(c echo.Context, items store.Collection) error {
 		return err
 	}
 	it.ID = parameter(c, "id")
-	var k cost
+	k := cost{most: s.Values}
 	if err := k.add(it); err != nil {
 		return err
 	} else if err := s.put(c, items, k, []collection.Item{it}); err != nil {
@@ -51,7 +51,7 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 		parsed = wire.BinaryItems(data)
 	}
 	var batch []collection.Item
-	var k cost
+	k := cost{most: s.Values}
 	for it, err := range parsed {
 		if err != nil {
 			return fmt.Errorf("item %d of the batch: %w", len(batch)+1, err)

@@ -58,6 +58,9 @@ type Limits struct {
 	QueryTime time.Duration
 	// Requests is the most requests in progress, and Bodies the most bytes that they hold.
 	Requests, Bodies int64
+	// Values, if not 0, is a lower limit on the windows of a batch, on its values of
+	// metadata, and on the values of a filter, for a host with little memory.
+	Values int
 }
 
 // load is what the server is doing now.
@@ -143,6 +146,8 @@ const heavyWork = 4e6
 // cost adds up the items of a request.
 type cost struct {
 	windows, fields int
+	// most is [Limits.Values].
+	most int
 	// work is that of each window's ⟨X,X⟩, and largest that of the dearest.
 	points, work, largest float64
 }
@@ -154,10 +159,10 @@ func (k *cost) add(it collection.Item) error {
 		k.points, k.work, k.largest = k.points+n, k.work+work, max(k.largest, work)
 	}
 	switch k.windows, k.fields = k.windows+len(it.Windows), k.fields+len(it.Fields); {
-	case k.windows > MaxBatchWindows:
-		return tooLarge("the request is past the limit of %d windows", MaxBatchWindows)
-	case k.fields > MaxBatchFields:
-		return tooLarge("the request is past the limit of %d values of metadata", MaxBatchFields)
+	case k.windows > cmp.Or(k.most, MaxBatchWindows):
+		return tooLarge("the request is past the limit of %d windows", cmp.Or(k.most, MaxBatchWindows))
+	case k.fields > cmp.Or(k.most, MaxBatchFields):
+		return tooLarge("the request is past the limit of %d values of metadata", cmp.Or(k.most, MaxBatchFields))
 	case k.work > MaxWork:
 		return tooLarge("the request is past the limit of work: points² × (dimensions + %d), over all windows, may be %g", kernelWork, MaxWork)
 	}

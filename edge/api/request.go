@@ -44,7 +44,7 @@ func body(c echo.Context, limit int64) (data []byte, isBinary bool, err error) {
 	switch {
 	case max(r.ContentLength, int64(len(data))) > limit:
 		return nil, false, tooLarge("the body is past the limit of %d bytes", limit)
-	case errors.Is(err, errOverloaded):
+	case errors.Is(err, errOverloaded), errors.Is(err, store.ErrFull), errors.As(err, new(*echo.HTTPError)): // a host's own limit
 		return nil, false, err
 	case err != nil:
 		return nil, false, signature.Invalid("body", "could not be read: %v", err)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json/jsontext"
@@ -46,6 +47,12 @@ func (s *server) search(c echo.Context, items store.Collection) error {
 	request, item, err := readSearch(c)
 	if err != nil {
 		return err
+	}
+	values := 0
+	for _, list := range request.Filter {
+		if values += 1 + bytes.Count(list, []byte(",")); s.Values > 0 && values > s.Values {
+			return tooLarge("the filter is past the limit of %d values", s.Values)
+		}
 	}
 	q, err := request.Settings(items.Profile())
 	if err != nil {

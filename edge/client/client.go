@@ -161,22 +161,31 @@ func (c *Client) Open(ctx context.Context, name string) (store.Collection, error
 
 // Create implements [store.Catalog]. To open a collection that exists, any token will do.
 func (c *Client) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
+	return c.CreateSharded(ctx, name, p, 0)
+}
+
+// CreateSharded implements [store.Sharder]. With 0 shards, the server chooses.
+func (c *Client) CreateSharded(ctx context.Context, name string, p profile.Profile, shards int) (store.Collection, bool, error) {
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
 	}
-	if existing, err := c.Open(ctx, name); err == nil {
+	existing, err := c.Open(ctx, name)
+	if err == nil && shards == 0 {
 		return existing, false, store.SameProfile(name, existing.Profile(), p)
-	} else if !errors.Is(err, collection.ErrNotFound) {
+	} else if err != nil && !errors.Is(err, collection.ErrNotFound) {
 		return nil, false, err
 	}
-	definition, err := json.Marshal(wire.FromProfile(p))
+	definition, err := json.Marshal(struct {
+		Profile wire.Profile `json:"profile"`
+		Shards  int          `json:"shards,omitzero"`
+	}{wire.FromProfile(p), shards})
 	if err == nil {
 		_, err = ask[wire.Collection](ctx, c, call{method: http.MethodPut, path: segment(name), body: definition})
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("creating collection %q: %w", name, err)
 	}
-	return &Collection{c, segment(name), p}, true, nil
+	return &Collection{c, segment(name), p}, existing == nil, nil
 }
 
 // Drop implements [store.Catalog].

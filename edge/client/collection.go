@@ -139,16 +139,14 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) (err error) 
 	return err
 }
 
-// encode uses the binary form unless there are origins, which only JSON holds.
+// encode uses the binary form, within JSON if there are origins.
 func encode(items []collection.Item) ([]byte, error) {
 	var body bytes.Buffer
 	inJSON := slices.ContainsFunc(items, func(it collection.Item) bool { return wire.OriginOf(it.Source) != "" })
 	for _, it := range items {
 		err := it.Validate()
 		if err == nil && inJSON {
-			line := wire.FromItem(it.Item)
-			line.Origin = wire.OriginOf(it.Source)
-			err = wire.WriteLine(&body, line)
+			err = wire.WriteLine(&body, wire.Item{Binary: signature.AppendItem(nil, it.Item), Origin: wire.OriginOf(it.Source)})
 		} else if err == nil {
 			err = wire.WriteItem(&body, it.Item, true)
 		}
@@ -204,7 +202,7 @@ func (c *Collection) searchCall(q collection.Query) (k call, err error) {
 		return k, err
 	} else if len(q.Filter) > 0 || q.Scan || q.Candidates != 0 {
 		// A filter may be too long for a URL, and would be left in proxies' logs.
-		request.Item = wire.FromItem(anonymous(q.Item))
+		request.Binary = signature.AppendItem(nil, anonymous(q.Item))
 	} else {
 		query.Set("metric", string(q.Metric))
 		k.path, k.body = k.path+"?"+query.Encode(), signature.AppendItem(nil, anonymous(q.Item))

@@ -20,6 +20,8 @@ type Item struct {
 	Signature *Signature      `json:"signature,omitzero"`
 	Windows   objects[Window] `json:"windows,omitempty"`
 	Meta      jsontext.Value  `json:"meta,omitzero"`
+	// Binary is the whole item in its binary form, in place of all the above.
+	Binary []byte `json:"binary,omitempty"`
 	// Origin is a note that only administrators see again. See [SourceOf].
 	Origin string `json:"origin,omitempty"`
 	bare
@@ -59,7 +61,7 @@ func (o *objects[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 
 // HasSignature reports whether the JSON held a signature in any of its forms.
 func (it Item) HasSignature() bool {
-	return it.Signature != nil || it.Windows != nil || it.Points != nil
+	return it.Signature != nil || it.Windows != nil || it.Points != nil || it.Binary != nil
 }
 
 // Core validates the item and returns it as core holds it.
@@ -67,6 +69,14 @@ func (it Item) Core() (collection.Item, error) {
 	out := signature.Item{ID: it.ID, Meta: it.Meta}
 	windows, field := it.Windows, func(i int) string { return fmt.Sprintf("windows[%d].signature.", i) }
 	switch {
+	case it.Binary != nil:
+		var rest []byte
+		var err error
+		if out, rest, err = signature.ReadItem(it.Binary); err != nil {
+			return collection.Item{}, err
+		} else if len(rest) > 0 || it.ID != "" || it.Meta != nil || it.Signature != nil || it.Windows != nil || it.Points != nil {
+			return collection.Item{}, signature.Invalid("binary", "must be one item, with only an origin beside it")
+		}
 	case it.Signature != nil && it.Windows != nil:
 		return collection.Item{}, signature.Invalid("windows", "cannot stand beside signature")
 	case it.Signature != nil:

@@ -73,6 +73,8 @@ type Collection struct {
 	Name    string  `json:"name"`
 	Profile Profile `json:"profile"`
 	Items   int     `json:"items"`
+	// Shards is 0 on a server that has none.
+	Shards int `json:"shards,omitzero"`
 }
 
 // Measure chooses a distance. What it leaves out comes from the signatures' profile.

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,10 +19,11 @@ import (
 )
 
 type importCommand struct {
-	File  string         `arg:"" help:"What export wrote, in either form; - is standard input."`
-	Where dataFlags      `embed:""`
-	Into  collectionFlag `embed:""`
-	Flags profileFlags   `embed:""`
+	File   string         `arg:"" help:"What export wrote, in either form; - is standard input."`
+	Where  dataFlags      `embed:""`
+	Into   collectionFlag `embed:""`
+	Flags  profileFlags   `embed:""`
+	Shards int            `placeholder:"N" help:"On a Worker, the number of shards of a new collection."`
 }
 
 // imported is what a file holds. Only an archive defines its profile.
@@ -62,7 +64,7 @@ func (cmd importCommand) destination(c *console, s *shelves, file imported) (sto
 	if file.profile == nil {
 		name := file.items[0].Profile
 		existing, err := s.findOrNil(c, profile.MediaOf(name))
-		if err != nil || existing != nil && !cmd.Flags.given() {
+		if err != nil || existing != nil && !cmd.Flags.given() && cmd.Shards == 0 {
 			return existing, err
 		}
 		p, err := cmd.Flags.ofSignature(name)
@@ -72,7 +74,7 @@ func (cmd importCommand) destination(c *console, s *shelves, file imported) (sto
 	} else if wanted, err := cmd.Flags.resolve(*file.profile); err != nil || wanted.Name != file.profile.Name {
 		return nil, cmp.Or(err, signature.Mismatch(file.profile.Name, wanted.Name))
 	}
-	into, _, err := s.catalog.Create(c, s.name(file.profile.Media()), *file.profile)
+	into, _, err := store.CreateSharded(c, s.catalog, s.name(file.profile.Media()), *file.profile, cmd.Shards)
 	return into, err
 }
 
@@ -148,4 +150,9 @@ func (cmd importCommand) readLines(c *console, in io.Reader) (file imported, err
 		return file, errors.New("it holds no items; import reads what export wrote, and index reads media")
 	}
 	return file, nil
+}
+
+func (d remoteDatabase) CreateSharded(ctx context.Context, name string, p profile.Profile, shards int) (store.Collection, bool, error) {
+	c, created, err := store.CreateSharded(ctx, d.database, name, p, shards)
+	return guarded(c), created, err
 }

@@ -209,7 +209,7 @@ func (w *Twin) SearchEveryWay(query signature.Item, id string) {
 	w.Helper()
 	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
 		nearest := must(w.want.Search(w.Context(), collection.Query{Item: query, Metric: metric, N: 15})).Results
-		edge := &nearest[len(nearest)-1].Distance
+		edge := new(nearest[len(nearest)-1].Distance * (1 + rounding))
 		for _, q := range []collection.Query{
 			{}, {N: 1}, {N: 120}, {Radius: edge}, {Radius: edge, N: 4}, {Scan: true}, {N: 5, Candidates: 12},
 			{Filter: collection.Filter{"shop": {"1", "3"}}}, {Filter: collection.Filter{"shop": {"2"}, "tags": {`"t7"`, `"t8"`}}},

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -48,6 +49,7 @@ func collectionRoutes(s Server) {
 	s.Expect("PUT /v1/collections/q", `{"profile":{"features":"image","k":8}}`, 201, `"name":"image-1-`, `"k":8`)
 	s.Expect("PUT /v1/collections/r", `{"profile":"smell"}`, 400, "smell")
 	s.Expect("PUT /v1/collections/r", `{"features":"image","kk":8}`, 400, "kk")
+	s.Expect("PUT /v1/collections/r", `{"profile":"image","shards":-1}`, 400, "shards")
 	s.Expect("PUT /v1/collections/a%2Fb", `{"profile":"image"}`, 400, "collection")
 	s.Expect("GET /v1/collections", "", 200, `"name":"c"`, `"name":"p"`)
 	s.Expect("DELETE /v1/collections/q", "", 204)
@@ -77,6 +79,9 @@ func searchRoutes(s Server) {
 	}
 	binary := s.Expect("GET /v1/collections/c/items/c\nAccept: application/octet-stream", "", 200)
 	s.Expect("POST /v1/collections/c/search?n=1&metric=emd&filter="+url.QueryEscape(`{"tags":"x"}`), binary, 200, `"results":[{"id":"b","distance":2,`)
+	wrapped := `{"binary":"` + base64.StdEncoding.EncodeToString([]byte(binary)) + `"`
+	s.Expect("POST /v1/collections/c/search", wrapped+`,"n":1}`, 200, `"results":[{"id":"c","distance":0,`)
+	s.Expect("POST /v1/collections/c/items", wrapped+`,"id":"other"}`, 400, "binary")
 	s.Expect("POST /v1/collections/c/match", "{"+Point(3.1)+"}", 200, `{"match":true}`)
 	s.Expect("POST /v1/collections/c/match", "{"+Point(9)+`,"radius":100}`, 200, `{"match":false}`)
 	s.Expect("POST /v1/compare", `{"a":{`+Point(1)+`},"b":{"points":[[4]],"weights":[1]},"metric":"emd","ground":"l2sq"}`, 200, `{"distance":9}`)

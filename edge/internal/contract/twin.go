@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"testing"
 
@@ -72,12 +73,20 @@ func (w *Twin) refuse(kind error, b collection.Batch) {
 	}
 }
 
-// Search compares an answer, to the last bit of each distance, and returns its length.
+// rounding is the share by which a distance may differ between machines, as in WebAssembly.
+const rounding = 1e-12
+
+// Search compares an answer, and returns its length.
 func (w *Twin) Search(q collection.Query) int {
 	w.Helper()
 	got, gotErr := w.Tested.Search(w.Context(), q)
 	want, wantErr := w.want.Search(w.Context(), q)
 	what := fmt.Sprintf("searching for %q in %d windows, n %d, metric %q, filter %v, candidates %d", q.Item.ID, len(q.Item.Windows), q.N, q.Metric, q.Filter, q.Candidates)
+	for i := range min(len(got.Results), len(want.Results)) {
+		if d := want.Results[i].Distance; math.Abs(got.Results[i].Distance-d) <= rounding*d {
+			got.Results[i].Distance = d
+		}
+	}
 	if w.agree(what, gotErr, wantErr) && !slices.Equal(lines(got), lines(want)) {
 		w.Fatalf("%s:\n got %.2000s\nwant %.2000s", what, fmt.Sprint(lines(got)), fmt.Sprint(lines(want)))
 	}
