@@ -21,7 +21,8 @@ test-web: build package | need-test-programs
 test-firefox: wasm/dist/semblance.wasm wasm/dist/semblance.js
 	npx playwright test --config playwright --grep Firefox
 
-bench-web: wasm/dist/semblance.wasm wasm/dist/semblance.js | need-test-programs
+# PHOTOS names a folder of JPEG photos, in the place of made-up ones.
+bench-web: build | need-test-programs
 	npx playwright test --config bench/browser
 
 # Dawn, the WebGPU of Chromium, is large and needed only here, so it is installed apart.
@@ -35,11 +36,13 @@ $(NODE_MODULES): package-lock.json | need-go
 	@touch $@
 
 # A module's name is its build tag. Inlining in these packages would add size and little speed.
-NOT_INLINED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu
+NOT_INLINED := ./wasm/... ./webgpu ./core/archive ./core/collection ./core/profile context errors strings sync
+# So would bounds checks in these, which check their own arguments.
+UNCHECKED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect gonum.org/v1/gonum/lapack/... gonum.org/v1/gonum/blas/...
 wasm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
 wasm/dist/%.wasm: $(WASM_SOURCES) | need-go
 	@mkdir -p $(@D)
-	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
+	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) $(UNCHECKED:%=-gcflags='%=-l -B') -o .cache/$*.wasm ./wasm
 	go run ./wasm/shrink .cache/$*.wasm $@
 
 wasm/dist/semblance.js: wasm/build.js $(wildcard wasm/src/*) $(NODE_MODULES)

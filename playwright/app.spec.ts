@@ -108,12 +108,22 @@ test("the samples are searched in the page, by keyboard, with other settings", a
   await expect(results(page).getByRole("status")).toContainText("on this device");
 
   await page.getByRole("link", { name: "Duplicates" }).click();
-  await expect(
-    page
-      .getByRole("list", { name: /^Group/ })
-      .filter({ hasText: "Meadow 7, small copy" })
-      .locator(".name"),
-  ).toHaveText([/Meadow 7/, /Meadow 7/]);
+  // Seven pictures of one scene are alike, and yet not copies.
+  await expect(page.getByRole("list", { name: /^Group/ }).locator(".name")).toHaveText(
+    ["Sunset 7", "City 7", "Meadow 7"].flatMap((name) => [name, `${name}, small copy`]),
+  );
+});
+
+test("files that are forgotten while they are being read stay forgotten", async ({ page, folder }) => {
+  const photo = clouds(join(folder, "forgotten.jpg"), "red-yellow", 3, "600x450");
+  await drop(page, photo);
+  await expect(names(page)).toHaveCount(9);
+  const many = Array.from({ length: 400 }, (_, i) => ({ name: `${i}.jpg`, mimeType: "image/jpeg", buffer: readFileSync(photo) }));
+  await page.locator("input[type=file]").first().setInputFiles(many);
+  await page.locator("progress[value]").waitFor();
+  await page.getByRole("button", { name: "Forget these" }).click();
+  await expect(page.getByRole("progressbar")).toBeHidden();
+  await expect(page.getByRole("heading", { name: "Find what looks or sounds alike" })).toBeVisible();
 });
 
 test("a dropped folder is read whole, and a bad file is named while the rest goes on", async ({ page, folder }) => {

@@ -79,6 +79,7 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
       collection.search({ id: "nobody" }),
       collection.search({ id: ids[1] }, { n: 1.5 }),
       collection.search({ id: ids[1] }, { filter: { album: undefined } }),
+      collection.remove(7),
       semblance.extract(new Blob(["just some words, and no media at all"])),
       semblance.collection({ profile: "imgae" }),
     ];
@@ -106,6 +107,7 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
     /^not-found .*nobody/,
     /^invalid-input n:/,
     /^invalid-input filter/,
+    /^invalid-input id/,
     /^unsupported-media/,
     /^invalid-input .*imgae/,
     /^closed/,
@@ -137,6 +139,43 @@ for (const worker of [true, false]) {
     expect(outcome).toEqual({ reasons: ["midway", "midway", "midway"], count: 1000, newGlobals: 0 });
   });
 }
+
+test("a matrix of some items holds each pair's distance, both ways", async () => {
+  const semblance = await initialize();
+  const collection = await semblance.collection({ profile: "points" });
+  const sources = Array.from({ length: 40 }, (_, i) => ({ points: [[Math.sin(i)], [i / 30]], weights: [0.5, 0.5] }));
+  await collection.addAll(sources.map((source, i) => ({ id: `p${i}`, source })));
+  const chosen = [31, 2, 17, 5, 39, 0, 8, 23, 11];
+  const { distances } = await collection.matrix({ ids: chosen.map((i) => `p${i}`) });
+  const wanted = await Promise.all(chosen.flatMap((i) => chosen.map((j) => semblance.compare(sources[i], sources[j]))));
+  expect([...distances]).toEqual(wanted.map(({ distance }) => expect.closeTo(distance, 3)));
+  await expect(collection.matrix({ ids: ["p1", "nobody"] })).rejects.toMatchObject({ code: "not-found" });
+});
+
+test("many files are shared among workers, which give the same signatures and then stop", async ({ blank, folder }) => {
+  for (const seed of [0, 1, 2]) clouds(join(folder, `shared${seed}.png`), "red-blue", seed);
+  const fetched = [];
+  blank.context().on("request", (request) => request.url().endsWith(".wasm") && fetched.push(request));
+  const started = [];
+  blank.on("worker", (worker) => started.push(worker));
+  const outcome = await blank.evaluate(async () => {
+    const semblance = await library.initialize({ maxWorkers: 2 });
+    const { name: profile } = await semblance.profile({ features: "image", k: 9 });
+    const extract = (i, signal) => semblance.extract(`/media/shared${i % 3}.png`, { profile, signal });
+    const stop = new AbortController();
+    const many = Promise.all(Array.from({ length: 150 }, (_, i) => extract(i)));
+    const last = extract(0, stop.signal).catch((reason) => reason);
+    await semblance.profiles();
+    stop.abort("not wanted");
+    const first = await Promise.race([last, many]);
+    const all = await many;
+    const { distance } = await semblance.compare("/media/shared2.png", all.at(-1));
+    return { first, distinct: new Set(all.map(({ bytes }) => bytes.join())).size, distance };
+  });
+  expect(outcome).toEqual({ first: "not wanted", distinct: 3, distance: 0 });
+  expect([started.length, fetched.length]).toEqual([2, 1]);
+  await expect.poll(() => blank.workers().length).toBe(1);
+});
 
 test("duplicates groups copies, and nothing else", async ({ inPage, folder }) => {
   const originals = [1, 2, 3].map((seed) =>
@@ -179,13 +218,14 @@ test("the client and a collection on the device give the same answers", async ({
           (await collection.search({ id: ids[2] }, options)).results,
         );
       }
-      await collection.remove(ids[1]);
+      await collection.remove([ids[1], "nobody"]);
       for await (const item of collection.list()) outcome.push(item);
       outcomes.push(outcome);
     }
     expect(outcomes[0]).toEqual(outcomes[1]);
     expect([await remote.count(), await remote.match(entries[0].source), await remote.match(entries[1].source)]).toEqual([3, true, false]);
-    await expect(remote.remove("..")).rejects.toMatchObject({ code: "invalid-input" });
+    await expect(remote.get("..")).rejects.toMatchObject({ code: "invalid-input" });
+    await expect(client.createCollection("x", { features: "image", kk: 3 })).rejects.toThrow(/kk: is not an option/);
     await client.deleteCollection("shop");
     await expect(client.collection("shop")).rejects.toMatchObject({ code: "not-found" });
   } finally {

@@ -1,7 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { mkdtempSync, openAsBlob, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
@@ -17,15 +16,16 @@ export const cli = (...args) => execFileSync(binary, args, { maxBuffer: 1 << 28,
 
 /** Serves files by path, under the strictest policy that the package promises to work with. */
 export async function serveFiles(fileAt) {
-  const server = createServer(async ({ url }, response) => {
-    const path = new URL(url, "http://localhost").pathname.replace(/\/$/, "/index.html");
-    const body = await readFile(fileAt(decodeURIComponent(path))).catch(() =>
-      path === "/index.html" ? "<!doctype html><title>Blank</title>" : null,
-    );
-    response.writeHead(body ? 200 : 404, {
-      "Content-Type": types[extname(path)] ?? "application/octet-stream",
-      "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
-    });
+  const server = createServer(async ({ url, headers }, response) => {
+    const { pathname, search } = new URL(url, "http://localhost");
+    const path = pathname.replace(/\/$/, "/index.html");
+    response.setHeader("Content-Type", types[extname(path)] ?? "application/octet-stream");
+    response.setHeader("Content-Security-Policy", "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'");
+    const file = await openAsBlob(fileAt(decodeURIComponent(path))).catch(() => undefined);
+    if (!file) return path === "/index.html" ? response.end("<!doctype html><title>Blank</title>") : response.writeHead(404).end();
+    const [from, to] = (search !== "?no-ranges" && headers.range?.match(/\d+/g).map(Number)) || [];
+    const body = Buffer.from(await (to ? file.slice(from, to + 1) : file).arrayBuffer());
+    if (to) response.writeHead(206, { "Content-Range": `bytes ${from}-${from + body.length - 1}/${file.size}` });
     response.end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

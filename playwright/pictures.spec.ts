@@ -87,6 +87,20 @@ test("turned, large and wide-gamut pictures match their native signatures", asyn
   }
 });
 
+test("a canvas is read as it was at the call, though it is drawn on at once", async ({ inPage }) => {
+  const distances = await inPage(async (semblance) => {
+    const pen = new OffscreenCanvas(32, 32).getContext("2d");
+    const paint = (fillStyle) => {
+      Object.assign(pen, { fillStyle }).fillRect(0, 0, 32, 32);
+      return semblance.extract(pen.canvas, { profile: "image" });
+    };
+    const red = await paint("red");
+    const burst = await Promise.all([...Array(12).fill("red"), "blue"].map(paint));
+    return Promise.all(burst.map(async (signature) => Math.sign((await semblance.compare(red, signature)).distance)));
+  });
+  expect(distances).toEqual([...Array(12).fill(0), 1]);
+});
+
 test("every kind of source gives the same signature", async ({ inPage, folder }) => {
   convert(join(folder, "source.png"), "-seed 2 -size 160x120 plasma: -depth 8 -strip");
   const all = await inPage(async (semblance) => {

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { initialize } from "semblance";
 import { cli, expect, startServer, test } from "./fixtures";
 import { clouds, convert } from "./media";
 
@@ -45,7 +47,7 @@ test.describe("an exported file", () => {
       Object.entries(options).flatMap(([key, value]) => [`--${key}`, value.group ? JSON.stringify(value) : `${value}`]);
     const wanted = cases.map((options) => JSON.parse(cli("search", query, "--data", data, "--json", ...flags(options))).results);
 
-    for (const url of [host.url, "media/all.sma"]) {
+    for (const url of [host.url, "media/all.sma?no-ranges"]) {
       const { answers, rounds, item } = await inPage(
         async (_, { url, query, cases }) => {
           // A worker would keep the site's policy, which allows no other origin.
@@ -87,6 +89,22 @@ test.describe("an exported file", () => {
     });
     expect(outcome).toEqual(["blue-white.png", 0, "red-yellow.png", "not-found", "invalid-input", "storage", "closed"]);
   });
+});
+
+test("a collection goes from the package to the command line and back, with its fields", async ({ folder }) => {
+  const [out, back, data] = ["out.sma", "back.sma", "round-data"].map((name) => join(folder, name));
+  const semblance = await initialize();
+  const [before, after] = [await semblance.collection({ profile: "points" }), await semblance.collection({ profile: "points" })];
+  await before.addAll(Array.from({ length: 400 }, (_, i) => itemOf(i)));
+  writeFileSync(out, new DataView(await (await before.export()).arrayBuffer()));
+  cli("import", out, "--data", data);
+  cli("export", "-o", back, "--data", data);
+  expect((await after.addAll((await semblance.archive(pathToFileURL(back))).list())).failures).toEqual([]);
+
+  const nearest = async (where) => (await where.search({ id: "item/5" }, { n: 400, filter: { group: 3 } })).results;
+  const wanted = await nearest(before);
+  expect(wanted).toHaveLength(80);
+  expect([await nearest(await semblance.archive(pathToFileURL(out))), await nearest(after)]).toEqual([wanted, wanted]);
 });
 
 test("the app shows the bytes and their picture, and sends a server elsewhere only those, only when told", async ({ page }, info) => {

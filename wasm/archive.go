@@ -1,14 +1,12 @@
-//go:build js && (extras || node)
+//go:build js
 
 package main
 
 import (
 	"context"
-	"errors"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/archive"
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/wasm/bridge"
 )
@@ -20,11 +18,11 @@ func init() {
 	operations["openArchive"] = openArchive
 	operations["searchArchive"] = searchArchive
 	operations["getFromArchive"] = func(request js.Value) (any, error) {
-		it, err := archiveOf(request).Get(during(request), request.Get("id").String())
-		if errors.Is(err, collection.ErrNotFound) {
-			return js.Undefined(), nil
-		}
-		return object{"id": it.ID, "meta": string(it.Meta), "signature": signatureOf(it.Item)}, err
+		return ifFound(archiveOf(request).Get(during(request), request.Get("id").String()))
+	}
+	operations["pageOfArchive"] = func(request js.Value) (any, error) {
+		items, err := archiveOf(request).Page(during(request), request.Get("first").Int(), request.Get("n").Int())
+		return list(items, storedOf), err
 	}
 	operations["closeArchive"] = func(request js.Value) (any, error) {
 		delete(archives, request.Get("handle").Int())

@@ -8,7 +8,6 @@ import (
 
 	"github.com/semblance/semblance/core/dupes"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/wasm/bridge"
 )
 
@@ -25,13 +24,9 @@ func duplicates(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var items []signature.Item
-	for data := bridge.Borrow([]byte(nil), request.Get("items")); len(data) > 0; {
-		var it signature.Item
-		if it, data, err = signature.ReadItem(data); err != nil {
-			return nil, err
-		}
-		items = append(items, it)
+	items, err := readItems(bridge.Borrow([]byte(nil), request.Get("items")))
+	if err != nil {
+		return nil, err
 	}
 	const passes = 2 // one to index, one to search
 	done := 0

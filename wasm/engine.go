@@ -3,9 +3,7 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"math/bits"
 	"sync"
 	"syscall/js"
 	"time"
@@ -33,11 +31,12 @@ func readEngine(request js.Value) engine {
 
 // job is work that the CPU can do, and perhaps the GPU.
 type job struct {
-	kind    string
-	queries int
-	cpu     engine
-	onCPU   func() error
-	onGPU   func(*collection.Offload) error
+	class jobClass
+	// units is how many queries or pairs it holds, each of about the same cost within its class.
+	units int
+	cpu   engine
+	onCPU func() error
+	onGPU func(*collection.Offload) error
 }
 
 // graphics is the one device of all libraries. It is opened when it is first needed.
@@ -92,7 +91,7 @@ func (l *library) run(wanted engine, j job) (stats object, err error) {
 	case wanted == gpu && j.onGPU == nil:
 		return nil, signature.Invalid("engine", "webgpu computes SQFD only")
 	}
-	timing := l.timings.of(j, l.Len())
+	timing := l.timings.of(j.class)
 	if wanted == gpu || wanted == auto && j.onGPU != nil && timing.favoursGPU(j) && l.hasRealGPU() {
 		stats, err = l.runOnGPU(j, &timing.gpu)
 		if errors.Is(err, webgpu.ErrUnavailable) && wanted == gpu {
@@ -145,43 +144,4 @@ func (l *library) runOnGPU(j job, record *record) (object, error) {
 		record.add(j, took)
 	}
 	return object{"engine": string(gpu), "millis": millis(took), "gpuMillis": millis(scanner.Busy)}, err
-}
-
-// timings holds how long jobs took, by their kind and the power of two of the collection's size.
-type timings map[jobClass]*timing
-
-type jobClass struct {
-	kind  string
-	many  bool
-	items int
-}
-
-type timing struct{ cpu, gpu record }
-
-type record struct {
-	runs int
-	// usual is the time a query in the latest runs. The first, which compiles and uploads, is forgotten.
-	usual time.Duration
-}
-
-func (t timings) of(j job, items int) *timing {
-	class := jobClass{j.kind, j.queries > 1, bits.Len(uint(items))}
-	t[class] = cmp.Or(t[class], new(timing))
-	return t[class]
-}
-
-func (r *record) add(j job, took time.Duration) {
-	took /= time.Duration(j.queries)
-	if r.runs++; r.runs <= 2 {
-		r.usual = took
-	}
-	r.usual += (took - r.usual) / 4
-}
-
-// roundTrip is about the least that a GPU takes to answer.
-const roundTrip = 3 * time.Millisecond
-
-// favoursGPU tries the GPU only once the CPU has proved slow, and then keeps to the quicker.
-func (t *timing) favoursGPU(j job) bool {
-	return t.cpu.usual*time.Duration(j.queries) > roundTrip && (t.gpu.runs < 2 || t.gpu.usual < t.cpu.usual)
 }

@@ -4,6 +4,8 @@ export function initialize(options?: InitializeOptions): Promise<Semblance>;
 export interface InitializeOptions {
   /** Whether to work in a Web Worker. The default is true, except under Node. */
   worker?: boolean;
+  /** The most workers among which files are shared, when many are waiting. The default is the number of cores, up to 4. */
+  maxWorkers?: number;
   /** Whether WebGPU may be used. The default is true. */
   gpu?: boolean;
 }
@@ -11,7 +13,7 @@ export interface InitializeOptions {
 export interface Semblance {
   /** Makes the signature of a picture, sound or video. The media stays on this device. */
   extract(source: Source, options?: ExtractOptions): Promise<Signature>;
-  /** The distance between two things. Media is extracted first. */
+  /** The distance between two things. Media is extracted first, in the profile of the other if that is a signature. */
   compare(a: Source, b: Source, options?: CompareOptions): Promise<Match>;
   /** Opens a collection on this device. With a name it persists, in IndexedDB. */
   collection(options?: CollectionOptions): Promise<Collection>;
@@ -68,6 +70,7 @@ export type Source =
   | Samples
   | { vectors: readonly ArrayLike<number>[] }
   | { bytes: Bytes }
+  | Item
   | SignatureJSON
   | ItemJSON;
 
@@ -231,8 +234,9 @@ export interface Searchable {
   /** Adds or replaces one item, and returns its id. */
   add(source: Source, options?: Label & Abortable): Promise<string>;
   /** Adds many. One that fails does not stop the rest. After an abort, some may have been added. */
-  addAll(entries: Iterable<Entry>, options?: LongWork): Promise<Added>;
-  remove(id: string): Promise<void>;
+  addAll(entries: Iterable<Entry> | AsyncIterable<Entry>, options?: LongWork): Promise<Added>;
+  /** Removes one item or many, passing over any that is not there. */
+  remove(ids: string | Iterable<string>): Promise<void>;
   get(id: string): Promise<Item | undefined>;
   /** Every item, in order of id. */
   list(): AsyncIterable<Listed>;
@@ -253,7 +257,9 @@ export interface Collection extends Searchable {
   /** Groups of ids, each with the item first that the rest are within `radius` of. The default radius needs a copy profile. */
   duplicates(options?: { radius?: number | "copy" } & LongWork): Promise<string[][]>;
   /** The SQFD of every pair, in float32. */
-  matrix(options?: { ids?: readonly string[] } & EngineOption & LongWork): Promise<Matrix>;
+  matrix(options?: MatrixOptions): Promise<Matrix>;
+  /** The file that `semblance export` would write, for `archive`, a static host or `semblance import`. */
+  export(): Promise<Blob>;
   /** Frees the memory. A persistent collection stays stored. */
   close(): Promise<void>;
 }
@@ -261,11 +267,19 @@ export interface Collection extends Searchable {
 export interface Archive {
   readonly profile: Profile;
   readonly items: number;
-  /** Gives the exact answer. `fetched` is the bytes downloaded since the file was opened, and `millis` includes the wait. */
-  search(query: Query, options?: ArchiveSearchOptions): Promise<Answer<Stats & { fetched: number }>>;
+  /** Gives the exact answer. */
+  search(query: Query, options?: ArchiveSearchOptions): Promise<Answer<ArchiveStats>>;
   get(id: string): Promise<Item | undefined>;
+  /** Every item, fetched as it is wanted, with like ones together. A collection's `addAll` takes this. */
+  list(): AsyncIterable<Item>;
   /** Frees what has been fetched. */
   close(): Promise<void>;
+}
+
+/** `millis` includes the wait for the network. */
+export interface ArchiveStats extends Stats {
+  /** The bytes downloaded since the file was opened. */
+  fetched: number;
 }
 
 export interface ArchiveSearchOptions extends SearchOptions {
@@ -276,6 +290,11 @@ export interface ArchiveSearchOptions extends SearchOptions {
 /** A few RGBA pixels, to be stretched smoothly to a shape. */
 export interface Revealed extends Pixels {
   aspectRatio: number;
+}
+
+export interface MatrixOptions extends EngineOption, LongWork {
+  /** The default is every item, in order of id. */
+  ids?: readonly string[];
 }
 
 export interface Matrix {

@@ -21,6 +21,8 @@ type library struct {
 	onGPU   *offload
 	onCPU   *collection.Offload
 	timings timings
+	// matrixIDs is the order in which extendMatrix has added items.
+	matrixIDs []string
 }
 
 var (
@@ -33,7 +35,7 @@ func init() {
 	for name, method := range map[string]func(*library, js.Value) (any, error){
 		"put": (*library).put, "remove": (*library).remove, "get": (*library).get, "list": (*library).list,
 		"maintain": (*library).maintain, "close": (*library).close,
-		"search": (*library).search, "matrix": (*library).matrix, "export": (*library).export,
+		"search": (*library).search, "extendMatrix": (*library).extendMatrix, "binary": (*library).binary,
 		"count": func(l *library, _ js.Value) (any, error) { return l.Len(), nil },
 	} {
 		operations[name] = onLibrary(method)
@@ -97,11 +99,19 @@ func (l *library) remove(request js.Value) (any, error) {
 }
 
 func (l *library) get(request js.Value) (any, error) {
-	it, err := l.Get(request.Get("id").String())
+	return ifFound(l.Get(request.Get("id").String()))
+}
+
+func storedOf(it collection.Item) any {
+	return object{"id": it.ID, "meta": string(it.Meta), "signature": signatureOf(it.Item)}
+}
+
+// ifFound answers undefined for an item that is not there.
+func ifFound(it collection.Item, err error) (any, error) {
 	if errors.Is(err, collection.ErrNotFound) {
 		return js.Undefined(), nil
 	}
-	return object{"id": it.ID, "meta": string(it.Meta), "signature": signatureOf(it.Item)}, err
+	return storedOf(it), err
 }
 
 func (l *library) list(js.Value) (any, error) {
@@ -112,9 +122,20 @@ func (l *library) list(js.Value) (any, error) {
 	return items, nil
 }
 
-func (l *library) export(js.Value) (any, error) {
+// binary returns the items with some ids, or all of them, end to end in their binary form.
+func (l *library) binary(request js.Value) (any, error) {
 	var items []byte
-	for it := range l.All() {
+	ids := request.Get("ids")
+	if ids.IsUndefined() {
+		for it := range l.All() {
+			items = signature.AppendItem(items, it.Item)
+		}
+	}
+	for _, id := range each(ids, js.Value.String) {
+		it, err := l.Get(id)
+		if err != nil {
+			return nil, err
+		}
 		items = signature.AppendItem(items, it.Item)
 	}
 	return bridge.ToJS(items), nil

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/collection"
@@ -82,7 +83,8 @@ func (l *library) search(request js.Value) (any, error) {
 // searchOn takes queries that differ only in their items.
 func (l *library) searchOn(wanted engine, queries []collection.Query) (answers []collection.Answer, stats object, err error) {
 	ctx := context.Background()
-	j := job{kind: string(cmp.Or(queries[0].Metric, refine.SQFD)), queries: len(queries), cpu: simd}
+	class := jobClass{kind: string(cmp.Or(queries[0].Metric, refine.SQFD)), many: len(queries) > 1, magnitude: bits.Len(uint(l.Len()))}
+	j := job{class: class, units: len(queries), cpu: simd}
 	byEMD := queries[0].Metric == refine.EMD
 	if wanted != simd && (l.Indexed() || byEMD) {
 		j.cpu = index
@@ -107,13 +109,25 @@ func (l *library) searchOn(wanted engine, queries []collection.Query) (answers [
 	return answers, stats, err
 }
 
-func (l *library) matrix(request js.Value) (any, error) {
-	rows, columns := each(request.Get("rows"), js.Value.String), each(request.Get("columns"), js.Value.String)
+// extendMatrix adds binary items, and returns their distances to all that it has added. Each
+// pair is so computed once, and no item that the matrix leaves out costs anything.
+func (l *library) extendMatrix(request js.Value) (any, error) {
+	items, err := readItems(bridge.FromJS[byte](request.Get("items")))
+	if err != nil {
+		return nil, err
+	}
+	for _, it := range items {
+		if err := l.Put(collection.Item{Item: it}); err != nil {
+			return nil, err
+		}
+		l.matrixIDs = append(l.matrixIDs, it.ID)
+	}
 	var distances []float32
 	on := func(o *collection.Offload) (err error) {
-		distances, err = o.Matrix(context.Background(), rows, columns)
+		distances, err = o.Matrix(context.Background(), l.matrixIDs[len(l.matrixIDs)-len(items):], l.matrixIDs)
 		return err
 	}
-	stats, err := l.run(readEngine(request), job{kind: "matrix", queries: len(rows), cpu: simd, onCPU: func() error { return on(l.onCPU) }, onGPU: on})
+	pairs := job{class: jobClass{kind: "matrix"}, units: len(items) * l.Len(), cpu: simd, onCPU: func() error { return on(l.onCPU) }, onGPU: on}
+	stats, err := l.run(readEngine(request), pairs)
 	return object{"stats": stats, "distances": bridge.ToJS(distances)}, err
 }

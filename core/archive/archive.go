@@ -196,15 +196,32 @@ func (a *Archive) records(ctx context.Context, runs []run, use func(int, collect
 	return nil
 }
 
+// Page returns the items at n places from first, in the file's order, or fewer where it ends.
+func (a *Archive) Page(ctx context.Context, first, n int) (items []collection.Item, err error) {
+	if first < 0 || first >= a.Len() || n <= 0 {
+		return nil, nil
+	}
+	page := run{first, first + min(n, a.Len()-first)}
+	if err := a.records(ctx, []run{page}, func(_ int, it collection.Item) { items = append(items, it) }); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 // All yields every item, in the file's order. It cannot go on after an error.
 func (a *Archive) All(ctx context.Context) iter.Seq2[collection.Item, error] {
 	const step = 256
 	return func(yield func(collection.Item, error) bool) {
-		for first, more := 0, true; first < a.Len() && more; first += step {
-			err := a.records(ctx, []run{{first, min(first+step, a.Len())}}, func(_ int, it collection.Item) { more = more && yield(it, nil) })
-			if err != nil && more {
+		for first := 0; first < a.Len(); first += step {
+			items, err := a.Page(ctx, first, step)
+			if err != nil {
 				yield(collection.Item{}, err)
 				return
+			}
+			for _, it := range items {
+				if !yield(it, nil) {
+					return
+				}
 			}
 		}
 	}

@@ -46,14 +46,15 @@ func (a *Archive) sqfdBound(w refine.Window) bound {
 		rulesOut: func(c candidate, limit float64) bool {
 			_, cells := a.row(c.row)
 			sink := &probe{limit: limit}
-			rows := []index.Row[int]{{Projection: a.grid.nearest(cells, projection)}}
-			index.Index[int]{}.Append(slices.Values(rows)).Search(query, 1, sink, &scratch)
+			rows := []index.Row[*candidate]{{Projection: a.grid.nearest(cells, projection)}}
+			index.Index[*candidate]{}.Append(slices.Values(rows)).Search(query, 1, sink, &scratch)
 			return !sink.reached
 		},
 	}
 }
 
-// probe is a sink that notes whether anything reaches it.
+// probe is a sink that notes whether anything reaches it. It takes a pointer, as a collection's
+// does, so that the two share one copy of the index's code in a page's download.
 type probe struct {
 	limit   float64
 	reached bool
@@ -61,7 +62,7 @@ type probe struct {
 
 func (p *probe) Limit() float64     { return p.limit }
 func (p *probe) Admits(uint64) bool { return true }
-func (p *probe) Refine(int)         { p.reached = true }
+func (p *probe) Refine(*candidate)  { p.reached = true }
 
 func (a *Archive) emdBound(ctx context.Context, w refine.Window) (bound, error) {
 	query := collection.Sketch(w.Packed)

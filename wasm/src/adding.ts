@@ -1,10 +1,10 @@
 // Adding to a collection, here or on a server.
 import type { Added, Entry, Label, Profile, Searchable, Source } from "../index.js";
-import type { Labelled } from "./core.js";
 import { allowOnly, coded, invalid, SemblanceError } from "./errors.js";
 import { isObject, labelled } from "./json.js";
 import type { Link } from "./link.js";
-import { isPlain, signatureOf } from "./source.js";
+import type { Labelled } from "./operations.js";
+import { bytesOf, isPlain } from "./source.js";
 
 export interface Destination {
   profile: Profile;
@@ -14,20 +14,29 @@ export interface Destination {
   settle?(): Promise<unknown>;
 }
 
-/** The browser decodes so many files on its own threads while the engine extracts another. */
-const filesAtOnce = 4;
 const batchItems = 512;
 const batchBytes = 4 << 20;
 
 const labelOf = (source: Entry): Label => (isPlain(source) ? (source as Label) : {});
 const sourceOf = (entry: Entry) => (isObject(entry) && "source" in entry ? entry.source : (entry as Source));
 
+async function gather(given: Iterable<Entry> | AsyncIterable<Entry>, signal?: AbortSignal): Promise<Entry[]> {
+  if (isObject(given) && Symbol.iterator in given) return [...given];
+  if (!isObject(given) || !(Symbol.asyncIterator in given)) throw invalid("entries", "must be an array, or another iterable");
+  const entries: Entry[] = [];
+  for await (const entry of given) {
+    signal?.throwIfAborted();
+    entries.push(entry);
+  }
+  return entries;
+}
+
 export function adding(link: Link, { profile, put, settle }: Destination): Pick<Searchable, "add" | "addAll"> {
   return {
     async add(source, options = {}) {
       allowOnly(options, "id", "meta", "signal");
       const { signal, id = labelOf(source).id, meta = labelOf(source).meta } = options;
-      const item = labelled(await signatureOf(link, source, { profile, signal }), { id, meta });
+      const item = labelled(await bytesOf(link, source, { profile, signal }), { id, meta });
       await put([item], signal);
       await settle?.();
       return item.id;
@@ -35,8 +44,7 @@ export function adding(link: Link, { profile, put, settle }: Destination): Pick<
 
     async addAll(given, options = {}) {
       allowOnly(options, "signal", "onProgress");
-      if (typeof given === "string" || !given?.[Symbol.iterator]) throw invalid("entries", "must be an array, or another iterable");
-      const entries = [...given];
+      const entries = await gather(given, options.signal);
       const stop = new AbortController();
       const signal = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
       const added: Added = { ids: entries.map(() => undefined), failures: [] };
@@ -60,10 +68,12 @@ export function adding(link: Link, { profile, put, settle }: Destination): Pick<
       }
 
       const extract = (entry: Entry) =>
-        signatureOf(link, sourceOf(entry), { profile, signal })
-          .then((signature) => labelled(signature, labelOf(entry)))
+        bytesOf(link, sourceOf(entry), { profile, signal })
+          .then((bytes) => labelled(bytes, labelOf(entry)))
           .catch((cause) => coded("internal", cause));
 
+      // Twice what can run, so that one slow file leaves no worker idle.
+      const filesAtOnce = 2 * link.extractors.capacity;
       const ahead = entries.slice(0, filesAtOnce).map(extract);
       let batch: Numbered[] = [];
       let bytes = 0;

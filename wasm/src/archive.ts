@@ -1,19 +1,27 @@
 // A file of `semblance export`, searched on this device.
-import type { Abortable, Archive, Progress } from "../index.js";
+import type { Abortable, Archive, ArchiveStats, Progress } from "../index.js";
 import type { Round } from "./archives.js";
 import { searchOptions } from "./collection.js";
-import { allowOnly, invalid } from "./errors.js";
+import { allowOnly, invalid, text } from "./errors.js";
 import { clausesOf, withMeta } from "./json.js";
 import type { Link } from "./link.js";
-import { isStored, signatureOf } from "./source.js";
+import type { ArchiveOperations } from "./operations.js";
+import { profileOf } from "./profiles.js";
+import { download, subjectOf } from "./source.js";
+
+/** The first pages are small, for a caller who wants only a few items. */
+const [firstPage, largestPage] = [64, 4096];
 
 export async function openArchive(link: Link, file: string | URL | Blob, options: Abortable): Promise<Archive> {
   allowOnly(options, "signal");
   // The worker would resolve a relative URL against its own.
   const base = globalThis.document?.baseURI ?? globalThis.location?.href;
   if (!(file instanceof Blob || URL.canParse(file, base))) throw invalid("url", `"${file}" is not a URL`);
-  const source = file instanceof Blob ? file : new URL(file, base).href;
-  const { handle, items, profile } = await link.call("openArchive", { source }, options);
+  const url = file instanceof Blob ? file : new URL(file, base).href;
+  const source = typeof url === "string" && url.startsWith("file:") ? await download(url) : url;
+  const { key, items, profile: stored } = await link.call("openArchive", { source }, options);
+  const profile = await profileOf(link, stored);
+  const call = link.methods<ArchiveOperations>(key);
 
   return {
     profile,
@@ -22,18 +30,25 @@ export async function openArchive(link: Link, file: string | URL | Blob, options
     async search(given, options = {}) {
       allowOnly(options, ...searchOptions, "onResults");
       const { signal, onResults, filter, ...settings } = options;
-      const query = isStored(given) ? given.id : (await signatureOf(link, given, { profile, signal })).bytes;
       const onProgress = (round: Progress) => onResults?.((round as Round).results.map(withMeta));
-      const request = { ...settings, handle, query, filter: clausesOf(filter) };
-      const { results, ...stats } = await link.call("searchArchive", request, { signal, onProgress });
-      return { results: results.map(withMeta), stats };
+      const request = { ...settings, query: await subjectOf(link, given, { profile, signal }), filter: clausesOf(filter) };
+      const { results, ...stats } = await link.methods<ArchiveOperations>(key, { signal, onProgress })("searchArchive", request);
+      return { results: results.map(withMeta), stats: stats as ArchiveStats };
     },
 
     async get(id) {
-      const item = await link.call("getFromArchive", { handle, id });
+      const item = await call("getFromArchive", { id: text("id", id) });
       return item && withMeta(item);
     },
 
-    close: () => link.call("closeArchive", { handle }),
+    async *list() {
+      for (let first = 0, n = firstPage; first < items; first += n, n = Math.min(4 * n, largestPage)) {
+        yield* (await call("pageOfArchive", { first, n })).map(withMeta);
+      }
+    },
+
+    async close() {
+      await call("closeArchive", {});
+    },
   };
 }

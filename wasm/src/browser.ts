@@ -1,9 +1,11 @@
 import type * as api from "../index.js";
-import { allowOnly, SemblanceError } from "./errors.js";
+import { allowOnly, invalid, SemblanceError } from "./errors.js";
 import { Link } from "./link.js";
 import { semblanceOver } from "./semblance.js";
 
 export { SemblanceError };
+
+const usualMostWorkers = 4;
 
 // Bundlers find the package's files by these exact forms of `new URL`.
 function inWorker(link: Link): Worker {
@@ -15,12 +17,15 @@ function inWorker(link: Link): Worker {
 }
 
 export const initialize: typeof api.initialize = async (options = {}) => {
-  allowOnly(options, "worker", "gpu");
+  allowOnly(options, "worker", "maxWorkers", "gpu");
+  const { worker = true, maxWorkers = Math.min(usualMostWorkers, navigator.hardwareConcurrency) } = options;
+  if (!Number.isInteger(maxWorkers) || maxWorkers < 1) throw invalid("maxWorkers", "must be a whole number, at least 1");
   const settings = {
     gpu: options.gpu ?? true,
     core: new URL("./semblance.wasm", import.meta.url).href,
     extras: new URL("./extras.wasm", import.meta.url).href,
     demux: new URL("./demux.js", import.meta.url).href,
   };
-  return semblanceOver(await Link.start(settings, options.worker === false ? (await import("./inline.js")).inThread : inWorker));
+  const link = worker ? Link.start(settings, inWorker, maxWorkers) : Link.start(settings, (await import("./inline.js")).inThread);
+  return semblanceOver(await link);
 };

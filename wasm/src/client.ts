@@ -1,10 +1,11 @@
 // The HTTP API. Media is turned into signatures before anything is sent.
-import type { Answer, Client, ClientOptions, ErrorCode, ItemJSON, Listed, Profile, RemoteCollection, Source } from "../index.js";
+import type { Answer, Bytes, Client, ClientOptions, ErrorCode, ItemJSON, Listed, Profile, RemoteCollection, Source } from "../index.js";
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
-import { allowOnly, coded, fetchOrExplain, invalid, SemblanceError } from "./errors.js";
+import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text } from "./errors.js";
 import { clausesOf, fromJSON } from "./json.js";
 import type { Link } from "./link.js";
+import { profileOf } from "./profiles.js";
 import { isStored, signatureOf } from "./source.js";
 
 interface Described {
@@ -15,7 +16,7 @@ interface Described {
 
 interface Call {
   json?: unknown;
-  binary?: BlobPart[];
+  binary?: Bytes;
   query?: Record<string, string | number | undefined>;
   signal?: AbortSignal;
 }
@@ -52,7 +53,7 @@ export function connect(link: Link, address: string | URL, options: ClientOption
       method,
       headers,
       signal,
-      body: binary ? await new Blob(binary).arrayBuffer() : JSON.stringify(json),
+      body: binary ?? JSON.stringify(json),
     });
     if (response.ok) return response;
     const problem = await response.json().catch(() => undefined);
@@ -67,28 +68,28 @@ export function connect(link: Link, address: string | URL, options: ClientOption
   }
 
   async function remote({ name, items, profile: described }: Described): Promise<RemoteCollection> {
-    const profile = await link.plain("profile", { profile: described });
-    const bytesOf = async (source: Source, signal?: AbortSignal) => [(await signatureOf(link, source, { profile, signal })).bytes];
+    const profile = await profileOf(link, described);
+    // Even `{ bytes }` is read here first, since those might be a file's.
+    const checkedBytes = async (source: Source, signal?: AbortSignal) => (await signatureOf(link, source, { profile, signal })).bytes;
     return {
       name,
       items,
       profile,
       ...adding(link, {
         profile,
-        put: async (batch, signal) =>
-          send("POST", [name, "items"], { binary: await Promise.all(batch.map((item) => link.plain("label", item))), signal }),
+        put: async (batch, signal) => send("POST", [name, "items"], { binary: await link.plain("label", { items: batch }), signal }),
       }),
       count: async () => (await ask<Described>("GET", [name])).items,
       url: (id, what) => urlOf([name, "items", id, what]).href,
       fetch: async (id, what, { signal } = {}) => (await send("GET", [name, "items", id, what], { signal })).blob(),
 
-      async remove(id) {
-        await send("DELETE", [name, "items", id]);
+      async remove(ids) {
+        await send("POST", [name, "delete"], { json: { ids: idsOf(ids) } });
       },
 
       async get(id) {
         try {
-          const item = await ask<ItemJSON>("GET", [name, "items", id]);
+          const item = await ask<ItemJSON>("GET", [name, "items", text("id", id)]);
           return { id, meta: item.meta ?? {}, signature: await fromJSON(link, item) };
         } catch (error) {
           if (error instanceof SemblanceError && error.code === "not-found") return undefined;
@@ -110,14 +111,15 @@ export function connect(link: Link, address: string | URL, options: ClientOption
         const { signal, filter, ...settings } = options;
         clausesOf(filter); // JSON would drop an undefined value, and so admit everything
         const call: Call = isStored(query)
-          ? { json: { id: query.id, filter, ...settings } }
-          : { binary: await bytesOf(query, signal), query: { ...settings, filter: JSON.stringify(filter) } };
+          ? { json: { id: text("id", query.id), filter, ...settings } }
+          : { binary: await checkedBytes(query, signal), query: { ...settings, filter: JSON.stringify(filter) } };
         const { results, stats } = await ask<Answer>("POST", [name, "search"], { ...call, signal });
         return { results, stats };
       },
 
       async match(source, { signal } = {}) {
-        return (await ask<{ match: boolean }>("POST", [name, "match"], { binary: await bytesOf(source, signal), signal })).match;
+        const binary = await checkedBytes(source, signal);
+        return (await ask<{ match: boolean }>("POST", [name, "match"], { binary, signal })).match;
       },
     };
   }
@@ -128,7 +130,7 @@ export function connect(link: Link, address: string | URL, options: ClientOption
     collection: async (name, { signal } = {}) => remote(await ask("GET", [name], { signal })),
 
     async createCollection(name, spec = "image", { signal } = {}) {
-      const { media, dims, ...profile } = await link.plain("profile", { profile: spec });
+      const { media, dims, ...profile } = await profileOf(link, spec);
       return remote(await ask("PUT", [name], { json: { profile }, signal }));
     },
 

@@ -1,140 +1,8 @@
-// The Go module, and the types of its operations.
+// Starts the Go module, and carries calls and arrays to it.
 import createGo from "go:runtime";
-import type {
-  Adapter,
-  Bytes,
-  CompareOptions,
-  Engine,
-  EngineOption,
-  ErrorCode,
-  Match,
-  Pixels,
-  Profile,
-  ProfileSpec,
-  Revealed,
-  SearchOptions,
-  Signature,
-  Spot,
-} from "../index.js";
-import type { ArchiveOperations } from "./archives.js";
+import type { ErrorCode } from "../index.js";
 import { coded, SemblanceError } from "./errors.js";
-import type { Store } from "./store.js";
-
-/** Rows of float32 end to end, and the length of each as uint32. */
-export interface Rows {
-  values: Uint8Array;
-  lengths: Uint8Array;
-}
-
-export interface Span {
-  start: number;
-  end: number;
-  part: boolean;
-}
-
-export interface Labelled {
-  bytes: Bytes;
-  id: string;
-  /** JSON, or "". */
-  meta: string;
-}
-
-/** An array that Go copies without holding on to it. */
-export interface Loan {
-  byteLength: number;
-  writeTo(address: number): void;
-}
-
-/** One channel after another, each of `length` samples. */
-export interface SoundBlock {
-  data: Float32Array;
-  length: number;
-  rate: number;
-  seconds: number;
-}
-
-export interface Frame extends Pixels {
-  seconds: number;
-}
-
-/** Promises the next piece of a stream, or undefined after the last. */
-type Next<Piece> = () => Promise<(Omit<Piece, "data"> & { data: Loan }) | undefined>;
-
-interface Facts {
-  longestSide: number;
-  videoFrameRate: number;
-  videoFrameSide: number;
-  decodesPictures: boolean;
-}
-
-interface Timing {
-  engine: Engine;
-  millis: number;
-  gpuMillis?: number;
-}
-
-type Stored = Omit<Labelled, "bytes">;
-type Extraction<T> = (request: T & { profile: ProfileSpec }) => Signature;
-type Pair = { a: Bytes; b: Bytes } & Omit<CompareOptions, "signal" | "profile">;
-
-/** The operations that need nothing but their request. */
-export interface PlainOperations {
-  profile(request: { profile: ProfileSpec }): Profile;
-  profiles(request: object): string[];
-  vectors: Extraction<{ vectors: Rows }>;
-  read(request: { bytes: Bytes }): Signature;
-  encode(request: { profile: string; windows: (Span & { points: Rows; weights: Uint8Array })[] }): Signature;
-  decode(request: { bytes: Bytes }): { profile: string; windows: (Span & { dims: number; values: Bytes })[] };
-  label(request: Labelled): Bytes;
-  compare(request: Pair): Match;
-}
-
-/** The operations on an open collection, whose requests also hold its handle. */
-export interface LibraryOperations {
-  put(request: { items: (Labelled & { fields: [string, string][] })[] }): null;
-  remove(request: { ids: string[] }): null;
-  get(request: { id: string }): (Stored & { signature: Signature }) | undefined;
-  list(request: object): Stored[];
-  count(request: object): number;
-  maintain(request: object): null;
-  close(request: object): null;
-  search(
-    request: { queries: (string | Bytes)[]; filter: [string, string[]][] } & Omit<SearchOptions, "signal" | "filter"> & EngineOption,
-  ): { stats: Timing; answers: { items: number; exactDistances: number; results: (Stored & Match)[] }[] };
-  export(request: object): Bytes;
-  matrix(request: { rows: string[]; columns: string[] } & EngineOption): { stats: Timing; distances: Bytes };
-}
-
-export interface Duplicates {
-  profile: Profile;
-  radius: number | "copy";
-}
-
-export interface Drawing {
-  profile: ProfileSpec;
-  views: { bytes: Bytes; start: number }[];
-}
-
-interface Operations extends PlainOperations, LibraryOperations, ArchiveOperations {
-  reveal(request: { profile: ProfileSpec; bytes: Bytes }): Revealed;
-  facts(request: object): Facts;
-  duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
-  draw(request: Drawing): string;
-  spots(request: Drawing): Spot[];
-  pictureFile: Extraction<{ data: Loan }>;
-  soundFile: Extraction<{ next: Next<object> }>;
-  sound: Extraction<{ next: Next<SoundBlock> }>;
-  video: Extraction<{ next: Next<Frame>; duration: number }>;
-  picture: Extraction<{ data: Loan; width: number; height: number }>;
-  adapter(request: { gpu: GPU | undefined }): Adapter | undefined;
-  open(request: { profile: ProfileSpec; store: Store | undefined; gpu: GPU | undefined }): number;
-}
-
-/** A function that calls any of a table's by name, and waits for it. */
-export type Caller<Table> = <Name extends keyof Table>(
-  name: Name,
-  request: Table[Name] extends (request: infer Request, ...rest: never[]) => unknown ? Request : never,
-) => Promise<Table[Name] extends (...all: never[]) => infer Reply ? Awaited<Reply> : never>;
+import type { Caller, Facts, Loan, Next, Operations } from "./operations.js";
 
 export interface Core {
   call: Caller<Operations>;
@@ -147,6 +15,7 @@ export interface Core {
     work: (next: Next<Piece>) => Promise<T>,
   ): Promise<T>;
   facts: Facts;
+  module: WebAssembly.Module;
 }
 
 type Entry = (
@@ -201,6 +70,7 @@ export async function startCore(module: WebAssembly.Module): Promise<Core> {
 
   return {
     call,
+    module,
     facts: await call("facts", {}),
     lend: (array, work) => lending((loanOf) => work(loanOf(array))),
     feed: (pieces, before, work) =>

@@ -18,7 +18,7 @@ import {
   WAVE,
   WEBM,
 } from "mediabunny";
-import type { Frame, SoundBlock } from "./core.js";
+import type { Frame, SoundBlock } from "./operations.js";
 
 // Playlists are left out: a file must never make the page fetch anything.
 const formats = [MP4, QTFF, WEBM, MATROSKA, OGG, WAVE, FLAC, MP3, ADTS, MPEG_TS];

@@ -1,10 +1,12 @@
 // All the heavy work. It runs in the worker, or with `worker: false` in the caller's thread.
-import type { Bytes, CollectionOptions, LongWork } from "../index.js";
-import { archives } from "./archives.js";
-import { type Core, type Drawing, type Duplicates, type LibraryOperations, type PlainOperations, startCore } from "./core.js";
+import type { Bytes, CollectionOptions, LongWork, Profile } from "../index.js";
+import { openArchiveFile } from "./archives.js";
+import { startCore } from "./core.js";
 import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
 import { type Extraction, extract, type Modules } from "./extract.js";
-import { type Library, openLibrary } from "./library.js";
+import { fieldsOf } from "./json.js";
+import { openLibrary } from "./library.js";
+import type { ArchiveOperations, Drawing, Duplicates, LibraryOperations, PlainOperations } from "./operations.js";
 import { pace } from "./pace.js";
 import { deleteStore } from "./store.js";
 
@@ -14,6 +16,8 @@ export interface Settings {
   core: string;
   extras?: string;
   demux: string;
+  /** `core`, if another worker has compiled it. */
+  compiled?: WebAssembly.Module;
 }
 
 async function compile(url: string): Promise<WebAssembly.Module> {
@@ -38,45 +42,56 @@ function onDemand<T>(url: string, load: (url: string) => Promise<T>): () => Prom
   };
 }
 
-const goAt = (url: string): (() => Promise<Core>) => onDemand(url, async () => startCore(await compile(url)));
+type Method = keyof LibraryOperations | keyof ArchiveOperations;
+
+/** A collection or an export file. */
+interface Opened {
+  run(name: never, request: object, work: LongWork): Promise<unknown>;
+}
 
 export async function startEngine(settings: Settings) {
-  const core = await goAt(settings.core)();
+  const core = await onDemand(settings.core, async (url) => startCore(settings.compiled ?? (await compile(url))))();
   const modules: Modules = {
     core,
-    extras: settings.extras ? goAt(settings.extras) : async () => core,
+    extras: settings.extras ? onDemand(settings.extras, async (url) => startCore(await compile(url))) : async () => core,
     demux: onDemand(settings.demux, (url) => import(/* @vite-ignore */ /* webpackIgnore: true */ url)),
   };
   const gpu = settings.gpu ? globalThis.navigator?.gpu : undefined;
-  const libraries = new Map<number, Library>();
-  let opened = 0;
+
+  const opened = new Map<number, Opened>();
+  let lastKey = 0;
+  function keep<T extends Opened>({ run, ...description }: T) {
+    opened.set(++lastKey, { run });
+    return { key: lastKey, ...description };
+  }
 
   return {
     plain: ({ name, request }: { name: keyof PlainOperations; request: unknown }): Promise<unknown> => core.call(name, request as never),
+    compiled: async (_: object) => core.module,
     extract: (request: Extraction, work: LongWork) => extract(modules, request, work),
     draw: async (request: Drawing) => (await modules.extras()).call("draw", request),
     spots: async (request: Drawing) => (await modules.extras()).call("spots", request),
-    reveal: async (request: { profile: Drawing["profile"]; bytes: Bytes }) => (await modules.extras()).call("reveal", request),
-    ...archives(modules),
+    reveal: async (request: { profile: Profile; bytes: Bytes }) => (await modules.extras()).call("reveal", request),
     adapter: (_: object) => core.call("adapter", { gpu }),
     erase: ({ name }: { name: string }) => deleteStore(name),
+    openCollection: async (options: CollectionOptions) => keep(await openLibrary(core, gpu, options)),
+    openArchive: async ({ source }: { source: string | Blob }, work: LongWork) => keep(await openArchiveFile(core, source, work)),
+
+    async method({ key, name, request }: { key: number; name: Method; request: unknown }, work: LongWork) {
+      const found = opened.get(key);
+      if (name === "close" || name === "closeArchive") opened.delete(key);
+      else if (!found) throw new SemblanceError("closed", "the collection or archive has been closed");
+      return found?.run(name as never, request as object, work);
+    },
 
     async duplicates({ items, ...request }: Duplicates & { items: Bytes }, work: LongWork) {
       const go = await modules.extras();
       return go.lend(items, (loan) => go.call("duplicates", { ...request, items: loan, report: pace(work) }));
     },
 
-    async open(options: CollectionOptions) {
-      const library = await openLibrary(core, gpu, options);
-      libraries.set(++opened, library);
-      return { library: opened, profile: library.profile };
-    },
-
-    async library({ library, name, request }: { library: number; name: keyof LibraryOperations; request: unknown }) {
-      const found = libraries.get(library);
-      if (name === "close") libraries.delete(library);
-      else if (!found) throw new SemblanceError("closed", "the collection has been closed");
-      return found?.run(name, request as object);
+    async export({ items, profile }: { items: Bytes; profile: Profile }) {
+      const go = await modules.extras();
+      return new Blob([await go.lend(items, (loan) => go.call("export", { profile, items: loan, fieldsOf }))]);
     },
   };
 }

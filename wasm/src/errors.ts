@@ -26,6 +26,17 @@ export function allowOnly<T extends object>(options: T, ...known: (keyof T)[]): 
   }
 }
 
+/** A number in the place of an id would otherwise quietly match nothing. */
+export function text(field: string, given: unknown): string {
+  if (typeof given !== "string" || given === "" || !given.isWellFormed()) throw invalid(field, "must be text, and not empty");
+  return given;
+}
+
+/** Takes one id, or any number. */
+export function idsOf(given: string | Iterable<string>): string[] {
+  return Array.from(typeof given === "object" && given?.[Symbol.iterator] ? given : [given], (id) => text("id", id));
+}
+
 export async function fetchOrExplain(url: URL | string, init: RequestInit = {}): Promise<Response> {
   try {
     return await fetch(url, init);

@@ -1,12 +1,14 @@
 // Finds out what a piece of media is, and feeds it to Go.
-import type { ExtractOptions, LongWork, Media, Pixels, Profile, Samples, Signature } from "../index.js";
-import type { Core, SoundBlock } from "./core.js";
+import type { LongWork, Media, Pixels, Profile, Samples, Signature } from "../index.js";
+import type { Core } from "./core.js";
 import { coded, invalid, SemblanceError } from "./errors.js";
+import type { SoundBlock } from "./operations.js";
 import { pace } from "./pace.js";
 import { decodePicture, pixelsOf } from "./picture.js";
 
 export type Decodable = { file: Blob } | { bitmap: ImageBitmap } | { pixels: Pixels } | { samples: Samples };
-export type Extraction = Decodable & Pick<ExtractOptions, "profile" | "profiles">;
+export type Recipes = { profile?: Profile; profiles?: Partial<Record<Media, Profile>> };
+export type Extraction = Decodable & Recipes;
 
 export interface Modules {
   core: Core;
@@ -38,14 +40,13 @@ async function* blocksOf({ channels, sampleRate: rate }: Samples): AsyncGenerato
 }
 
 export async function extract({ core, extras, demux }: Modules, request: Extraction, work: LongWork): Promise<Signature> {
-  const asked = request.profile === undefined ? undefined : await core.call("profile", { profile: request.profile });
-  const profileFor = async (media: Media): Promise<Profile> =>
-    asked ?? core.call("profile", { profile: request.profiles?.[media] ?? media });
+  const asked = request.profile;
+  const profileFor = (media: Media) => asked ?? request.profiles?.[media] ?? media;
   const mayBe = (media: Media) => !asked || asked.media === media;
   const report = pace(work);
 
   async function picture({ data, width, height }: Pixels) {
-    const profile = await profileFor("image");
+    const profile = profileFor("image");
     return core.lend(data, (loan) => core.call("picture", { data: loan, width, height, profile }));
   }
 
@@ -57,12 +58,12 @@ export async function extract({ core, extras, demux }: Modules, request: Extract
         }),
       );
     }
-    const profile = await profileFor("image");
+    const profile = profileFor("image");
     return core.lend(await file.bytes(), (data) => core.call("pictureFile", { data, profile }));
   }
 
   async function sound(blocks: AsyncIterable<SoundBlock>, duration: number) {
-    const [go, profile] = [await extras(), await profileFor("audio")];
+    const [go, profile] = [await extras(), profileFor("audio")];
     return go.feed(
       blocks,
       ({ seconds }) => report(seconds, duration),
@@ -71,7 +72,7 @@ export async function extract({ core, extras, demux }: Modules, request: Extract
   }
 
   async function soundFile(file: Blob) {
-    const [go, profile] = [await extras(), await profileFor("audio")];
+    const [go, profile] = [await extras(), profileFor("audio")];
     return go.feed(
       piecesOf(file),
       ({ at }) => report(at, file.size),
@@ -84,7 +85,7 @@ export async function extract({ core, extras, demux }: Modules, request: Extract
     const { video, audio, close } = await open(file);
     try {
       if (video && mayBe("video")) {
-        const [go, profile, times] = [await extras(), await profileFor("video"), await timesOf(video)];
+        const [go, profile, times] = [await extras(), profileFor("video"), await timesOf(video)];
         const shown = frames(video, times, go.facts.videoFrameRate, go.facts.videoFrameSide);
         return await go.feed(
           shown,

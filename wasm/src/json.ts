@@ -1,8 +1,8 @@
 // The JSON of signatures and metadata, to and from what Go takes.
-import type { Filter, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../index.js";
-import type { Labelled, Rows, Span } from "./core.js";
-import { coded, invalid } from "./errors.js";
+import type { Bytes, Filter, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../index.js";
+import { coded, invalid, text } from "./errors.js";
 import type { Link } from "./link.js";
+import type { Labelled, Rows, Span } from "./operations.js";
 
 const bytesOf = (array: Float32Array | Uint32Array) => new Uint8Array(array.buffer);
 
@@ -70,12 +70,12 @@ function randomID(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export function labelled({ bytes }: Signature, { id = randomID(), meta }: Label): Labelled {
-  if (typeof id !== "string" || id === "" || !id.isWellFormed()) throw invalid("id", "must be text, and not empty");
+export function labelled(bytes: Bytes, { id = randomID(), meta }: Label): Labelled {
+  text("id", id);
   if (meta == null) return { bytes, id, meta: "" };
   try {
-    const text = JSON.stringify(meta);
-    if (text.startsWith("{")) return { bytes, id, meta: text };
+    const json = JSON.stringify(meta);
+    if (json.startsWith("{")) return { bytes, id, meta: json };
   } catch (cause) {
     throw coded("invalid-input", cause, "meta: ");
   }

@@ -1,18 +1,14 @@
 // An open collection, on the engine's side.
-import type { CollectionOptions, Profile } from "../index.js";
-import type { Core, LibraryOperations } from "./core.js";
+import type { CollectionOptions } from "../index.js";
+import type { Core } from "./core.js";
 import { invalid } from "./errors.js";
+import type { LibraryOperations } from "./operations.js";
+import { oneAtATime } from "./pace.js";
 import { Store, staleness } from "./store.js";
-
-export interface Library {
-  profile: Profile;
-  /** Runs operations in turn, each on what is stored now, whichever tab stored it. */
-  run(name: keyof LibraryOperations, request: object): Promise<unknown>;
-}
 
 const mostAttempts = 8;
 
-export async function openLibrary(core: Core, gpu: GPU | undefined, options: CollectionOptions): Promise<Library> {
+export async function openLibrary(core: Core, gpu: GPU | undefined, options: CollectionOptions) {
   const asked = await core.call("profile", { profile: options.profile ?? "image" });
   const [store, stored] = options.name === undefined ? [undefined, asked] : await Store.open(options.name, asked);
   if (options.profile !== undefined && stored.name !== asked.name) {
@@ -45,18 +41,14 @@ export async function openLibrary(core: Core, gpu: GPU | undefined, options: Col
   };
   // Tabs take turns where they can. The revision keeps them right where they cannot.
   const locks = store && navigator.locks;
-  const inTurn = <T>(work: () => Promise<T>) => (locks ? locks.request(`semblance/${options.name}`, work) : work());
+  const locked = <T>(work: () => Promise<T>) => (locks ? locks.request(`semblance/${options.name}`, work) : work());
 
-  let queue: Promise<unknown> = inTurn(refresh);
-  await queue;
+  await locked(refresh);
+  const inTurn = oneAtATime();
   return {
     profile,
-    run(name, request) {
-      const reply = queue.then(
-        (): Promise<unknown> => (name === "close" ? release().then(() => store?.close()) : inTurn(() => attempt(name, request))),
-      );
-      queue = reply.catch(() => {});
-      return reply;
-    },
+    /** Runs operations in turn, each on what is stored now, whichever tab stored it. */
+    run: (name: keyof LibraryOperations, request: object) =>
+      inTurn((): Promise<unknown> => (name === "close" ? release().then(() => store?.close()) : locked(() => attempt(name, request)))),
   };
 }

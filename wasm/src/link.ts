@@ -1,8 +1,9 @@
 // Calls to the engine, wherever it runs.
 import type { ErrorCode, LongWork, Progress } from "../index.js";
-import type { Caller, PlainOperations } from "./core.js";
 import type { Engine, Settings } from "./engine.js";
 import { coded, SemblanceError } from "./errors.js";
+import type { Caller, PlainOperations } from "./operations.js";
+import { Pool } from "./pool.js";
 
 export interface Question {
   id: number;
@@ -24,19 +25,24 @@ interface Port {
 }
 
 export class Link {
+  /** This link, and those to further engines that only extract. */
+  readonly extractors: Pool<Link>;
   readonly #port: Port;
   readonly #waiting = new Map<number, { resolve(value: never): void; reject(error: unknown): void } & LongWork>();
   #lastID = 0;
   #ended: SemblanceError | undefined;
 
-  private constructor(connect: (link: Link) => Port) {
+  private constructor(settings: Settings, connect: (link: Link) => Port, engines: number) {
+    this.extractors = new Pool<Link>(this, engines, async () =>
+      Link.start({ ...settings, compiled: await this.call("compiled", {}) }, connect),
+    );
     this.#port = connect(this);
   }
 
-  static async start(settings: Settings, connect: (link: Link) => Port): Promise<Link> {
+  static async start(settings: Settings, connect: (link: Link) => Port, engines = 1): Promise<Link> {
     let link: Link | undefined;
     try {
-      link = new Link(connect);
+      link = new Link(settings, connect, engines);
       await link.#ask("start", settings, {}, []);
       return link;
     } catch (cause) {
@@ -50,6 +56,11 @@ export class Link {
   }
 
   readonly plain: Caller<PlainOperations> = (name, request) => this.#ask("plain", { name, request }, {}, []);
+
+  /** Calls the methods of an open collection or archive. */
+  methods<Table>(key: number, work: LongWork = {}): Caller<Table> {
+    return (name, request) => this.#ask("method", { key, name, request }, work, []);
+  }
 
   async #ask<T>(name: Question["name"], request: unknown, { signal, onProgress }: LongWork, transfer: Transferable[]): Promise<T> {
     signal?.throwIfAborted();
@@ -85,6 +96,7 @@ export class Link {
   close(why = new SemblanceError("closed", "Semblance has been closed")): void {
     this.#ended = why;
     this.#port.terminate();
+    this.extractors.close();
     for (const { reject } of this.#waiting.values()) reject(why);
   }
 }

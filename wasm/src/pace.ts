@@ -1,6 +1,24 @@
 import type { LongWork } from "../index.js";
 
 const pauseAfterMillis = 30;
+const largestStep = 256;
+const stepMillis = 100;
+
+/** Does long work in steps short enough for an abort, or another call, to come between. */
+export async function inSteps<T>(
+  all: T[],
+  { signal, onProgress }: LongWork,
+  step: (some: T[], first: number) => Promise<void>,
+): Promise<void> {
+  for (let done = 0, size = 4; done < all.length; ) {
+    signal?.throwIfAborted();
+    const [some, start] = [all.slice(done, done + size), performance.now()];
+    await step(some, done);
+    done += some.length;
+    size = Math.ceil(Math.min(largestStep, 4 * size, (size * stepMillis) / (performance.now() - start)));
+    onProgress?.({ done, total: all.length });
+  }
+}
 
 /** Returns a function that now and then lets timers and messages have a turn, and reports progress. */
 export function pace({ signal, onProgress }: LongWork = {}): (done?: number, total?: number) => Promise<void> {
@@ -20,5 +38,15 @@ export function pace({ signal, onProgress }: LongWork = {}): (done?: number, tot
       resumed = performance.now();
     }
     signal?.throwIfAborted();
+  };
+}
+
+/** Returns a function that runs work after all that it was given before. */
+export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const reply = last.then(work);
+    last = reply.catch(() => {});
+    return reply;
   };
 }

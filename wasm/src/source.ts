@@ -1,10 +1,11 @@
 // Turns whatever a caller has into a signature. What only a page can touch is read here,
 // and the rest of the work is the engine's.
-import type { ExtractOptions, Label, Query, Signature, Source } from "../index.js";
-import { coded, fetchOrExplain, invalid, SemblanceError } from "./errors.js";
-import type { Decodable } from "./extract.js";
+import type { Bytes, ItemJSON, Query, Signature, Source } from "../index.js";
+import { coded, fetchOrExplain, invalid, SemblanceError, text } from "./errors.js";
+import type { Decodable, Recipes } from "./extract.js";
 import { fromJSON, isObject, toRows } from "./json.js";
 import type { Link } from "./link.js";
+import { type Extracting, recipesOf } from "./profiles.js";
 
 const kindOf = (x: unknown) => Object.prototype.toString.call(x).slice(8, -1);
 const drawable = /^(ImageBitmap|ImageData|OffscreenCanvas|VideoFrame|HTML(Image|Canvas|Video)Element|SVGImageElement)$/;
@@ -12,12 +13,22 @@ const drawable = /^(ImageBitmap|ImageData|OffscreenCanvas|VideoFrame|HTML(Image|
 /** Whether x is data, and not one of the platform's objects, whose `id` is no item's. */
 export const isPlain = (x: unknown): boolean => kindOf(x) === "Object";
 
-export const isStored = (query: Query): query is { id: string } =>
-  isPlain(query) &&
-  typeof (query as Label).id === "string" &&
-  !["signature", "windows", "points", "bytes"].some((key) => key in (query as Label));
+const hasAny = (x: unknown, ...keys: string[]) => isPlain(x) && keys.some((key) => key in (x as object));
 
-async function download(url: string | URL, signal?: AbortSignal): Promise<Blob> {
+export const isSignature = (x: unknown) => hasAny(x, "signature", "windows", "points", "bytes");
+
+export const isStored = (query: Query): query is { id: string } =>
+  hasAny(query, "id") && !isSignature(query) && !hasAny(query, "vectors", "data", "channels");
+
+/** The bytes of a binary signature, which what `get` returns holds as its `signature`. */
+function binaryOf(source: Source): Bytes | undefined {
+  if (!isSignature(source)) return undefined;
+  const { bytes } = ((source as { signature?: unknown }).signature ?? source) as { bytes?: Bytes };
+  if (bytes !== undefined && kindOf(bytes) !== "Uint8Array") throw invalid("bytes", "must be a Uint8Array");
+  return bytes;
+}
+
+export async function download(url: string | URL, signal?: AbortSignal): Promise<Blob> {
   if (String(url).startsWith("file:") && typeof process === "object") {
     return process
       .getBuiltinModule("node:fs")
@@ -40,14 +51,14 @@ async function snapshot(source: ImageBitmapSource): Promise<ImageBitmap> {
   }
 }
 
-async function decodable(link: Link, source: Source, { profile, signal }: ExtractOptions): Promise<Decodable> {
-  if (typeof source === "string" || source instanceof URL) return { file: await download(source, signal) };
+/** A canvas or a frame is read before anything is awaited, since it may then have changed. */
+async function decodable(source: Source, recipes: Promise<Recipes>): Promise<Decodable | { url: string | URL }> {
+  if (typeof source === "string" || source instanceof URL) return { url: source };
   const kind = kindOf(source);
   if (kind === "Blob" || kind === "File") return { file: source as Blob };
   if (kind === "HTMLAudioElement" || kind === "HTMLVideoElement") {
     const { currentSrc, src } = source as HTMLMediaElement;
-    const oneFrame = profile !== undefined && (await link.plain("profile", { profile })).media === "image";
-    if (!oneFrame && (currentSrc || src)) return { file: await download(currentSrc || src, signal) };
+    if ((currentSrc || src) && (await recipes).profile?.media !== "image") return { url: currentSrc || src };
   }
   if (kind === "AudioBuffer") {
     const sound = source as AudioBuffer;
@@ -75,24 +86,32 @@ async function decodable(link: Link, source: Source, { profile, signal }: Extrac
   throw invalid("source", `is ${kind}; it must be a file, URL, picture, sound, video or signature`);
 }
 
-/** A source that is a signature already is only checked. */
-export async function signatureOf(link: Link, source: Source, options: ExtractOptions): Promise<Signature> {
-  const { profile, profiles, signal, onProgress } = options;
+/** A source that is a signature already is only checked, and vectors need no decoding. */
+async function read(link: Link, source: Source, recipes: Promise<Recipes>, signal?: AbortSignal) {
   signal?.throwIfAborted();
-  if (isObject(source) && isPlain(source) && !(source instanceof Blob)) {
-    if ("bytes" in source) {
-      if (kindOf(source.bytes) !== "Uint8Array") throw invalid("bytes", "must be a Uint8Array");
-      return link.plain("read", { bytes: source.bytes });
-    }
-    if ("signature" in source) {
-      // What `get` returns holds a binary signature in the same place.
-      const inner: unknown = (source as { signature: unknown }).signature;
-      return isObject(inner) && "bytes" in inner ? signatureOf(link, inner as Signature, options) : fromJSON(link, source);
-    }
-    if ("points" in source || "windows" in source) return fromJSON(link, source);
-    if ("vectors" in source)
-      return link.plain("vectors", { vectors: toRows("vectors", source.vectors), profile: profile ?? profiles?.custom ?? "points" });
-  }
-  const media = await decodable(link, source, options);
-  return link.call("extract", { ...media, profile, profiles }, { signal, onProgress }, "bitmap" in media ? [media.bitmap] : []);
+  const bytes = binaryOf(source);
+  if (bytes) return link.plain("read", { bytes });
+  if (isSignature(source)) return fromJSON(link, source as ItemJSON);
+  if (!isObject(source) || !("vectors" in source)) return decodable(source, recipes);
+  const [vectors, { profile, profiles }] = [toRows("vectors", source.vectors), await recipes];
+  return link.plain("vectors", { vectors, profile: profile ?? profiles?.custom ?? "points" });
 }
+
+export async function signatureOf(link: Link, source: Source, options: Extracting): Promise<Signature> {
+  const { signal, onProgress } = options;
+  const pending = recipesOf(link, options);
+  const [recipes, found] = await Promise.all([pending, read(link, source, pending, signal)]);
+  if ("bytes" in found) return found;
+  return link.extractors.run(async (extractor) => {
+    const media = "url" in found ? { file: await download(found.url, signal) } : found;
+    return extractor.call("extract", { ...media, ...recipes }, { signal, onProgress }, "bitmap" in media ? [media.bitmap] : []);
+  }, signal);
+}
+
+/** A source's binary signature. One that is given so is checked by whatever takes it. */
+export const bytesOf = async (link: Link, source: Source, options: Extracting): Promise<Bytes> =>
+  binaryOf(source) ?? (await signatureOf(link, source, options)).bytes;
+
+/** The id of a stored item, or a binary signature. */
+export const subjectOf = async (link: Link, query: Query, options: Extracting): Promise<string | Bytes> =>
+  isStored(query) ? text("id", query.id) : bytesOf(link, query, options);

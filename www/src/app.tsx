@@ -90,7 +90,7 @@ export function App({ semblance }: { semblance: Semblance }) {
         const onProgress = (progress: Progress) => setReading({ stop, files: files.length, progress });
         const { added, failures } = await shelf.add(files, profiles, { signal: stop.signal, onProgress });
         setReport({ failures, skipped: all.length - files.length });
-        if (added[0]) setQuery({ ...added[0] });
+        if (added[0] && !shelf.closed) setQuery({ ...added[0] });
       } catch (error) {
         setReport({ failures: [], skipped: 0, error });
       }

@@ -1,4 +1,4 @@
-export const count = (n: number, noun: string, plural = `${noun}s`) => `${n.toLocaleString("en-GB")} ${n === 1 ? noun : plural}`;
+export const count = (n: number, noun: string) => `${n.toLocaleString("en-GB")} ${noun}${n === 1 ? "" : "s"}`;
 
 export const figure = (x: number, digits = 3) => x.toLocaleString("en-GB", { maximumSignificantDigits: digits });
 

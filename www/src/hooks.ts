@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { LongWork, Progress } from "semblance";
 
-export interface Task<T> {
+interface Task<T> {
   value?: T;
   error?: unknown;
   busy: boolean;

@@ -61,7 +61,7 @@ export async function fill(
   }
 }
 
-export const median = (all: number[]) => all.toSorted((a, b) => a - b)[all.length >> 1] ?? Number.NaN;
+const median = (all: number[]) => all.toSorted((a, b) => a - b)[all.length >> 1] ?? Number.NaN;
 
 /** Yields a row for each way to find the 10 nearest. A software adapter is not timed. */
 export async function* measure(semblance: Semblance, collection: Collection, signal?: AbortSignal): AsyncGenerator<Timing> {

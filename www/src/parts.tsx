@@ -117,7 +117,7 @@ export function Media({ thing, start }: { thing: Thing; start?: number }) {
   );
 }
 
-const pageSize = 60;
+export const pageSize = 60;
 
 /** Things to choose from, a page at a time. */
 export function Gallery(props: {
@@ -166,4 +166,3 @@ export function Gallery(props: {
     </section>
   );
 }
-Gallery.pageSize = pageSize;

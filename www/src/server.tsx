@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { RemoteCollection } from "semblance";
 import { useTask } from "./hooks.js";
-import { Gallery, Notice } from "./parts.js";
+import { Gallery, Notice, pageSize } from "./parts.js";
 import { remoteThing, type Thing } from "./shelf.js";
 
 export function ServerGallery(props: {
@@ -11,7 +11,7 @@ export function ServerGallery(props: {
   onChoose: (thing: Thing) => void;
 }) {
   const { collection, needsToken } = props;
-  const [wanted, setWanted] = useState(Gallery.pageSize);
+  const [wanted, setWanted] = useState(pageSize);
   const { value: things, error } = useTask(async () => {
     const first: Thing[] = [];
     for await (const listed of collection.list()) if (first.push(remoteThing(collection, listed, needsToken)) === wanted) break;

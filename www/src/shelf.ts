@@ -23,7 +23,8 @@ export function remoteThing(collection: RemoteCollection, listed: Listed, needsT
   return { id: listed.id, name, media: collection.profile.media, remote: { collection, listed, needsToken } };
 }
 
-const filesAtOnce = 4;
+/** Enough to keep the package's workers busy, and few enough that a search need not queue for long. */
+const filesAtOnce = 8;
 
 /** Works through a list, several at a time. */
 async function through<T>(all: T[], { signal, onProgress }: LongWork, work: (one: T) => Promise<unknown>): Promise<void> {
@@ -41,6 +42,7 @@ async function through<T>(all: T[], { signal, onProgress }: LongWork, work: (one
 
 export class Shelf {
   readonly things = new Map<string, OwnThing>();
+  closed = false;
   readonly #semblance: Semblance;
   /** By file, then by the name of the profile. */
   readonly #signatures = new WeakMap<File, Map<string, Signature>>();
@@ -120,6 +122,7 @@ export class Shelf {
   }
 
   async close(): Promise<void> {
+    this.closed = true;
     for (const opening of this.#collections.values()) await (await opening).collection.close();
   }
 }

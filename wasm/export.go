@@ -1,0 +1,33 @@
+//go:build js && (extras || node)
+
+package main
+
+import (
+	"bytes"
+	"syscall/js"
+
+	"github.com/semblance/semblance/core/archive"
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/wasm/bridge"
+)
+
+func init() { operations["export"] = export }
+
+// export writes binary items as an archive. The request's method fieldsOf(meta) reads their JSON.
+func export(request js.Value) (any, error) {
+	p, err := readProfile(request.Get("profile"))
+	if err != nil {
+		return nil, err
+	}
+	bare, err := readItems(bridge.Borrow([]byte(nil), request.Get("items")))
+	if err != nil {
+		return nil, err
+	}
+	items := make([]collection.Item, len(bare))
+	for i, it := range bare {
+		items[i] = collection.Item{Item: it, Fields: each(request.Call("fieldsOf", string(it.Meta)), readField)}
+	}
+	var file bytes.Buffer
+	err = archive.Write(&file, p, items)
+	return bridge.ToJS(file.Bytes()), err
+}

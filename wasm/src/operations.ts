@@ -1,0 +1,147 @@
+// The types of the Go module's operations.
+import type {
+  Adapter,
+  Bytes,
+  CompareOptions,
+  Engine,
+  EngineOption,
+  Match,
+  Pixels,
+  Profile,
+  ProfileSpec,
+  Revealed,
+  SearchOptions,
+  Signature,
+  Spot,
+  Stats,
+} from "../index.js";
+import type { Range } from "./ranges.js";
+import type { Store } from "./store.js";
+
+/** Rows of float32 end to end, and the length of each as uint32. */
+export interface Rows {
+  values: Uint8Array;
+  lengths: Uint8Array;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+  part: boolean;
+}
+
+export interface Labelled {
+  bytes: Bytes;
+  id: string;
+  /** JSON, or "". */
+  meta: string;
+}
+
+/** An array that Go copies without holding on to it. */
+export interface Loan {
+  byteLength: number;
+  writeTo(address: number): void;
+}
+
+/** One channel after another, each of `length` samples. */
+export interface SoundBlock {
+  data: Float32Array;
+  length: number;
+  rate: number;
+  seconds: number;
+}
+
+export interface Frame extends Pixels {
+  seconds: number;
+}
+
+/** Promises the next piece of a stream, or undefined after the last. */
+export type Next<Piece> = () => Promise<(Omit<Piece, "data"> & { data: Loan }) | undefined>;
+
+export interface Facts {
+  longestSide: number;
+  videoFrameRate: number;
+  videoFrameSide: number;
+  decodesPictures: boolean;
+}
+
+interface Timing {
+  engine: Engine;
+  millis: number;
+  gpuMillis?: number;
+}
+
+type Stored = Omit<Labelled, "bytes">;
+type StoredItem = Stored & { signature: Signature };
+export type Found = Stored & Match;
+type Search = { filter: [string, string[]][] } & Omit<SearchOptions, "signal" | "filter">;
+type Findings = Omit<Stats, "millis"> & { results: Found[] };
+type Extraction<T> = (request: T & { profile: ProfileSpec }) => Signature;
+type Pair = { a: Bytes; b: Bytes } & Omit<CompareOptions, "signal" | "profile">;
+
+/** The operations that need nothing but their request. */
+export interface PlainOperations {
+  profile(request: { profile: ProfileSpec }): Profile;
+  profiles(request: object): string[];
+  vectors: Extraction<{ vectors: Rows }>;
+  read(request: { bytes: Bytes }): Signature;
+  encode(request: { profile: string; windows: (Span & { points: Rows; weights: Uint8Array })[] }): Signature;
+  decode(request: { bytes: Bytes }): { profile: string; windows: (Span & { dims: number; values: Bytes })[] };
+  label(request: { items: Labelled[] }): Bytes;
+  compare(request: Pair): Match;
+}
+
+/** The operations on an open collection, whose requests also hold its handle. */
+export interface LibraryOperations {
+  put(request: { items: (Labelled & { fields: [string, string][] })[] }): null;
+  remove(request: { ids: string[] }): null;
+  get(request: { id: string }): StoredItem | undefined;
+  list(request: object): Stored[];
+  count(request: object): number;
+  maintain(request: object): null;
+  close(request: object): null;
+  search(request: Search & EngineOption & { queries: (string | Bytes)[] }): { stats: Timing; answers: Findings[] };
+  binary(request: { ids?: string[] }): Bytes;
+  extendMatrix(request: EngineOption & { items: Bytes }): { stats: Timing; distances: Bytes };
+}
+
+/** The operations on an open export file, whose requests also hold its handle, and a way to fetch. */
+export interface ArchiveOperations {
+  searchArchive(request: Search & { query: string | Bytes }): Findings;
+  getFromArchive(request: { id: string }): StoredItem | undefined;
+  pageOfArchive(request: { first: number; n: number }): StoredItem[];
+  closeArchive(request: object): null;
+}
+
+export interface Duplicates {
+  profile: Profile;
+  radius: number | "copy";
+}
+
+export interface Drawing {
+  profile: ProfileSpec;
+  views: { bytes: Bytes; start: number }[];
+}
+
+export interface Operations extends PlainOperations, LibraryOperations, ArchiveOperations {
+  reveal(request: { profile: ProfileSpec; bytes: Bytes }): Revealed;
+  facts(request: object): Facts;
+  duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
+  export(request: { profile: Profile; items: Loan; fieldsOf(meta: string): [string, string][] }): Bytes;
+  draw(request: Drawing): string;
+  spots(request: Drawing): Spot[];
+  pictureFile: Extraction<{ data: Loan }>;
+  soundFile: Extraction<{ next: Next<object> }>;
+  sound: Extraction<{ next: Next<SoundBlock> }>;
+  video: Extraction<{ next: Next<Frame>; duration: number }>;
+  picture: Extraction<{ data: Loan; width: number; height: number }>;
+  adapter(request: { gpu: GPU | undefined }): Adapter | undefined;
+  openArchive(request: { fetch(ranges: Range[]): Promise<Uint8Array[]> }): { handle: number; items: number; profile: string };
+  open(request: { profile: ProfileSpec; store: Store | undefined; gpu: GPU | undefined }): number;
+}
+
+/** A function that calls any of a table's by name, and waits for it. */
+export type Caller<Table> = <Name extends keyof Table>(
+  name: Name,
+  request: Table[Name] extends (request: infer Request, ...rest: never[]) => unknown ? Request : never,
+) => Promise<Table[Name] extends (...all: never[]) => infer Reply ? Awaited<Reply> : never>;
