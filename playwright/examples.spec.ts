@@ -1,0 +1,128 @@
+// The examples, each set up by the commands in its README.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { delimiter, join } from "node:path";
+import { test as base, expect, root } from "./fixtures";
+import { clouds, convert } from "./media";
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+const test = base.extend({
+  /** Runs an example's commands in a copy of it, with free ports for those that it names. */
+  follow: async ({ folder }, use) => {
+    const clone = mkdtempSync(join(folder, "clone-"));
+    for (const built of ["dist", "node_modules"]) symlinkSync(join(root, built), join(clone, built));
+    const shells = [];
+    await use(async (name, photos) => {
+      const cwd = join(clone, "examples", name);
+      mkdirSync(cwd, { recursive: true });
+      for (const file of readdirSync(join(root, "examples", name)).filter((file) => /^\w+\.[\w.]+$/.test(file))) {
+        cpSync(join(root, "examples", name, file), join(cwd, file));
+      }
+      let readme = readFileSync(join(cwd, "README.md"), "utf8");
+      for (const port of new Set(readme.match(/(?<=:)\d{4}\b/g)))
+        readme = readme.replaceAll(new RegExp(`\\b${port}\\b`, "g"), await freePort());
+      const env = { ...process.env, PHOTOS: photos, PATH: join(root, "bin") + delimiter + process.env.PATH, npm_config_offline: "true" };
+      const shell = spawn("sh", ["-ec", `exec 2>&1\n${readme.match(/```sh\n(.*?)```/s)[1]}`], { cwd, env, detached: true });
+      shells.push(shell);
+      let said = "";
+      await new Promise((resolve, reject) => {
+        shell.stdout.on("data", (text) => {
+          said += text;
+          if (said.includes("Local")) resolve();
+        });
+        shell.on("exit", () => reject(new Error(said)));
+      });
+      return { cwd, url: readme.match(/Open (http:\S+\d)/)[1] };
+    });
+    for (const shell of shells) if (shell.exitCode === null) process.kill(-shell.pid, "SIGKILL");
+    rmSync(clone, { recursive: true, maxRetries: 5 });
+  },
+});
+
+/** Every request of a page and its workers that goes over the network. */
+function listen(context) {
+  const sent = [];
+  context.on("request", (request) => request.url().startsWith("http") && sent.push(request));
+  return sent;
+}
+
+test("the gallery shows more like a photo of its own, or the visitor's, and only fetches", async ({ page, context, folder, follow }) => {
+  for (const [theme, colours] of Object.entries({ "fire & 100%": "red-yellow", sea: "navy-cyan", moss: "darkgreen-black" })) {
+    for (const seed of [1, 2, 3]) clouds(join(folder, "gallery", theme, `${seed}.jpg`), colours, seed);
+  }
+  const { url } = await follow("gallery", join(folder, "gallery"));
+  const sent = listen(context);
+  await page.goto(url);
+  const tiles = page.locator("main img");
+  const themes = (n) => tiles.evaluateAll((all, n) => all.slice(0, n).map(({ alt }) => alt.split("/")[0]), n);
+  await expect(tiles).toHaveCount(9);
+
+  await page.getByRole("button", { name: "fire & 100%/2.jpg" }).click();
+  await expect(page.getByRole("status")).toHaveText("More like this");
+  expect(await themes(2)).toEqual(["fire & 100%", "fire & 100%"]);
+  await expect.poll(() => tiles.first().evaluate((img) => img.naturalWidth)).toBe(240);
+
+  await page.getByLabel(/your own/).setInputFiles(clouds(join(folder, "visitor.jpg"), "navy-cyan", 9));
+  await expect.poll(() => themes(3)).toEqual(["sea", "sea", "sea"]);
+  expect(sent.filter((request) => request.method() !== "GET" || !request.url().startsWith(url))).toEqual([]);
+  expect(sent.map((request) => request.url().match(/(\w+)-[\w-]+\.wasm/)?.[1]).filter(Boolean)).toEqual(["semblance"]);
+});
+
+test("the form warns of a copy, and no byte of a photo leaves before the visitor agrees", async ({ page, context, folder, follow }) => {
+  const photo = (path, seed) => convert(join(folder, path), `-seed ${seed} -size 640x480 plasma:fractal -blur 0x2 -normalize`);
+  const [known, fresh] = [photo("known/one.jpg", 1), photo("secret-new.jpg", 2)];
+  const copy = convert(join(folder, "secret-copy.jpg"), [known, "-flop", "-resize", "80%"]);
+  const { cwd, url } = await follow("upload", join(folder, "known"));
+  const sent = listen(context);
+  const overSockets = [];
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => overSockets.push(payload)));
+  await page.goto(url);
+  const choose = async (path, verdict) => {
+    await page.getByLabel("Photo", { exact: true }).setInputFiles(path);
+    await expect(page.getByRole("status")).toHaveText(verdict);
+  };
+  await choose(copy, /have this photo already/);
+  await expect(page.getByRole("button", { name: "Upload anyway" })).toBeEnabled();
+  await choose(fresh, /new to us/);
+
+  // All that has gone out is two signatures, which share no 12 bytes with either file.
+  const asked = sent.filter((request) => !["GET", "OPTIONS"].includes(request.method()));
+  expect(asked.map((request) => new URL(request.url()).pathname)).toEqual(Array(2).fill("/v1/collections/known/match"));
+  const files = Buffer.concat([copy, fresh].map((path) => readFileSync(path)));
+  for (const body of asked.map((request) => request.postDataBuffer())) {
+    expect(body.subarray(0, 3).toString()).toBe("SMI");
+    expect(Array.from(body.subarray(12), (_, at) => at).filter((at) => files.includes(body.subarray(at, at + 12)))).toEqual([]);
+  }
+  for (const request of sent) {
+    const head = `${request.url()} ${JSON.stringify(await request.allHeaders())}`;
+    expect(head.length).toBeLessThan(1500);
+    expect(head).not.toContain("secret");
+  }
+  expect(overSockets.filter((frame) => frame !== '{"type":"ping"}')).toEqual([]);
+  const uploads = () => readdirSync(join(cwd, "uploads")).map((name) => readFileSync(join(cwd, "uploads", name)));
+  expect(uploads()).toEqual([]);
+
+  await page.getByRole("button", { name: "Upload", exact: true }).click();
+  await expect(page.getByRole("status")).toHaveText(/Uploaded/);
+  expect(uploads()).toEqual([readFileSync(fresh)]);
+  await choose(convert(join(folder, "again.png"), [fresh]), /have this photo already/);
+
+  const headers = { authorization: await asked[0].headerValue("authorization") };
+  for (const [method, route] of [
+    ["GET", "items"],
+    ["GET", "export"],
+    ["POST", "search"],
+    ["POST", "items"],
+  ]) {
+    expect((await fetch(new URL(route, asked[0].url()), { method, headers })).status, `the page's token, for ${route}`).toBe(403);
+  }
+});
