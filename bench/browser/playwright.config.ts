@@ -1,4 +1,11 @@
 import { defineConfig } from "@playwright/test";
 import tests from "../../playwright/playwright.config";
 
-export default defineConfig(tests, { outputDir: "../../.cache/bench-web", testMatch: "*.bench.ts", timeout: 1_800_000, workers: 1 });
+export default defineConfig(tests, {
+  outputDir: "../../.cache/bench-web/results",
+  globalSetup: "./inputs.ts",
+  testMatch: "*.bench.ts",
+  reporter: "dot",
+  timeout: 1_800_000,
+  workers: 1,
+});

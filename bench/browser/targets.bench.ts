@@ -1,53 +1,17 @@
-// The package's speed and memory in Chromium: make bench-web [MEDIA=folder of JPEG photos]
+// The package beside what it should beat, and what it should spare the page: make bench-web [PHOTOS=folder]
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { test as base, cli, expect, root } from "../../playwright/fixtures";
-import { convert } from "../../playwright/media";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { cli, expect, root } from "../../playwright/fixtures";
+import { digits, duration, publish, test } from "./harness";
 import { timePlain } from "./plain";
 
-const say = (...words) => console.log(words.map((word) => (typeof word === "number" ? Number(word.toPrecision(3)) : word)).join(" "));
-
-const test = base.extend({
-  /** The URLs of the photos in MEDIA, or of made-up ones. */
-  photos: [
-    async ({ folder }, use) => {
-      const photos = join(folder, "photos");
-      if (process.env.MEDIA) symlinkSync(resolve(root, process.env.MEDIA), photos);
-      else {
-        mkdirSync(photos);
-        convert(join(photos, "%d.jpg"), ["-seed", "1", "-size", "384x256", ...Array(300).fill("plasma:fractal")]);
-      }
-      const names = readdirSync(photos, { recursive: true }).filter((name) => /\.jpe?g$/i.test(name));
-      await use(names.sort().map((name) => `/media/photos/${name.split("/").map(encodeURIComponent).join("/")}`));
-    },
-    { scope: "worker" },
-  ],
-});
-
-/** Signatures of the photos, and where there are too few, of random crops of them. */
-async function signaturesOf(semblance, { photos, count }) {
-  let state = 1;
-  const random = () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-  window.signatures = [];
-  for (const [first, url] of photos.slice(0, count).entries()) {
-    const whole = await createImageBitmap(await (await fetch(url)).blob());
-    for (let i = first; i < count; i += photos.length) {
-      const [w, h] = [whole.width, whole.height].map((side) => Math.ceil(side * (i === first ? 1 : 0.3 + 0.5 * random())));
-      const crop = await createImageBitmap(whole, (whole.width - w) * random(), (whole.height - h) * random(), w, h);
-      signatures[i] = await semblance.extract(crop);
-      crop.close();
-    }
-    whole.close();
-  }
-}
+const rows = [];
+const say = (...row) => rows.push(row);
+test.afterAll(() => publish("javascript.md", "browser-targets", ["Measure", "Result"], rows));
 
 test("pixels to signature, beside native", async ({ inPage, folder }) => {
-  const path = convert(join(folder, "pixels.png"), "-seed 1 -size 384x256 plasma:fractal -depth 8 -strip");
-  const native = Number(execFileSync("go", ["run", "./bench/browser/native", path], { cwd: root }));
+  const native = Number(execFileSync("go", ["run", "./bench/browser/native", join(folder, "pixels.png")], { cwd: root }));
   const own = await inPage(async (semblance) => {
     const context = new OffscreenCanvas(384, 256).getContext("2d");
     context.drawImage(await createImageBitmap(await (await fetch("/media/pixels.png")).blob()), 0, 0);
@@ -60,12 +24,12 @@ test("pixels to signature, beside native", async ({ inPage, folder }) => {
     }
     return best;
   });
-  say("384×256 pixels to signature:", own, "ms with the trip to the worker;", native, "ms natively; ratio", own / native);
+  say("384×256 pixels to a signature, with the trip to the worker", `${duration(own)}, ${digits(own / native)} times the native code`);
 });
 
-test("SIMD, beside plain JavaScript", async ({ inPage, blank, photos }) => {
-  await inPage(signaturesOf, { photos, count: 2000 });
+test("SIMD, beside plain JavaScript", async ({ inPage, blank }) => {
   const simd = await inPage(async (semblance) => {
+    const signatures = (await itemsOf(semblance, "image-2000")).map(({ signature }) => signature);
     const collection = await semblance.collection();
     const { ids } = await collection.addAll(signatures);
     const runs = await collection.searchAll(Array(30).fill({ id: ids[0] }), { n: 1, engine: "simd" });
@@ -75,17 +39,14 @@ test("SIMD, beside plain JavaScript", async ({ inPage, blank, photos }) => {
   });
   const plain = await blank.evaluate(`(${timePlain})(json, ${simd.sigma})`);
   expect(plain.nearest).toBeCloseTo(simd.nearest, 2);
-  say("SQFD of a pair:", simd.micros, "µs on SIMD;", plain.micros, "µs in plain JavaScript; ratio", plain.micros / simd.micros);
+  say("One SQFD on SIMD", `${digits(simd.micros)} µs; plain JavaScript takes ${digits(plain.micros / simd.micros)} times as long`);
 });
 
-test("the index, beside the scan", async ({ inPage, photos }) => {
-  await inPage(signaturesOf, { photos, count: 20_200 });
-  const { adding, index, scan, distances, same } = await inPage(async (semblance) => {
-    const queries = signatures.filter((_, i) => i % 101 === 0);
+test("the index, beside the scan", async ({ inPage }) => {
+  const { index, scan, distances, same } = await inPage(async (semblance) => {
+    const queries = await itemsOf(semblance, "image-queries");
     const collection = await semblance.collection();
-    const start = performance.now();
-    await collection.addAll(signatures.filter((_, i) => i % 101 !== 0));
-    const adding = (performance.now() - start) / 1000;
+    await collection.addAll(await itemsOf(semblance, "image-20000"));
     const run = async (engine, n) => {
       const answers = [];
       for (const query of queries.slice(0, n)) answers.push(await collection.search(query, { engine }));
@@ -95,7 +56,6 @@ test("the index, beside the scan", async ({ inPage, photos }) => {
     const [scanned, indexed] = [await run("simd", 11), await run("index", 200)];
     const same = scanned.every(({ results }, i) => JSON.stringify(results) === JSON.stringify(indexed[i].results));
     return {
-      adding,
       same,
       scan: median(scanned, "millis"),
       index: median(indexed, "millis"),
@@ -103,8 +63,7 @@ test("the index, beside the scan", async ({ inPage, photos }) => {
     };
   });
   expect(same).toBe(true);
-  say("10 nearest of 20,000:", index, "ms by the index, with", distances, "distances;", scan, "ms by the scan; ratio", scan / index);
-  say("Adding and indexing those signatures:", adding, "s");
+  say("The ten nearest of 20,000", `${duration(index)} and ${distances} distances, ${digits(scan / index)} times as fast as the scan`);
 });
 
 test("the main thread while 1,000 photos are added", async ({ inPage, photos }) => {
@@ -123,22 +82,21 @@ test("the main thread while 1,000 photos are added", async ({ inPage, photos }) 
     return { seconds, long };
   }, photos);
   expect(long.pop()).toBeGreaterThan(50);
-  say("Adding 1,000 photos:", seconds, "s, with", long.length, "main-thread tasks over 50 ms", ...long);
+  say("Adding 1,000 photos", `${digits(seconds)} s, with ${long.length} main-thread tasks over 50 ms`);
 });
 
-test("memory over 10,000 extractions", async ({ inPage, photos, browser }) => {
+test("memory over 10,000 extractions", async ({ inPage, photos, processes }) => {
   test.skip(process.platform !== "linux", "it reads /proc");
-  const session = await browser.newBrowserCDPSession();
   const megabytes = [];
   for (let thousands = 0; thousands < 10; thousands++) {
     await inPage(async (semblance, photos) => {
       window.files ??= await Promise.all(photos.slice(0, 100).map(async (url) => (await fetch(url)).blob()));
       for (let i = 0; i < 1000; i++) await semblance.extract(files[i % files.length]);
     }, photos);
-    const renderers = (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(({ type }) => type === "renderer");
+    const renderers = (await processes()).filter(({ type }) => type === "renderer");
     megabytes.push(Math.max(...renderers.map(({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024)));
   }
-  say("The page's resident MiB after each 1,000 extractions:", ...megabytes);
+  say("The page's resident MiB after each 1,000 extractions", megabytes.map(Math.round).join(", "));
 });
 
 test("browser and native signatures find each other", async ({ inPage, photos, folder }) => {
@@ -159,5 +117,5 @@ test("browser and native signatures find each other", async ({ inPage, photos, f
     },
     { some, lines: String(native).trim().split("\n") },
   );
-  say("Of", some.length, "photos,", found[0], "find their native twin first, and", found[1], "the other way round");
+  say(`Of ${some.length} photos, those whose signature finds its native twin first`, `${found[0]}, and ${found[1]} the other way round`);
 });
