@@ -80,6 +80,7 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
       collection.search({ id: ids[1] }, { n: 1.5 }),
       collection.search({ id: ids[1] }, { filter: { album: undefined } }),
       collection.remove(7),
+      semblance.extract({ channels: [new Float32Array(9)], sampleRate: "high" }),
       semblance.extract(new Blob(["just some words, and no media at all"])),
       semblance.collection({ profile: "imgae" }),
     ];
@@ -108,6 +109,7 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
     /^invalid-input n:/,
     /^invalid-input filter/,
     /^invalid-input id/,
+    /^invalid-input .*wrong type/,
     /^unsupported-media/,
     /^invalid-input .*imgae/,
     /^closed/,

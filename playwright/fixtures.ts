@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, openAsBlob, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, openAsBlob, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
@@ -21,7 +21,8 @@ export async function serveFiles(fileAt) {
     const path = pathname.replace(/\/$/, "/index.html");
     response.setHeader("Content-Type", types[extname(path)] ?? "application/octet-stream");
     response.setHeader("Content-Security-Policy", "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'");
-    const file = await openAsBlob(fileAt(decodeURIComponent(path))).catch(() => undefined);
+    const found = fileAt(decodeURIComponent(path));
+    const file = existsSync(found) && (await openAsBlob(found));
     if (!file) return path === "/index.html" ? response.end("<!doctype html><title>Blank</title>") : response.writeHead(404).end();
     const [from, to] = (search !== "?no-ranges" && headers.range?.match(/\d+/g).map(Number)) || [];
     const body = Buffer.from(await (to ? file.slice(from, to + 1) : file).arrayBuffer());

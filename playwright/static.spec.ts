@@ -101,6 +101,8 @@ test("a collection goes from the package to the command line and back, with its 
   cli("export", "-o", back, "--data", data);
   expect((await after.addAll((await semblance.archive(pathToFileURL(back))).list())).failures).toEqual([]);
 
+  await expect(semblance.archive(pathToFileURL(join(folder, "none.sma")))).rejects.toMatchObject({ code: "not-found" });
+
   const nearest = async (where) => (await where.search({ id: "item/5" }, { n: 400, filter: { group: 3 } })).results;
   const wanted = await nearest(before);
   expect(wanted).toHaveLength(80);

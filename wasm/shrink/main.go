@@ -1,8 +1,10 @@
 // Command shrink rewrites a module that Go has linked, so that a page downloads less.
 //
 // It joins the data, which the linker cuts into tens of thousands of segments that compress
-// badly, and drops what only a stack trace needs: the names of functions and files, and line
-// numbers. To debug a panic, use the module as it was linked, in .cache/.
+// badly, and drops what only a stack trace needs: the names of functions and files, line numbers,
+// and the records of inlined calls and arguments.
+//
+// To debug a panic, use the module as it was linked, in .cache/.
 package main
 
 import (
@@ -10,7 +12,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"log"
+	"math"
 	"os"
+	"slices"
 )
 
 var le = binary.LittleEndian
@@ -84,6 +88,15 @@ const (
 
 	funcName, funcStackTable, funcFileTable, funcLineTable = 4, 16, 20, 24
 	funcTableCount, funcUnit, funcStartLine, funcTables    = 28, 32, 36, 44
+
+	funcDataCount = 43
+)
+
+// These numbers of internal/abi's PCDATA and FUNCDATA describe inlined calls, arguments and
+// wrappers, and where a signal may preempt, which in WebAssembly none does.
+var (
+	traceTables = []uint32{0, 2, 3}
+	traceData   = []byte{3, 5, 6, 7}
 )
 
 // dropTraces gives each function the offset 0 for its name, files and lines, which the runtime
@@ -111,8 +124,18 @@ func dropTraces(memory []byte) error {
 			le.PutUint32(f[at:], 0)
 		}
 		keep(f[funcStackTable:])
+		slots := f[funcTables:]
 		for j := range le.Uint32(f[funcTableCount:]) {
-			keep(f[funcTables+4*j:])
+			if slices.Contains(traceTables, j) {
+				le.PutUint32(slots, 0)
+			}
+			keep(slots)
+			slots = slots[4:]
+		}
+		for _, j := range traceData {
+			if j < f[funcDataCount] {
+				le.PutUint32(slots[4*j:], math.MaxUint32)
+			}
 		}
 	}
 	clear(header[field(headerNames):field(headerFuncs)])

@@ -30,12 +30,11 @@ function binaryOf(source: Source): Bytes | undefined {
 
 export async function download(url: string | URL, signal?: AbortSignal): Promise<Blob> {
   if (String(url).startsWith("file:") && typeof process === "object") {
-    return process
-      .getBuiltinModule("node:fs")
-      .openAsBlob(new URL(url))
-      .catch((cause) => {
-        throw coded("not-found", cause, `${url}: `);
-      });
+    try {
+      return await process.getBuiltinModule("node:fs").openAsBlob(new URL(url));
+    } catch (cause) {
+      throw coded("not-found", cause, `${url}: `);
+    }
   }
   const response = await fetchOrExplain(url, { signal });
   if (!response.ok) throw new SemblanceError(response.status === 404 ? "not-found" : "network", `${url} answered ${response.status}`);
