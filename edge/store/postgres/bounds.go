@@ -50,7 +50,7 @@ func (s *search) boundsUnder(p probe) *query {
 
 // likeness is the share of two residuals that near neighbours are taken to have in common.
 // The bound takes it to be all. This ranks better, where only a ranking is wanted.
-var likeness float32 = 0.5
+var likeness float32 = 0.4
 
 // guess returns the vector whose nearest wholes are likeliest to be the query's nearest.
 func guess(v *index.VectorQuery) []byte {
@@ -80,17 +80,19 @@ func (s *search) seed(p probe) error {
 	for i := 0; i < len(p.vectors); i += 1 + (len(p.vectors)-1)/seedWindows {
 		q := s.boundsUnder(p)
 		q.require("cell = ANY(" + q.arg(p.cells.Nearest(p.vectors[i].Head, cells)) + ")")
-		rows := (seedRows + 2*s.n + s.shards*s.n) / max(1, s.shards)
-		if err := s.offerNearest(q, "whole <-> "+q.arg(guess(p.vectors[i])), rows); err != nil {
+		if err := s.offerNearest(q, "whole <-> "+q.arg(guess(p.vectors[i])), seedRows+2*s.n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// offerNearest offers the first rows of each shard in some order.
-func (s *search) offerNearest(q *query, order string, rows int) error {
-	sql := s.onEachShard("bounds", "SELECT key FROM {} WHERE "+q.where()+" ORDER BY "+order+" LIMIT "+q.arg(rows))
+// offerNearest offers about so many rows with the least gap. Each shard has its share of those.
+func (s *search) offerNearest(q *query, gap string, rows int) error {
+	share := min(rows, rows/max(1, s.shards)+s.n)
+	// Shards are asked at once only if the outer query uses both columns, and cannot merge them in order.
+	firsts := s.onEachShard("bounds", estimated, "SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+" ORDER BY 2 LIMIT "+q.arg(share))
+	sql := "SELECT key FROM " + firsts + " firsts ORDER BY gap + 0 LIMIT " + q.arg(rows)
 	keys, err := list[key](s.ctx, s.tx, sql, q.args...)
 	if err != nil {
 		return err
@@ -142,7 +144,6 @@ func (s *search) within(p probe) *query {
 		}
 		alternatives = append(alternatives, test)
 	}
-	// As a whole this is no condition that an index could serve, which would take a second pass.
 	q.require(append(alternatives, "head IS NULL")...)
 	return q
 }
@@ -153,7 +154,7 @@ type ranked struct {
 	gap float64
 }
 
-// mostRanked is the most rows that a shard orders for one search.
+// mostRanked is the most rows that are ordered for one search.
 const mostRanked = 1 << 16
 
 // byBounds offers every window under a basis whose SQFD can be within the limit.
@@ -170,7 +171,7 @@ func (s *search) byBounds(p probe) error {
 // offers them until the bound passes the limit. It is not done if there were too many.
 func (s *search) inOrder(p probe) (done bool, err error) {
 	v, q, most := p.vectors[0], s.within(p), mostRanked
-	if math.IsInf(s.Limit(), 1) {
+	if math.IsInf(v.Reach(s.Limit()), 1) {
 		most = min(most, batchRows+4*min(s.n, most))
 	}
 	gap, group := "whole <-> "+q.arg(halfvec(v.Whole)), ""
@@ -178,10 +179,10 @@ func (s *search) inOrder(p probe) (done bool, err error) {
 		// postgres_fdw has a shard compute only aggregates. Otherwise it would fetch the vectors.
 		gap, group = "min("+gap+")", " GROUP BY key"
 	}
-	sql := s.onEachShard("bounds", "SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+group+" ORDER BY 2 NULLS FIRST LIMIT "+q.arg(most))
+	sql := s.onEachShard("bounds", partition, "SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+group)
 	var all []ranked
 	var r ranked
-	sql = "SELECT key, coalesce(gap, 0) FROM " + sql + " firsts ORDER BY gap NULLS FIRST LIMIT " + q.arg(most)
+	sql = "SELECT key, coalesce(gap, 0) FROM " + sql + " within ORDER BY gap NULLS FIRST LIMIT " + q.arg(most)
 	if err := each(s.ctx, s.tx, sql, q.args, []any{&r.key, &r.gap}, func() error { all = append(all, r); return nil }); err != nil {
 		return false, err
 	}

@@ -16,8 +16,8 @@ import (
 // ErrVersion means that a later release has migrated the database.
 var ErrVersion = errors.New("the database was migrated by a later release")
 
-// errStale means that a snapshot of the coordinator is older than that of a shard.
-var errStale = errors.New("the collection changed between shards")
+// errStale means that two snapshots disagree, as when a coordinator's is older than a shard's.
+var errStale = errors.New("the collection changed as it was read")
 
 // hasState reports whether err is PostgreSQL's, with an SQLSTATE that has one of some prefixes.
 func hasState(err error, prefixes ...string) bool {

@@ -11,6 +11,9 @@ import (
 // filter is tried on the bits beside each window, and then on the tags of its item.
 type filter struct{ tags, masks [][]int64 }
 
+// MaxFilterFields is the most fields in a filter, since each is a term of a query.
+const MaxFilterFields = 1000
+
 func newFilter(f collection.Filter) (out filter) {
 	f.EachClause(func(tags, masks []uint64) {
 		out.tags, out.masks = append(out.tags, signed(tags)), append(out.masks, signed(masks))
@@ -47,11 +50,11 @@ func (f filter) onTags(q *query) {
 
 // markAdmitted sets the items that the filter admits to true.
 func (s *search) markAdmitted(items map[key]bool) error {
-	// The filter is no condition here, or the index of tags might be read for each batch.
-	q, test := new(query), new(query)
-	q.require("key = ANY(" + test.arg(slices.Collect(maps.Keys(items))) + ")")
-	s.filter.onTags(test)
-	admitted, err := list[key](s.ctx, s.tx, "SELECT key FROM semblance.items WHERE "+q.where()+" AND ("+test.where()+") IS TRUE", test.args...)
+	// IS TRUE keeps the index of tags from being read for each batch.
+	q := new(query)
+	s.filter.onTags(q)
+	sql := "SELECT key FROM semblance.items WHERE (" + q.where() + ") IS TRUE AND key = ANY(" + q.arg(slices.Collect(maps.Keys(items))) + ")"
+	admitted, err := list[key](s.ctx, s.tx, sql, q.args...)
 	for _, k := range admitted {
 		items[k] = true
 	}
@@ -61,17 +64,16 @@ func (s *search) markAdmitted(items map[key]bool) error {
 // fewAdmitted returns the windows of the items that the filter admits, if reading them all is
 // quicker than a pass over the bounds.
 func (s *search) fewAdmitted() (keys []key, few bool, err error) {
-	most := s.windows / 50 / len(s.query)
 	if len(s.filter.tags) == 0 {
 		return nil, false, nil
 	}
-	most = min(most, batchRows*4)
+	most := min(s.windows/50/len(s.query), 4*batchRows)
 	q := new(query)
 	q.require("collection = " + q.arg(s.number))
 	s.filter.onTags(q)
 	var k key
 	var count, total int
-	sql := s.onEachShard("items", "SELECT key, windows FROM {} WHERE "+q.where()+" LIMIT "+q.arg(most+1))
+	sql := s.onEachShard("items", estimated, "SELECT key, windows FROM {} WHERE "+q.where()+" LIMIT "+q.arg(most+1))
 	err = each(s.ctx, s.tx, sql, q.args, []any{&k, &count}, func() error {
 		if total += count; total <= most {
 			keys = k.appendWindows(keys, count)

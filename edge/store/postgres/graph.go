@@ -68,16 +68,14 @@ func (s state) wantedGraph() int64 {
 
 func (c *Collection) graphPrefix() string { return fmt.Sprintf("hnsw_%d_", c.number) }
 
-// replaceGraph leaves the collection with just the graph that it should have. Searches are exact meanwhile.
-func (m maintainer) replaceGraph(ctx context.Context, s state, b *basis) error {
-	note := func(graph int64) error {
-		_, err := m.conn.Exec(ctx, "UPDATE semblance.collections SET graph = $2 WHERE number = $1", m.number, graph)
-		return err
-	}
-	if err := note(0); err != nil {
-		return err
-	}
-	if err := m.dropGraphs(ctx); err != nil || s.wantedGraph() == 0 {
+func (m maintainer) noteGraph(ctx context.Context, basis int64) error {
+	_, err := m.conn.Exec(ctx, "UPDATE semblance.collections SET graph = $2 WHERE number = $1", m.number, basis)
+	return err
+}
+
+// buildGraph lets writes go on. Searches are exact until it is done.
+func (m maintainer) buildGraph(ctx context.Context, s state, b *basis) error {
+	if err := m.dropGraphs(ctx); err != nil { // what is left of a build that was stopped
 		return err
 	}
 	err := m.onEachDatabase(ctx, fmt.Sprintf("CREATE INDEX CONCURRENTLY %s%x ON semblance.bounds USING hnsw (%s halfvec_l2_ops) WITH (%s) WHERE collection = %d AND basis = '%d'",
@@ -85,10 +83,13 @@ func (m maintainer) replaceGraph(ctx context.Context, s state, b *basis) error {
 	if err != nil {
 		return err
 	}
-	return note(s.basis)
+	return m.noteGraph(ctx, s.basis)
 }
 
 func (m maintainer) dropGraphs(ctx context.Context) error {
+	if err := m.noteGraph(ctx, 0); err != nil {
+		return err
+	}
 	find := fmt.Sprintf("SELECT indexname::text FROM pg_indexes WHERE schemaname = 'semblance' AND starts_with(indexname, '%s')", m.graphPrefix())
 	if m.shards > 0 {
 		parts := make([]string, m.shards)

@@ -56,7 +56,10 @@ func (c *Collection) tryToMaintain(ctx context.Context) {
 func (s *Store) Settle(ctx context.Context) {
 	defer context.AfterFunc(ctx, s.stop)()
 	s.maintenance.Wait()
-	for _, c := range slices.Collect(maps.Values(s.open)) {
+	s.mutex.Lock()
+	open := slices.Collect(maps.Values(s.open))
+	s.mutex.Unlock()
+	for _, c := range open {
 		c.restUntil.Store(0)
 		_, _ = c.current(ctx) // this starts whatever the last writes call for
 		s.maintenance.Wait()
@@ -79,6 +82,9 @@ func (c *Collection) asMaintainer(ctx context.Context, wait bool, do func(mainta
 		return explain(err)
 	}
 	defer conn.Close(ctx)
+	if err := prepare(ctx, conn); err != nil {
+		return explain(err)
+	}
 	for m := (maintainer{Collection: c, conn: conn}); ; {
 		// A statement that waited for the lock would hold a snapshot, which CREATE INDEX CONCURRENTLY waits for.
 		var locked bool
@@ -120,10 +126,12 @@ func (m maintainer) run(ctx context.Context) error {
 			return err
 		case collection.TrainingDue(s.windows, s.trainedAt):
 			err = m.train(ctx, s)
+		case s.graph != 0 && s.graph != s.wantedGraph():
+			err = m.dropGraphs(ctx) // before any move, or vacuuming would repair it
 		case s.under[s.basis] < s.windows:
 			err = m.move(ctx, s, b)
 		default:
-			err = m.replaceGraph(ctx, s, b)
+			err = m.buildGraph(ctx, s, b)
 		}
 		if err != nil {
 			return err
@@ -163,8 +171,10 @@ func (m maintainer) sample(ctx context.Context, s state) (sample []sqfd.Prepared
 // train gives the collection a new basis, which every later write is under.
 func (m maintainer) train(ctx context.Context, s state) error {
 	sample, words, err := m.sample(ctx, s)
-	if err != nil || len(sample) == 0 {
+	if err != nil {
 		return err
+	} else if len(sample) == 0 {
+		return errStale
 	}
 	var centres []float32
 	trained, err := index.Train(m.profile.Kernel, sample, collection.BasisSize(s.windows, words))
@@ -202,7 +212,7 @@ func (m maintainer) train(ctx context.Context, s state) error {
 // that writes go on. It takes them by their old cells, so that near rows come to share pages.
 func (m maintainer) move(ctx context.Context, s state, to *basis) error {
 	_, err := m.conn.Exec(ctx, fmt.Sprintf("DECLARE stale NO SCROLL CURSOR WITH HOLD FOR SELECT key FROM semblance.bounds WHERE collection = %d AND basis <> '%d' ORDER BY cell", m.number, s.basis))
-	moved := 0
+	moved, vacuumed := 0, 0
 	for size := firstBatch; err == nil; {
 		var keys []key
 		rows, _ := m.conn.Query(ctx, fmt.Sprintf("FETCH %d FROM stale", size)) // the rows hold the error
@@ -211,23 +221,25 @@ func (m maintainer) move(ctx context.Context, s state, to *basis) error {
 		}
 		var windows []*window
 		windows, err = m.moveSome(ctx, keys, to)
-		moved, size = moved+len(keys), nextBatch(size, windows)
+		// The rows to come can then take the room of those that have gone.
+		if moved, size = moved+len(keys), nextBatch(size, windows); err == nil && moved-vacuumed > max(s.windows/10, 4*batchRows) {
+			vacuumed, err = moved, m.onEachDatabase(ctx, "VACUUM (SKIP_LOCKED, TRUNCATE false) semblance.bounds")
+		}
 	}
 	if err == nil {
 		_, err = m.conn.Exec(ctx, "CLOSE stale")
 	}
-	if err != nil || moved == 0 {
-		return m.checkCounts(ctx, s, err)
+	if err != nil {
+		return err
+	} else if moved == 0 {
+		return m.checkCounts(ctx, s)
 	}
 	// Every search would pass over the old rows, and be planned for the old basis.
 	return m.onEachDatabase(ctx, "VACUUM (ANALYZE, SKIP_LOCKED) semblance.bounds")
 }
 
 // checkCounts keeps counts that tell of rows which are not there from holding maintenance in a loop.
-func (m maintainer) checkCounts(ctx context.Context, before state, err error) error {
-	if err != nil {
-		return err
-	}
+func (m maintainer) checkCounts(ctx context.Context, before state) error {
 	now, err := m.current(ctx)
 	if err == nil && now.basis == before.basis && now.under[now.basis] < now.windows {
 		err = fmt.Errorf("%w: its counts differ from its rows", collection.ErrDamaged)

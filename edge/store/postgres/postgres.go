@@ -40,9 +40,15 @@ const (
 
 const connectTimeout = 5 * time.Second
 
-// settings are for every connection. Each query is planned for its own arguments, since
-// collections of any size share the tables, and compiling one takes longer than running it.
-var settings = []string{"jit=off", "plan_cache_mode=force_custom_plan", "hnsw.iterative_scan=relaxed_order", fmt.Sprint("hnsw.ef_search=", graphBreadth)}
+// settings are for every connection, to a shard too.
+var settings = []string{
+	"plan_cache_mode=force_custom_plan", // collections of any size share the tables
+	"jit=off",                           // compiling a query takes longer than running it
+	"parallel_tuple_cost=0.01",          // a pass over the bounds keeps far fewer rows than the planner thinks
+	"hnsw.iterative_scan=relaxed_order", fmt.Sprint("hnsw.ef_search=", graphBreadth),
+	// A machine that vanishes must not keep its locks for hours.
+	"tcp_keepalives_idle=20", "tcp_keepalives_interval=5", "tcp_keepalives_count=4",
+}
 
 // Open connects to a database by its URL, and brings its schema up to date.
 func Open(ctx context.Context, url string, access Access) (*Store, error) {

@@ -129,7 +129,7 @@ func holding(all []listing, windows int) (count int) {
 }
 
 func (c *Collection) listingsAfter(ctx context.Context, tx pgx.Tx, s state, id string, n int) ([]listing, error) {
-	firsts := s.onEachShard("items", "SELECT "+listingColumns+` FROM {}
+	firsts := s.onEachShard("items", estimated, "SELECT "+listingColumns+` FROM {}
 		WHERE collection = $1 AND substr(id, 1, 1024) >= substr($2::bytea, 1, 1024) AND id > $2 ORDER BY substr(id, 1, 1024), id LIMIT $3`)
 	return c.readListings(ctx, tx, "SELECT * FROM "+firsts+" firsts ORDER BY id LIMIT $3", c.number, []byte(id), n)
 }

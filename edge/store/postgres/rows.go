@@ -101,12 +101,12 @@ func (w *window) candidate() refine.Candidate {
 	return refine.Candidate{ID: w.key.item(), Timed: w.end > 0, Window: &w.Window}
 }
 
-var windowColumns = []string{"key", "spread", "collection", "bits", "self", "part", "sketch", "signature"}
+var windowColumns = []string{"key", "spread", "collection", "bits", "self", "part", "mean", "signature"}
 
 func (w *window) row(collection int32) []any {
 	// An item of one window, which as a part alone would not be valid.
 	alone := signature.AppendItem(nil, signature.Item{Windows: []signature.Window{{Signature: w.Packed, Start: w.Start, End: w.end}}})
-	return []any{w.key, w.key.spread(), collection, w.bits, w.Self, w.Part, halfvec(sketchVector(w.Packed)), alone}
+	return []any{w.key, w.key.spread(), collection, w.bits, w.Self, w.Part, halfvec(meanOf(w.Packed)), alone}
 }
 
 const selectWindows = "SELECT key, bits, self, part, signature FROM semblance.windows WHERE "

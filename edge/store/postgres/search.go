@@ -11,6 +11,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
 )
 
 // search is one search of one snapshot. Its loop knows each item by its key.
@@ -39,6 +40,8 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (answer col
 	metric, n, radius, err := q.Resolve()
 	if err != nil {
 		return answer, err
+	} else if len(q.Filter) > MaxFilterFields {
+		return answer, signature.Invalid("filter", "has %d fields; in PostgreSQL the limit is %d", len(q.Filter), MaxFilterFields)
 	}
 	loop := c.borrowLoop()
 	defer c.loops.Put(loop)
@@ -106,7 +109,7 @@ func (s *search) run(scan bool) error {
 		return err
 	}
 	if s.metric == refine.EMD {
-		return s.bySketch()
+		return s.byMeans()
 	}
 	for _, p := range probes {
 		if err := s.byBounds(p); err != nil {

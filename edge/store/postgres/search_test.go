@@ -191,7 +191,7 @@ func TestHNSWIsOnlyWhereItIsAskedFor(t *testing.T) {
 		for range 20 {
 			query := w.Item("").Item
 			answer := must(w.c.Search(t.Context(), collection.Query{Item: query}))
-			if answer.Distances != graphRows*len(holders) {
+			if answer.Distances != graphRows {
 				t.Fatalf("%d distances are not those of the graph's candidates", answer.Distances)
 			}
 			for _, r := range must(w.c.Search(t.Context(), collection.Query{Item: query, Scan: true})).Results {

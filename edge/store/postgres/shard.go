@@ -20,6 +20,19 @@ func serverName(shard int) string { return fmt.Sprint("semblance_shard_", shard)
 
 func partition(table string, shard int) string { return fmt.Sprintf("semblance.%s_%d", table, shard) }
 
+// estimated names a second foreign table for a partition, whose plans ask the shard for its costs.
+// That takes a round trip, but without it postgres_fdw would fetch every row to sort them itself.
+func estimated(table string, shard int) string { return partition(table+"_estimated", shard) }
+
+var estimatedTables = []struct{ name, remote, columns string }{
+	{"items", "items", "key uuid, collection integer, windows integer, id bytea, origin bytea, tags bigint[], meta bytea"},
+	{"bounds", "bounds_in_bytes", "key uuid, collection integer, basis bigint, bits bigint, cell smallint, part boolean, head halfvec, whole halfvec, head_bytes bytea, whole_bytes bytea"},
+}
+
+// boundsInBytes is on each shard. postgres_fdw moves text, and a vector's is slow to write and read.
+const boundsInBytes = `CREATE OR REPLACE VIEW semblance.bounds_in_bytes AS
+	SELECT halfvec_send(head) AS head_bytes, halfvec_send(whole) AS whole_bytes, * FROM semblance.bounds`
+
 // Shard makes a database that has no collections the coordinator of others, which will hold
 // its items: its tables become hash partitions over postgres_fdw. Both this machine and the
 // coordinator must reach the shards by their URLs.
@@ -90,6 +103,9 @@ func enlist(ctx context.Context, address string, coordinator layout, place int) 
 			return nil, errors.New("it must be a database of its own, with no collections, that is not a shard or coordinator already")
 		}
 	}
+	if _, err := conn.Exec(ctx, boundsInBytes); err != nil {
+		return nil, err
+	}
 	c := config.ConnConfig
 	server := map[string]string{
 		"host": c.Host, "port": strconv.Itoa(int(c.Port)), "dbname": c.Database,
@@ -137,6 +153,12 @@ func partitionTables(shards int, first bool) (script []string) {
 		for shard := range shards {
 			script = append(script, fmt.Sprintf("CREATE FOREIGN TABLE %s PARTITION OF semblance.%s FOR VALUES %s SERVER %s OPTIONS (table_name '%[2]s')",
 				partition(table, shard), table, fmt.Sprintf(values, shard), serverName(shard)))
+		}
+	}
+	for shard := range shards {
+		for _, table := range estimatedTables {
+			script = append(script, fmt.Sprintf("CREATE FOREIGN TABLE %s (%s) SERVER %s OPTIONS (table_name '%s', use_remote_estimate 'true')",
+				estimated(table.name, shard), table.columns, serverName(shard), table.remote))
 		}
 	}
 	return append(script, fmt.Sprint("UPDATE semblance.layout SET shards = ", shards))

@@ -39,8 +39,11 @@ func (s *search) sift(p probe) error {
 		heads = append(heads, vector.Head...)
 	}
 	v.heads = index.NewHeads(heads)
-	q := s.within(p)
-	return s.withCursor("SELECT key, part, head, whole FROM semblance.bounds WHERE "+q.where(), q.args, func() (more bool, err error) {
+	q, vectors := s.within(p), "head, whole"
+	if s.shards > 0 {
+		vectors = "head_bytes, whole_bytes"
+	}
+	return s.withCursor(s.onEachShard("bounds", estimated, "SELECT key, part, "+vectors+" FROM {} WHERE "+q.where()), q.args, func() (more bool, err error) {
 		var kept []sifted
 		var r sifted
 		var head, whole pgtype.DriverBytes

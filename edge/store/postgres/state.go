@@ -136,14 +136,14 @@ func (c *Collection) update(ctx context.Context, do func(pgx.Tx, state) error) e
 }
 
 // onEachShard joins a query's rows from each shard, with {} in it for the table. Only this way
-// does postgres_fdw leave ORDER BY with LIMIT to the shard, and fetch no column for the order.
-func (s state) onEachShard(table, query string) string {
+// does postgres_fdw leave a LIMIT or an expression to the shard.
+func (s state) onEachShard(table string, foreign func(table string, shard int) string, query string) string {
 	if s.shards == 0 {
 		return "(" + strings.Replace(query, "{}", "semblance."+table, 1) + ")"
 	}
 	parts := make([]string, s.shards)
 	for i := range parts {
-		parts[i] = "(" + strings.Replace(query, "{}", partition(table, i), 1) + ")"
+		parts[i] = "(" + strings.Replace(query, "{}", foreign(table, i), 1) + ")"
 	}
 	return "(" + strings.Join(parts, " UNION ALL ") + ")"
 }

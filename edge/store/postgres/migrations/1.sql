@@ -64,10 +64,10 @@ CREATE TABLE semblance.windows (
     bits bigint NOT NULL,
     self float8 NOT NULL,
     part boolean NOT NULL,
-    sketch halfvec,
+    mean halfvec,
     signature bytea NOT NULL
 ) WITH (toast_tuple_target = 8160);
-ALTER TABLE semblance.windows ALTER sketch SET STORAGE PLAIN, ALTER signature SET STORAGE EXTERNAL;
+ALTER TABLE semblance.windows ALTER mean SET STORAGE PLAIN, ALTER signature SET STORAGE EXTERNAL;
 CREATE INDEX ON semblance.windows (collection);
 
 -- A search passes over this table. A window with no projection is in cell -1.

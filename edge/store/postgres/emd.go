@@ -12,12 +12,12 @@ import (
 	"github.com/semblance/semblance/core/signature"
 )
 
-// sketchScale is the steps of a sketch vector in one of the grid. A 16-bit float holds them all.
-const sketchScale = 8
+// meanScale is the steps of a mean in one of the grid. A 16-bit float holds them all.
+const meanScale = 8
 
-// sketchVector is the part of a sketch's bound that a vector distance can give: the mean
-// point. It is nil where the signature has no sketch.
-func sketchVector(p signature.Packed) []float32 {
+// meanOf returns the mean point, or nil where the signature has no sketch. The distance between
+// means bounds the EMD. A vector operator gives it, and it rules out as much as a sketch does.
+func meanOf(p signature.Packed) []float32 {
 	if !p.OnGrid() || p.Total() != profile.Total {
 		return nil
 	}
@@ -27,14 +27,14 @@ func sketchVector(p signature.Packed) []float32 {
 		for i := range p.Len() {
 			sum += float64(p.Weight(i) * p.Coordinate(i, d))
 		}
-		mean[d] = float32(math.Round(sum * sketchScale / profile.Total))
+		mean[d] = float32(math.Round(sum * meanScale / profile.Total))
 	}
 	return mean
 }
 
-// sketchTest returns the operator between sketch vectors, and the value beyond which the EMD
+// meanTest returns the operator between means, and the value beyond which the EMD
 // exceeds a limit. Each coordinate of each side is within half a step.
-func sketchTest(ground signature.Ground, dims int, limit float64) (operator string, reach float64) {
+func meanTest(ground signature.Ground, dims int, limit float64) (operator string, reach float64) {
 	operator, rounding := "<->", math.Sqrt(float64(dims))
 	switch ground {
 	case signature.L1:
@@ -42,11 +42,11 @@ func sketchTest(ground signature.Ground, dims int, limit float64) (operator stri
 	case signature.L2Squared:
 		limit = math.Sqrt(limit)
 	}
-	return operator, (sketchScale*limit + rounding) * (1 + 1e-4)
+	return operator, (meanScale*limit + rounding) * (1 + 1e-4)
 }
 
-// bySketch offers every window whose EMD can be within the limit, in one pass.
-func (s *search) bySketch() error {
+// byMeans offers every window whose EMD can be within the limit, in one pass.
+func (s *search) byMeans() error {
 	q := s.newQuery()
 	var sketches []emd.Sketch
 	for _, w := range s.query {
@@ -56,10 +56,10 @@ func (s *search) bySketch() error {
 		return s.sweep(q, s.offerAll)
 	}
 	if len(s.query) <= windowsInSQL && !math.IsInf(s.Limit(), 1) {
-		operator, reach := sketchTest(s.profile.EMDGround, s.Dims, s.Limit())
-		alternatives := []string{"sketch IS NULL"}
+		operator, reach := meanTest(s.profile.EMDGround, s.Dims, s.Limit())
+		alternatives := []string{"mean IS NULL"}
 		for _, w := range s.query {
-			alternatives = append(alternatives, fmt.Sprintf("sketch %s %s <= %s", operator, q.arg(halfvec(sketchVector(w.Packed))), q.arg(reach)))
+			alternatives = append(alternatives, fmt.Sprintf("mean %s %s <= %s", operator, q.arg(halfvec(meanOf(w.Packed))), q.arg(reach)))
 		}
 		q.require(alternatives...)
 	}
