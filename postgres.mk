@@ -1,9 +1,14 @@
 # make test-postgres, make bench-postgres PHOTOS=folder
 
 POSTGRES := .cache/postgres/bin/postgres
-# PostgreSQL refuses to be root, and another user may not reach the checkout, so a copy is run.
-WITH_POSTGRES = copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R .cache/postgres/. "$$copy" && chmod -R a+rX "$$copy" && \
-	SEMBLANCE_POSTGRES_BIN="$$copy/bin"
+WITH_POSTGRES = SEMBLANCE_POSTGRES_BIN='$(abspath $(dir $(POSTGRES)))'
+# PostgreSQL refuses to be root, and another user may not reach the checkout. It has its own
+# path built in, so a plain copy will not do.
+ifeq ($(shell id -u),0)
+WITH_POSTGRES = clone=$$(mktemp -d) && trap 'rm -rf "$$clone"' EXIT && \
+	micromamba create -y -q -p "$$clone/postgres" --clone '$(abspath .cache/postgres)' && chmod -R a+rX "$$clone" && \
+	SEMBLANCE_POSTGRES_BIN="$$clone/postgres/bin"
+endif
 
 .PHONY: test-postgres lint-postgres bench-postgres
 
