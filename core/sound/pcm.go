@@ -25,15 +25,10 @@ func (f pcm) blocks(in io.Reader, size int64) func(*Block) error {
 		in = io.LimitReader(in, size)
 	}
 	frame := f.channels * f.width
-	decode := func(b *Block) error {
-		b.samples = vec.Resize(b.samples, len(b.data)/frame)
-		f.mix(b.samples, b.data)
-		return nil
-	}
 	return func(b *Block) error {
 		b.data = vec.Resize(b.data, 1<<17/frame*frame)
 		n, err := io.ReadFull(in, b.data)
-		b.data, b.decode = b.data[:n], decode
+		b.data, b.decode = b.data[:n], f.decode
 		if size -= int64(n); errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil
 		} else if size > 0 {
@@ -43,16 +38,29 @@ func (f pcm) blocks(in io.Reader, size int64) func(*Block) error {
 	}
 }
 
+func (f pcm) decode(b *Block) error {
+	b.samples = vec.Resize(b.samples, len(b.data)/(f.channels*f.width))
+	f.mix(b.samples, b.data)
+	return nil
+}
+
 // mix sets dst to the mean of the channels.
 func (f pcm) mix(dst []float32, data []byte) {
 	frame, scale := f.channels*f.width, 1/float32(f.channels)
 	if !f.float {
 		scale *= 0x1p-31
 	}
-	if f == (pcm{channels: 2, width: 2}) { // nearly all music
+	switch f {
+	case pcm{channels: 2, width: 2}: // nearly all music
 		for i := range dst {
 			pair := int32(le.Uint32(data[4*i : 4*i+4]))
 			dst[i] = float32(pair>>16+int32(int16(pair))) * 0x1p-16
+		}
+		return
+	case pcm{channels: 2, width: 4, float: true}: // the same, from another decoder
+		for i := range dst {
+			pair := le.Uint64(data[8*i : 8*i+8])
+			dst[i] = (math.Float32frombits(uint32(pair)) + math.Float32frombits(uint32(pair>>32))) / 2
 		}
 		return
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // asWAV keeps the rate and the channels, so that core resamples and mixes every format alike.
-var asWAV = strings.Fields("-map 0:a:0 -map_metadata -1 -c:a pcm_f32le -f wav -")
+var asWAV = strings.Fields("-map 0:a:0 -map_metadata -1 -c:a pcm_f32le -flush_packets 0 -f wav -")
 
 func (e *Extractor) sound(ctx context.Context, f File, p profile.Profile) (signature.Item, error) {
 	file, err := os.Open(f.path)
