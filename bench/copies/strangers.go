@@ -8,9 +8,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/photos"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
@@ -18,10 +19,9 @@ import (
 )
 
 type strangersCommand struct {
-	Stored  string   `arg:"" type:"existingdir" help:"Photos whose crops fill the collection."`
-	Queries []string `arg:"" type:"existingdir" help:"Other photos."`
-	Items   int      `default:"100000"`
-	Reach   float64  `default:"1" help:"Also list the pairs within this many times the copy distance."`
+	Sets  []string `required:"" type:"existingdir" help:"Other photos, which are the queries."`
+	Items int      `default:"100000"`
+	Reach float64  `default:"1" help:"Also list the pairs within this many times the copy distance."`
 }
 
 // blank returns a mostly blank picture: white, dark or a smooth sky, with noise and a few marks.
@@ -48,61 +48,39 @@ func blank(r *rand.Rand) *image.NRGBA {
 	return img
 }
 
-func blanks(first, n int, p profile.Profile) ([]signature.Item, error) {
+func blanks(first, n int) []signature.Item {
 	items := make([]signature.Item, n)
-	return items, cores.EachWith(n, func(e *media.Extractor, i int) (err error) {
-		items[i], err = e.Picture(blank(rand.New(rand.NewPCG(uint64(first+i), 2))), p)
+	must.Do(cores.EachWith(n, func(e *media.Extractor, i int) (err error) {
+		items[i], err = e.Picture(blank(rand.New(rand.NewPCG(uint64(first+i), 2))), imageCopy)
 		items[i].ID = fmt.Sprint("blank#", first+i)
 		return err
-	})
+	}))
+	return items
 }
 
-// One item in blankShare is mostly blank.
-const blankShare = 50
+// One item in blankShare is mostly blank, as are blankQueries.
+const blankShare, blankQueries = 50, 200
 
-func (cmd strangersCommand) Run(p profile.Profile) error {
-	paths, err := photos.List(cmd.Stored)
-	if err != nil {
-		return err
-	}
-	crops, err := photos.Crops(paths, 0, cmd.Items-cmd.Items/blankShare, p)
-	if err != nil {
-		return err
-	}
-	stored, err := blanks(0, cmd.Items/blankShare, p)
-	if err != nil {
-		return err
-	}
-	c, err := collect(p, slices.Concat(crops, stored))
-	if err != nil {
-		return err
-	}
-	queries, err := blanks(cmd.Items, 200, p)
-	for _, dir := range cmd.Queries {
-		var more []signature.Item
-		if err == nil {
-			more, err = read(dir, 1e6, p)
-		}
-		queries = append(queries, more...)
-	}
-	if err != nil {
-		return err
-	}
+func (cmd strangersCommand) Run(o *options) error {
+	crops := must.Get(photos.Crops(list(o.Photos), 0, cmd.Items-cmd.Items/blankShare, imageCopy))
+	c := collect(slices.Concat(crops, blanks(0, cmd.Items/blankShare)))
+	queries := slices.Concat(blanks(cmd.Items, blankQueries), read(list(cmd.Sets...)))
 	nearest := make([][]refine.Result, len(queries))
-	err = cores.Each(len(queries), func(i int) error {
-		answer, err := c.Search(context.Background(), collection.Query{Item: queries[i], N: 1, Radius: new(cmd.Reach * p.CopyDistance)})
+	must.Do(cores.Each(len(queries), func(i int) error {
+		answer, err := c.Search(context.Background(), collection.Query{Item: queries[i], N: 1, Radius: new(cmd.Reach * imageCopy.CopyDistance)})
 		nearest[i] = answer.Results
 		return err
-	})
+	}))
 	matched := 0
 	for i, results := range nearest {
 		for _, r := range results {
 			fmt.Printf("%.0f %s (view %d) %s (view %d)\n", r.Distance, queries[i].ID, r.QueryWindow, r.ID, r.Window)
-			if r.Distance <= p.CopyDistance {
+			if r.Distance <= imageCopy.CopyDistance {
 				matched++
 			}
 		}
 	}
-	fmt.Printf("%d of %d unrelated pictures match one of %d items.\n", matched, len(queries), c.Len())
-	return err
+	t := report.NewTable("Items", "Unrelated queries", "Those that match any item")
+	t.Row(c.Len(), len(queries), matched)
+	return t.Publish(o.Page, "copies-strangers")
 }

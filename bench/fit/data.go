@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 
+	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/feature"
 	"github.com/semblance/semblance/core/fit"
@@ -12,12 +13,6 @@ import (
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 )
-
-// sampler returns the raw measures of a file, and then of random variants of it.
-type sampler func(path string, variants int, r *rand.Rand) (fit.Example, error)
-
-// samplers holds one for each profile that has a fitted map.
-var samplers = map[string]sampler{}
 
 // labelled is a folder of group folders.
 type labelled struct {
@@ -29,11 +24,8 @@ type labelled struct {
 	themes bool
 }
 
-func loadLabelled(dir string, fold, variants int, sample sampler) (set labelled, err error) {
-	paths, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-	if err != nil {
-		return set, err
-	}
+func loadLabelled(dir string, fold, variants int) (set labelled) {
+	paths := must.Get(filepath.Glob(filepath.Join(dir, "*", "*")))
 	numbers := map[string]int{}
 	for _, path := range paths {
 		if _, ok := numbers[filepath.Dir(path)]; !ok {
@@ -51,13 +43,9 @@ func loadLabelled(dir string, fold, variants int, sample sampler) (set labelled,
 		if half == fold {
 			n = 1
 		}
-		example, err := sample(path, n, r)
-		if err != nil {
-			return set, err
-		}
-		set.examples, set.leftOut = append(set.examples, example), append(set.leftOut, half == fold)
+		set.examples, set.leftOut = append(set.examples, sample(path, n, r)), append(set.leftOut, half == fold)
 	}
-	return set, nil
+	return set
 }
 
 func (l labelled) training() fit.Set {
@@ -76,49 +64,39 @@ func (l labelled) training() fit.Set {
 
 const unlabelledFiles = 600
 
-func loadUnlabelled(dir string, sample sampler) (fit.Set, error) {
+func loadUnlabelled(dir string) fit.Set {
 	set, r := fit.Set{Weight: 1}, rand.New(rand.NewPCG(2, 2))
-	paths, err := filepath.Glob(filepath.Join(dir, "*"))
-	if err != nil {
-		return set, err
-	}
+	paths := must.Get(filepath.Glob(filepath.Join(dir, "*")))
 	for _, i := range r.Perm(len(paths))[:min(len(paths), unlabelledFiles)] {
-		variants, err := sample(paths[i], 2, r)
-		if err != nil {
-			return set, err
-		}
+		variants := sample(paths[i], 2, r)
 		set.Groups = append(set.Groups, []fit.Example{variants[:1], variants[1:]})
 	}
-	return set, nil
+	return set
 }
 
-// score ranks with real signatures. A query's mates are on its side of the fold, and
-// where whole groups were left out, the other side still serves as strangers.
-func (l labelled) score(m *feature.Map, p profile.Profile) (seen, unseen quality.Score, err error) {
-	w, err := sqfd.NewWorkspace(p.Kernel)
-	if err != nil {
-		return seen, unseen, err
-	}
+// score ranks with real signatures, and gives the mAP of the queries that were left out. Their
+// mates were too, and where whole groups were, the other half still serves as strangers.
+func (l labelled) score(m *feature.Map, p profile.Profile) float64 {
+	w := must.Get(sqfd.NewWorkspace(p.Kernel))
 	var e extract.Extractor
 	var all []sqfd.Prepared
 	for _, example := range l.examples {
-		packed, err := signature.Pack(e.Samples(m.Apply(new(feature.Samples), example[0]), p))
-		if err != nil {
-			return seen, unseen, err
-		}
-		all = append(all, w.Prepare(packed))
+		all = append(all, w.Prepare(must.Get(signature.Pack(e.Samples(m.Apply(new(feature.Samples), example[0]), p)))))
 	}
-	scores := map[bool][]quality.Score{}
+	var scores []quality.Score
 	for q := range all {
+		if !l.leftOut[q] {
+			continue
+		}
 		w.SetQuery(all[q])
 		distances, groups := []float64{0}, []int{l.groups[q]}
 		for i := range all {
-			if i != q && (!l.themes || l.leftOut[i] == l.leftOut[q]) {
+			if i != q && (!l.themes || l.leftOut[i]) {
 				_, high := w.Estimate(all[i])
 				distances, groups = append(distances, high), append(groups, l.groups[i])
 			}
 		}
-		scores[l.leftOut[q]] = append(scores[l.leftOut[q]], quality.Of(0, distances, groups))
+		scores = append(scores, quality.Of(0, distances, groups))
 	}
-	return quality.Mean(scores[false]), quality.Mean(scores[true]), nil
+	return quality.Mean(scores).MAP
 }

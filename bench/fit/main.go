@@ -1,120 +1,114 @@
-// Command fit makes the fitted constants of the built-in profiles, and scores them
-// on data that the fit did not see. docs/profiles.md gives the exact commands.
+// Command fit makes the fitted map of the profile image, and scores such maps on data that
+// they did not see. Its defaults are those of the shipped map. `make bench-fit` runs it.
 package main
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
-	"go/format"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/semblance/semblance/bench/internal/fitted"
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/feature"
 	"github.com/semblance/semblance/core/fit"
 	"github.com/semblance/semblance/core/profile"
 )
 
-type command struct {
-	Profile     string    `arg:"" help:"The built-in profile to fit."`
-	Sets        []string  `arg:"" type:"existingdir" help:"Folders of group folders."`
-	Weights     []float64 `help:"Each set's share of the gradient, then that of the unlabelled files."`
-	Unlabelled  string    `type:"existingdir" help:"Files that are only asked to match their own variants."`
-	Fold        int       `default:"-1" help:"Leave out one half, 0 or 1, and score on it."`
-	Out         string    `help:"The Go file to write."`
+type options struct {
+	Sets        []string  `required:"" type:"existingdir" help:"Folders of group folders of JPEG photos."`
+	Photos      string    `required:"" type:"existingdir" help:"Photos that are only asked to match their own variants."`
+	Weights     []float64 `default:"0.8,1,1,2" help:"Each set's share of the gradient, then that of the photos."`
 	Dims        int       `help:"Default: the profile's."`
 	K           int       `short:"k" help:"Default: the profile's."`
 	Power       float64   `help:"Default: the profile's."`
-	Variants    int       `default:"4" help:"How many variants of each file to fit on."`
-	Steps       int       `default:"600"`
-	Batch       int       `default:"100"`
-	Rate        float64   `default:"0.01"`
-	Decay       float64   `default:"0.01"`
-	Compactness float64   `default:"0"`
-	Narrow      float64   `default:"1" help:"A factor on the fitted kernel width, which comes out too wide for unseen data."`
+	Variants    int       `default:"3" help:"How many variants of each file to fit on."`
+	Steps       int       `default:"200"`
+	Batch       int       `default:"80"`
+	Rate        float64   `default:"0.012"`
+	Decay       float64   `default:"0.03"`
+	Compactness float64   `default:"0.05" help:"More trades quality for search speed."`
+	Narrow      float64   `default:"0.82" help:"A factor on the fitted kernel width, which comes out too wide for unseen data."`
 	Seed        uint64    `default:"1"`
+
+	Write writeCommand `cmd:"" help:"Fit on all the data, and write the map as Go."`
+	Score scoreCommand `cmd:"" help:"Fit on each half of the data, and score on the other."`
 }
 
 func main() {
-	ctx := kong.Parse(new(command), kong.Description("Fits the linear map of a built-in profile."))
-	ctx.FatalIfErrorf(ctx.Run())
+	var o options
+	ctx := kong.Parse(&o)
+	ctx.FatalIfErrorf(ctx.Run(&o))
 }
 
-func (c *command) Run() error {
-	p, err := profile.Named(c.Profile)
-	if err != nil {
-		return err
-	}
-	o := fit.Options{
-		Dims: cmp.Or(c.Dims, p.Dims()), K: cmp.Or(c.K, p.K), Power: cmp.Or(c.Power, p.Power), Steps: c.Steps, Batch: c.Batch,
-		Rate: c.Rate, Decay: c.Decay, Compactness: c.Compactness, Seed: c.Seed, Spacing: p.Spacing / p.Kernel.Sigma,
-	}
-	if p.Name == profile.Image1 {
-		o.Kept = feature.AppearanceKept
-	}
-	sample := samplers[p.Name]
-	if sample == nil {
-		return fmt.Errorf("profile %s has no fitted map", p.Name)
-	}
-	var all []labelled
+const noFold = -1
+
+// fit leaves out one half of each set, 0 or 1, and returns the profile that goes with its map.
+func (o *options) fit(fold int) (m *feature.Map, p profile.Profile, all []labelled) {
 	var sets []fit.Set
-	for _, dir := range c.Sets {
-		set, err := loadLabelled(dir, c.Fold, c.Variants, sample)
-		if err != nil {
-			return err
-		}
-		all, sets = append(all, set), append(sets, set.training())
+	for i, dir := range o.Sets {
+		all = append(all, loadLabelled(dir, fold, o.Variants))
+		sets = append(sets, all[i].training())
 	}
-	if c.Unlabelled != "" {
-		set, err := loadUnlabelled(c.Unlabelled, sample)
-		if err != nil {
-			return err
-		}
-		sets = append(sets, set)
+	sets = append(sets, loadUnlabelled(o.Photos))
+	for i := range min(len(o.Weights), len(sets)) {
+		sets[i].Weight = o.Weights[i]
 	}
-	for i := range min(len(c.Weights), len(sets)) {
-		sets[i].Weight = c.Weights[i]
-	}
-	m := fit.Fit(sets, o)
-	m.Sigma = math.Round(c.Narrow * m.Sigma)
-	p.K, p.Power, p.Kernel.Sigma, p.Spacing = o.K, o.Power, m.Sigma, o.Spacing*m.Sigma
-	fmt.Printf("sigma %v", m.Sigma)
-	for i, set := range all {
-		seen, unseen, err := set.score(m, p)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("  %s: fitted %.3f", filepath.Base(c.Sets[i]), seen.MAP)
-		if unseen.Queries > 0 {
-			fmt.Printf(", left out %.3f", unseen.MAP)
-		}
-	}
-	fmt.Println()
-	if c.Out == "" {
-		return nil
-	}
-	return writeSource(c.Out, p, m)
+	p = must.Get(profile.Named(profile.Image1))
+	p.K, p.Power = cmp.Or(o.K, p.K), cmp.Or(o.Power, p.Power)
+	spacing := p.Spacing / p.Kernel.Sigma
+	m = fit.Fit(sets, fit.Options{
+		Dims: cmp.Or(o.Dims, p.Dims()), K: p.K, Power: p.Power, Steps: o.Steps, Batch: o.Batch, Rate: o.Rate, Decay: o.Decay,
+		Compactness: o.Compactness, Seed: o.Seed, Spacing: spacing, Kept: feature.AppearanceKept,
+	})
+	m.Sigma = math.Round(o.Narrow * m.Sigma)
+	p.Kernel.Sigma, p.Spacing = m.Sigma, spacing*m.Sigma
+	return m, p, all
 }
 
-func writeSource(path string, p profile.Profile, m *feature.Map) error {
-	var name string
-	for word := range strings.SplitSeq(p.Name, "-") {
-		name += strings.ToUpper(word[:1]) + word[1:]
-	}
-	row := func(values []float32) string {
-		return "{" + strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.5g", values), "[]"), " ", ", ") + "},\n"
-	}
-	text := fmt.Sprintf("// Code generated by bench/fit. DO NOT EDIT.\n\npackage feature\n\n// %s is the map of the profile %s.\nvar %[1]s = &Map{\nSigma: %[3]v,\nSalience: []float32%[4]sRows: [][]float32{\n",
-		name, p.Name, m.Sigma, row(m.Salience))
-	for _, r := range m.Rows {
-		text += row(r)
-	}
-	source, err := format.Source([]byte(text + "},\n}\n"))
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, source, 0o644)
+type writeCommand struct {
+	Out string `default:"core/feature/fitted_image1.go"`
 }
+
+func (c writeCommand) Run(o *options) error {
+	m, p, _ := o.fit(noFold)
+	fmt.Println("sigma", m.Sigma)
+	return fitted.Write(c.Out, "Image1", p.Name, m, 5)
+}
+
+type scoreCommand struct {
+	Python string `help:"A Python with OpenCV, to score the peers too."`
+	Page   string `default:"docs/profiles.md" type:"existingfile"`
+}
+
+func (c scoreCommand) Run(o *options) error {
+	means := make([]float64, len(o.Sets))
+	for fold := range 2 {
+		m, p, all := o.fit(fold)
+		for i, set := range all {
+			means[i] += set.score(m, p) / 2
+		}
+	}
+	headings, row := []any{"mAP"}, []any{"**`image`, on pictures left out of the fit**"}
+	for i, dir := range o.Sets {
+		headings, row = append(headings, filepath.Base(dir)), append(row, fmt.Sprintf("**%.3f**", means[i]))
+	}
+	t := report.NewTable(headings...)
+	t.Row(row...)
+	if c.Python != "" {
+		peers := exec.Command(c.Python, append([]string{"-"}, o.Sets...)...)
+		peers.Stdin, peers.Stdout, peers.Stderr = strings.NewReader(peersScript), t, os.Stderr
+		must.Do(peers.Run())
+	}
+	return t.Publish(c.Page, "left-out")
+}
+
+//go:embed peers.py
+var peersScript string

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"math"
 	"math/bits"
+
+	"github.com/semblance/semblance/bench/internal/must"
 )
 
 // chromaprint is a raw fingerprint, with a word for each step of time.
@@ -13,13 +15,13 @@ type chromaprint []uint32
 
 const chromaprintStep = 1365.0 / 11025 // seconds
 
-func fpcalc(path string) (chromaprint, error) {
-	out, err := output(nil, "fpcalc", "-raw", "-json", "-length", "0", "-ignore-errors", path)
-	if err != nil {
-		return nil, err
-	}
+var fpcalcOptions = []string{"-raw", "-json", "-length", "0", "-ignore-errors"}
+
+func fpcalc(path string) chromaprint {
+	out, _ := run(nil, "fpcalc", append(fpcalcOptions, path)...)
 	var result struct{ Fingerprint chromaprint }
-	return result.Fingerprint, json.Unmarshal(out, &result)
+	must.Do(json.Unmarshal(out, &result))
+	return result.Fingerprint
 }
 
 // locate tries the query at every offset of every track, for the fewest different bits.

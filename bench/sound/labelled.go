@@ -3,12 +3,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/refine"
 )
@@ -16,29 +17,18 @@ import (
 // clip is a short sound under each profile.
 type clip = [len(profiles)][]refine.Window
 
-var loops = [...]*refine.Loop{must(refine.NewLoop(profiles[alike])), must(refine.NewLoop(profiles[copies]))}
+var loops = [...]*refine.Loop{must.Get(refine.NewLoop(profiles[alike])), must.Get(refine.NewLoop(profiles[copies]))}
 
-func scoreLabelled(dirs []string) error {
-	if len(dirs) > 0 {
-		printHead("Set", "Sounds", "`audio` mAP", "8 kHz copy finds its original", "`audio-copy`: MP3 copies that match", "Other pairs that match")
-	}
+func scoreLabelled(dirs []string) *report.Table {
+	t := report.NewTable("Set", "Sounds", "`audio` mAP", "8 kHz copy finds its original", "`audio-copy`: MP3 copies that match", "Other pairs that match")
 	for _, dir := range dirs {
-		paths, err := filepath.Glob(filepath.Join(dir, "*", "*"))
-		if err != nil {
-			return err
-		}
+		paths := must.Get(filepath.Glob(filepath.Join(dir, "*", "*")))
 		clips, narrow, groups, found := make([]clip, len(paths)), make([]clip, len(paths)), make([]int, len(paths)), 0
 		for i, path := range paths {
 			groups[i] = slices.IndexFunc(paths, func(other string) bool { return filepath.Dir(other) == filepath.Dir(path) })
-			var copied clip
-			var errs [3]error
-			clips[i], errs[0] = readClip(path, "")
-			narrow[i], errs[1] = readClip(path, "-ar 8000 -f wav")
+			clips[i], narrow[i] = readClip(path, ""), readClip(path, "-ar 8000 -f wav")
 			// With no Xing frame, the encoder's delay stays in.
-			copied, errs[2] = readClip(path, "-af volume=-6dB -ar 48000 -b:a 64k -write_xing 0 -f mp3")
-			if err := errors.Join(errs[:]...); err != nil {
-				return err
-			}
+			copied := readClip(path, "-af volume=-6dB -ar 48000 -b:a 64k -write_xing 0 -f mp3")
 			if distances(copied, clips[i:i+1], copies)[0] <= profiles[copies].CopyDistance {
 				found++
 			}
@@ -53,22 +43,18 @@ func scoreLabelled(dirs []string) error {
 			matches += len(slices.DeleteFunc(distances(clips[i], clips[:i], copies), func(d float64) bool { return d > profiles[copies].CopyDistance }))
 		}
 		n := len(clips)
-		printRow(filepath.Base(dir), n, fmt.Sprintf("%.3f", quality.Mean(scores).MAP), percent(first, n), percent(found, n), fmt.Sprint(matches, " of ", n*(n-1)/2))
+		t.Row(filepath.Base(dir), n, fmt.Sprintf("%.3f", quality.Mean(scores).MAP), percent(first, n), percent(found, n), fmt.Sprint(matches, " of ", n*(n-1)/2))
 	}
-	return nil
+	return t
 }
 
 // readClip reads a file, or what ffmpeg makes of it with some options.
-func readClip(path, options string) (c clip, err error) {
-	r, err := read(path, options)
-	if err != nil {
-		return c, err
+func readClip(path, options string) (c clip) {
+	r := read(path, options)
+	for i, p := range profiles {
+		c[i] = loops[i].Prepare(r.item(p, path))
 	}
-	items, err := r.items(path)
-	for i, it := range items {
-		c[i] = loops[i].Prepare(it)
-	}
-	return c, err
+	return c
 }
 
 // distances gives the distance to each clip under one profile.

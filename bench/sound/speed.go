@@ -3,114 +3,103 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
+
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 )
 
 type speedCommand struct {
-	Track     string `arg:"" type:"existingfile" help:"Music, which is repeated to each length."`
 	Semblance string `default:"bin/semblance" type:"existingfile"`
 }
 
-const timedSeconds = 120
+const timedSeconds = 240
 
-func (c speedCommand) Run(dir scratch) error {
-	source := filepath.Join(string(dir), "track.wav")
-	if _, err := ffmpeg(nil, "-stream_loop -1", c.Track, fmt.Sprint("-vn -ar 44100 -ac 2 -t ", timedSeconds), source); err != nil {
-		return err
-	}
+func (c speedCommand) Run(o *options) error {
+	source := filepath.Join(o.scratch, "track.wav")
+	ffmpeg(nil, "-stream_loop -1", o.tracks()[0], fmt.Sprint("-vn -ar 44100 -ac 2 -t ", timedSeconds), source)
 	// Memory comes first: a child's peak is never below its parent's.
-	if err := c.memory(source); err != nil {
-		return err
-	}
-	if err := c.files(source); err != nil {
-		return err
-	}
-	r, err := read(source, "")
-	if err != nil {
-		return err
-	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	printHead("Samples at 44.1 kHz to signatures, one core", "Real time")
-	for _, p := range profiles {
-		speed, err := best(func() error { _, err := r.item(p); return err })
-		if err != nil {
-			return err
-		}
-		printRow(p.Name, speed)
-	}
-	return nil
+	return errors.Join(c.memory(source).Publish(o.Page, "memory"), c.times(source).Publish(o.Page, "speed"))
 }
 
-// best gives the quickest of three runs as a multiple of real time.
-func best(job func() error) (string, error) {
-	quickest := math.Inf(1)
-	for range 3 {
+// quickest is the least of five times.
+func quickest(job func()) time.Duration {
+	least := time.Duration(math.MaxInt64)
+	for range 5 {
 		start := time.Now()
-		if err := job(); err != nil {
-			return "", err
-		}
-		quickest = min(quickest, time.Since(start).Seconds())
+		job()
+		least = min(least, time.Since(start))
 	}
-	return fmt.Sprintf("%.0f×", timedSeconds/quickest), nil
+	return least
 }
 
-func (c speedCommand) extract(profile, path string) *exec.Cmd {
-	command := exec.Command(c.Semblance, "extract", "--profile", profile, path)
-	command.Stderr = os.Stderr
-	return command
+func realTimes(d time.Duration) string { return fmt.Sprintf("%.0f", timedSeconds/d.Seconds()) }
+
+// timeProgram gives the speed by elapsed time, and then by CPU time.
+func timeProgram(program string, args ...string) string {
+	cpu := time.Duration(math.MaxInt64)
+	elapsed := quickest(func() {
+		_, used := run(nil, program, args...)
+		cpu = min(cpu, used.UserTime()+used.SystemTime())
+	})
+	return realTimes(elapsed) + " (" + realTimes(cpu) + ")"
 }
 
-func (c speedCommand) files(source string) error {
-	printHead("Stereo file to signatures", profiles[alike].Name, profiles[copies].Name, "fpcalc")
-	for _, format := range []string{"wav", "flac", "mp3", "ogg"} {
-		path, row := source+"."+format, []any{format}
-		if _, err := ffmpeg(nil, "", source, "", path); err != nil {
-			return err
+func (c speedCommand) times(source string) *report.Table {
+	t := report.NewTable("Times real time, from", methods[alike], methods[copies], "`fpcalc`")
+	for _, format := range [][2]string{{"WAV", ".wav"}, {"FLAC", ".flac"}, {"MP3 at 128 kbit/s", ".mp3"}, {"Ogg Vorbis, through ffmpeg", ".ogg"}} {
+		path, row := source+format[1], []any{format[0]}
+		ffmpeg(nil, "", source, "", path)
+		for _, p := range profiles {
+			row = append(row, timeProgram(c.Semblance, "extract", "--profile", p.Name, path))
 		}
-		for _, job := range []func() error{
-			func() error { return c.extract(profiles[alike].Name, path).Run() },
-			func() error { return c.extract(profiles[copies].Name, path).Run() },
-			func() error { _, err := fpcalc(path); return err },
-		} {
-			speed, err := best(job)
-			if err != nil {
-				return err
-			}
-			row = append(row, speed)
-		}
-		printRow(row...)
+		t.Row(append(row, timeProgram("fpcalc", append(fpcalcOptions, path)...))...)
 	}
-	return nil
+	r, row := read(source, ""), []any{"Samples, on one core"}
+	for _, p := range profiles {
+		row = append(row, realTimes(quickest(func() { r.item(p, "") })))
+	}
+	t.Row(append(row, "")...)
+	return t
 }
 
-func (c speedCommand) memory(source string) error {
-	var megabytes [len(profiles)][2]float64
-	for length, minutes := range []int{6, 60} {
-		path := source + ".long.wav"
-		if _, err := ffmpeg(nil, "-stream_loop -1", source, fmt.Sprint("-ac 1 -t ", 60*minutes), path); err != nil {
-			return err
-		}
-		for i, p := range profiles {
-			command := c.extract(p.Name, path)
-			if err := command.Run(); err != nil {
-				return err
+func (c speedCommand) memory(source string) *report.Table {
+	var paths [2]string
+	for i, minutes := range []int{6, 60} {
+		paths[i] = fmt.Sprint(source, minutes, ".wav")
+		ffmpeg(nil, "-stream_loop -1", source, fmt.Sprint("-ac 1 -ar 16000 -t ", 60*minutes), paths[i])
+	}
+	t, data := report.NewTable("Peak memory", "Profile", "6 minutes", "An hour", "Ratio"), source+".data"
+	for _, command := range [][]string{{"extract"}, {"extract", "--binary"}, {"index"}} {
+		for which, p := range profiles {
+			var megabytes [2]float64
+			for i, path := range paths {
+				args := append(command, "--profile", p.Name, path)
+				if command[0] == "index" {
+					args = append(args, "--data", data)
+				}
+				_, used := run(nil, c.Semblance, args...)
+				megabytes[i] = peakMegabytes(used)
+				must.Do(os.RemoveAll(data))
 			}
-			megabytes[i][length] = float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-			if runtime.GOOS != "darwin" {
-				megabytes[i][length] *= 1024
-			}
+			t.Row("`"+strings.Join(command, " ")+"`", methods[which], fmt.Sprintf("%.0f MB", megabytes[0]), fmt.Sprintf("%.0f MB", megabytes[1]), fmt.Sprintf("%.2f", megabytes[1]/megabytes[0]))
 		}
 	}
-	printHead("Peak memory of `semblance extract`", "6 minutes", "60 minutes", "Ratio")
-	for i, m := range megabytes {
-		printRow(profiles[i].Name, fmt.Sprintf("%.1f MB", m[0]), fmt.Sprintf("%.1f MB", m[1]), fmt.Sprintf("%.2f", m[1]/m[0]))
+	return t
+}
+
+func peakMegabytes(used *os.ProcessState) float64 {
+	peak := float64(used.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
 	}
-	return nil
+	return peak
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
 
+	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
@@ -39,7 +40,7 @@ func decode(path, group string) clip {
 		return nil
 	})
 	if err != nil {
-		check(fmt.Errorf("%s: %w", path, err))
+		must.Do(fmt.Errorf("%s: %w", path, err))
 	}
 	return c
 }
@@ -47,11 +48,11 @@ func decode(path, group string) clip {
 var extractor extract.Extractor
 
 func (c clip) item(p profile.Profile) signature.Item {
-	video := must(extractor.Video(p))
+	video := must.Get(extractor.Video(p))
 	for i, frame := range c.frames {
-		check(video.Add(frame, float64(i)/extract.VideoFrameRate))
+		must.Do(video.Add(frame, float64(i)/extract.VideoFrameRate))
 	}
-	it := must(video.Finish(c.seconds()))
+	it := must.Get(video.Finish(c.seconds()))
 	it.ID = c.path
 	return it
 }
@@ -66,16 +67,16 @@ func (w workshop) make(options ...string) string {
 	if _, err := os.Stat(path); err == nil {
 		return path
 	}
-	check(os.MkdirAll(string(w), 0o755))
+	must.Do(os.MkdirAll(string(w), 0o755))
 	runFFmpeg(append(options, "-an", "-f", "mp4", path+".part")...)
-	check(os.Rename(path+".part", path))
+	must.Do(os.Rename(path+".part", path))
 	return path
 }
 
 func runFFmpeg(options ...string) *os.ProcessState {
 	command := exec.Command("ffmpeg", append([]string{"-v", "error", "-nostdin", "-y"}, options...)...)
 	command.Stderr = os.Stderr
-	check(command.Run())
+	must.Do(command.Run())
 	return command.ProcessState
 }
 
@@ -96,10 +97,10 @@ func between(random *rand.Rand, low, high float64) float64 { return low + (high-
 
 // pan is a clip, made without a file, in which a camera moves across a photo at a steady speed.
 func pan(path string, seconds float64, random *rand.Rand) clip {
-	file := must(os.Open(path))
+	file := must.Get(os.Open(path))
 	defer file.Close()
 	original, _, err := image.Decode(file)
-	check(err)
+	must.Do(err)
 	view := image.Rect(0, 0, extract.VideoFrameSide, extract.VideoFrameSide*9/16)
 	zoom := between(random, 1.1, 1.6)
 	photo := image.NewRGBA(image.Rect(0, 0, int(zoom*float64(view.Dx())), int(1.3*zoom*float64(view.Dy()))))
@@ -119,9 +120,9 @@ func pan(path string, seconds float64, random *rand.Rand) clip {
 
 // shuffledPhotos lists a folder's JPEG files.
 func shuffledPhotos(folder string, atLeast int, random *rand.Rand) []string {
-	photos := must(filepath.Glob(filepath.Join(folder, "*.jpg")))
+	photos := must.Get(filepath.Glob(filepath.Join(folder, "*.jpg")))
 	if len(photos) < atLeast {
-		check(fmt.Errorf("%s has %d JPEG files; %d are needed", folder, len(photos), atLeast))
+		must.Do(fmt.Errorf("%s has %d JPEG files; %d are needed", folder, len(photos), atLeast))
 	}
 	random.Shuffle(len(photos), func(i, j int) { photos[i], photos[j] = photos[j], photos[i] })
 	return photos

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/sqfd"
@@ -14,7 +16,7 @@ import (
 
 // halfOf lists the folders in odd or in even places of a labelled set, as the seed is.
 func halfOf(set string, seed uint64) (folders []string) {
-	for i, folder := range must(filepath.Glob(filepath.Join(set, "*"))) {
+	for i, folder := range must.Get(filepath.Glob(filepath.Join(set, "*"))) {
 		if uint64(i)%2 == seed%2 {
 			folders = append(folders, folder)
 		}
@@ -26,7 +28,7 @@ func halfOf(set string, seed uint64) (folders []string) {
 func labelledPans(set string, seed uint64) (clips []clip, groups []int) {
 	random := rand.New(rand.NewPCG(seed, 2))
 	for group, folder := range halfOf(set, seed) {
-		for _, photo := range must(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
+		for _, photo := range must.Get(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
 			clips, groups = append(clips, pan(photo, 2, random)), append(groups, group)
 		}
 	}
@@ -34,7 +36,7 @@ func labelledPans(set string, seed uint64) (clips []clip, groups []int) {
 }
 
 func meanAveragePrecision(p profile.Profile, clips []clip, groups []int) float64 {
-	workspace := must(sqfd.NewWorkspace(p.Kernel))
+	workspace := must.Get(sqfd.NewWorkspace(p.Kernel))
 	var windows []sqfd.Prepared
 	for _, it := range items(p, clips) {
 		windows = append(windows, workspace.Prepare(it.Windows[0].Signature))
@@ -50,14 +52,15 @@ func meanAveragePrecision(p profile.Profile, clips []clip, groups []int) float64
 	return quality.Mean(scores).MAP
 }
 
-func printLabelled(sets []string, seed uint64) {
-	printHeader("Pans over labelled photos, mAP", "`video`", "`video-classic`", "`video-copy`")
+func scoreLabelled(sets []string, seed uint64) *report.Table {
+	t := report.NewTable("Pans over labelled photos, mAP", "`video`", "`video-classic`", "`video-copy`")
 	for _, set := range sets {
 		clips, groups := labelledPans(set, seed)
-		row := []string{fmt.Sprintf("%s (%d clips)", filepath.Base(set), len(clips))}
+		row := []any{fmt.Sprintf("%s (%d clips)", filepath.Base(set), len(clips))}
 		for _, p := range profiles {
 			row = append(row, fmt.Sprintf("%.3f", meanAveragePrecision(p, clips, groups)))
 		}
-		printRow(row...)
+		t.Row(row...)
 	}
+	return t
 }

@@ -5,14 +5,16 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
@@ -20,10 +22,8 @@ import (
 )
 
 type qualityCommand struct {
-	Clips     string   `arg:"" type:"existingdir" help:"A folder of folders, each with copies of one clip. The copy named as its folder, or else the last, is the source."`
-	Photos    string   `arg:"" type:"existingdir" help:"A folder of unrelated JPEG photos."`
-	Labelled  []string `type:"existingdir" help:"Folders of folders of like JPEG photos, on which to measure likeness."`
-	Work      string   `help:"A folder in which to keep the videos that are made, for the next run."`
+	Clips     string   `required:"" type:"existingdir" help:"A folder of folders, each with copies of one clip. The copy named as its folder, or else the last, is the source."`
+	Sets      []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos, on which to measure likeness."`
 	Seed      uint64   `default:"2" help:"Chooses the photos, places and strengths. The profiles were tuned with 1."`
 	Filmed    int      `default:"10" help:"How many more sources to make from photos."`
 	Excerpts  int      `default:"4" help:"Excerpts of each source."`
@@ -41,22 +41,13 @@ type material struct {
 	unused                    []string // photos
 }
 
-// temporary makes a folder if none is named.
-func temporary(folder string) (w workshop, remove func()) {
-	if folder != "" {
-		return workshop(folder), func() {}
-	}
-	folder = must(os.MkdirTemp("", "semblance-video"))
-	return workshop(folder), func() { check(os.RemoveAll(folder)) }
-}
-
-func (q *qualityCommand) gather(w workshop) (m material) {
+func (q *qualityCommand) gather(w workshop, folder string) (m material) {
 	random := rand.New(rand.NewPCG(q.Seed, 0))
-	folders := must(filepath.Glob(filepath.Join(q.Clips, "*")))
-	photos := shuffledPhotos(q.Photos, q.Filmed+len(folders)+1+max(q.Strangers, q.Crowd), random)
+	folders := must.Get(filepath.Glob(filepath.Join(q.Clips, "*")))
+	photos := shuffledPhotos(folder, q.Filmed+len(folders)+1+max(q.Strangers, q.Crowd), random)
 	for _, folder := range folders {
 		var source clip
-		for _, path := range must(filepath.Glob(filepath.Join(folder, "*"))) {
+		for _, path := range must.Get(filepath.Glob(filepath.Join(folder, "*"))) {
 			m.given = append(m.given, decode(path, folder))
 			if !strings.HasPrefix(filepath.Base(source.path), filepath.Base(folder)+".") {
 				source = m.given[len(m.given)-1]
@@ -81,24 +72,19 @@ func (q *qualityCommand) gather(w workshop) (m material) {
 	return m
 }
 
-func (q *qualityCommand) Run() error {
-	w, remove := temporary(q.Work)
-	defer remove()
-	m := q.gather(w)
+func (q *qualityCommand) Run(o *options) error {
+	m := q.gather(o.Work, o.Photos)
 	var columns []*tally
 	for _, p := range profiles {
 		columns = append(columns, m.measure(p))
 	}
 	copies := profiles[len(profiles)-1]
-	printHeader("Query", "`video`", "`video-classic`", "`video-copy`", "Within the copy distance")
+	t := report.NewTable("Query", "`video`", "`video-classic`", "`video-copy`", "Within the copy distance")
 	for _, row := range columns[0].rows {
-		printRow(row, columns[0].first(row), columns[1].first(row), columns[2].first(row), columns[2].within(row, copies.CopyDistance))
+		t.Row(row, columns[0].first(row), columns[1].first(row), columns[2].first(row), columns[2].within(row, copies.CopyDistance))
 	}
-	if len(q.Labelled) > 0 {
-		printLabelled(q.Labelled, q.Seed)
-	}
-	m.falseMatches(copies, q.Crowd, rand.New(rand.NewPCG(q.Seed, 1)))
-	return nil
+	return errors.Join(t.Publish(o.Page, "edits"), scoreLabelled(q.Sets, q.Seed).Publish(o.Page, "likeness"),
+		m.falseMatches(copies, q.Crowd, rand.New(rand.NewPCG(q.Seed, 1))).Publish(o.Page, "false-matches"))
 }
 
 // outcome says whether a query got the right answer, and how far away that answer was.
@@ -132,11 +118,11 @@ func (t *tally) within(row string, limit float64) string {
 }
 
 func collect(p profile.Profile, items ...signature.Item) *collection.Collection {
-	c := must(collection.New(p, nil))
+	c := must.Get(collection.New(p, nil))
 	for _, it := range items {
-		check(c.Put(collection.Item{Item: it}))
+		must.Do(c.Put(collection.Item{Item: it}))
 	}
-	check(c.Maintain(context.Background()))
+	must.Do(c.Maintain(context.Background()))
 	return c
 }
 
@@ -148,14 +134,14 @@ func items(p profile.Profile, clips []clip) (all []signature.Item) {
 }
 
 func search(c *collection.Collection, q collection.Query) []refine.Result {
-	return must(c.Search(context.Background(), q)).Results
+	return must.Get(c.Search(context.Background(), q)).Results
 }
 
 func (m *material) measure(p profile.Profile) *tally {
 	t := &tally{outcomes: map[string][]outcome{}}
 	given := collect(p, items(p, m.given)...)
 	for _, c := range m.given {
-		mates := must(filepath.Glob(filepath.Join(c.group, "*")))
+		mates := must.Get(filepath.Glob(filepath.Join(c.group, "*")))
 		if len(mates) < 2 {
 			continue
 		}
@@ -190,7 +176,7 @@ func (m *material) measure(p profile.Profile) *tally {
 
 // falseMatches searches a crowd of unrelated clips with each of them. It names the
 // nearest pairs, since a folder of photos may hold true copies.
-func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand) {
+func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand) *report.Table {
 	all := items(p, m.sources)
 	for _, photo := range m.unused[:crowd] {
 		all = append(all, pan(photo, 3, random).item(p))
@@ -203,7 +189,7 @@ func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand)
 	var windows, distances int
 	c, radius := collect(p, all...), 1.1*p.CopyDistance
 	for _, it := range all {
-		answer := must(c.Search(context.Background(), collection.Query{Item: signature.Item{ID: it.ID}, Radius: &radius}))
+		answer := must.Get(c.Search(context.Background(), collection.Query{Item: signature.Item{ID: it.ID}, Radius: &radius}))
 		windows, distances = windows+len(it.Windows), distances+answer.Distances
 		for _, r := range answer.Results {
 			if it.ID < r.ID {
@@ -212,10 +198,14 @@ func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand)
 		}
 	}
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.Distance, b.Distance) })
-	fmt.Printf("\n%d unrelated clips, %d windows. Pairs within %.0f (the copy distance is %v): %d. The index left %.2f%% of the distances to compute.\n",
-		len(all), windows, radius, p.CopyDistance, len(pairs), 100*float64(distances)/float64(windows*windows))
-	printHeader("Clip", "Other clip", "Distance")
-	for _, pair := range pairs[:min(len(pairs), 40)] {
-		printRow(filepath.Base(pair.query), filepath.Base(pair.ID), fmt.Sprintf("%.0f", pair.Distance))
+	var matches int
+	for _, pair := range pairs {
+		fmt.Printf("%.0f %s %s\n", pair.Distance, filepath.Base(pair.query), filepath.Base(pair.ID))
+		if pair.Distance <= p.CopyDistance {
+			matches++
+		}
 	}
+	t := report.NewTable("Unrelated clips", "Pairs that `video-copy` calls copies", "Distances computed, to 1.1 times the copy distance")
+	t.Row(len(all), matches, fmt.Sprintf("%.1f%%", 100*float64(distances)/float64(windows*windows)))
+	return t
 }

@@ -4,68 +4,74 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"runtime"
+	"strings"
 	"syscall"
 	"time"
 
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
+	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
 )
 
-type speedCommand struct {
-	Photos string   `arg:"" type:"existingdir" help:"A folder of JPEG photos, from which the videos are made."`
-	Also   []string `type:"existingfile" help:"More videos to time."`
-	Work   string   `help:"A folder in which to keep the videos that are made, for the next run."`
-}
+type speedCommand struct{}
 
 // usage is what one extraction took, in a process of its own.
 type usage struct {
 	ours, wall       time.Duration
 	peak, ffmpegPeak int64 // KiB on Linux, bytes on macOS
+	size             int
 }
 
-func (s *speedCommand) Run() error {
-	w, remove := temporary(s.Work)
-	defer remove()
+func (speedCommand) Run(o *options) error {
 	random := rand.New(rand.NewPCG(1, 0))
-	photo := shuffledPhotos(s.Photos, 1, random)[0]
-	looped := func(width, height, rate, seconds int) string {
-		return w.make("-stream_loop", fmt.Sprint(seconds/10-1), "-i", w.film(photo, width, height, rate, 10, random), "-c", "copy")
+	photo := shuffledPhotos(o.Photos, 1, random)[0]
+	film := func(width, height, rate int) string { return o.Work.film(photo, width, height, rate, 10, random) }
+	looped := func(tenSeconds string, seconds int) string {
+		return o.Work.make("-stream_loop", fmt.Sprint(seconds/10-1), "-i", tenSeconds, "-c", "copy")
 	}
-	short := looped(320, 180, 15, 360)
-	videos := [][2]string{{"320×180, 15 fps, 6 min", short}, {"640×360, 30 fps, 2 min", looped(640, 360, 30, 120)}, {"1280×720, 30 fps, 1 min", looped(1280, 720, 30, 60)}}
-	for _, path := range s.Also {
-		videos = append(videos, [2]string{path, path})
-	}
-
-	printHeader("H.264 video", "Profile", "ffmpeg decoding alone, CPU", "Our process, CPU", "Our share", "File to item, elapsed")
-	for _, video := range videos {
-		state := runFFmpeg("-threads", "1", "-i", video[1], "-an", "-f", "null", "-")
-		decoding := state.UserTime() + state.SystemTime()
+	times := report.NewTable("Our share of ffmpeg's decoding time, H.264", "`video`", "`video-classic`", "`video-copy`", "File to `video`, times real time")
+	for _, v := range []struct{ width, height, rate, seconds int }{{320, 180, 15, 360}, {640, 360, 30, 120}, {1280, 720, 30, 60}} {
+		path := looped(film(v.width, v.height, v.rate), v.seconds)
+		state := runFFmpeg("-threads", "1", "-i", path, "-an", "-f", "null", "-")
+		row, walls := []any{fmt.Sprintf("%d×%d at %d fps", v.width, v.height, v.rate)}, []float64{}
 		for _, p := range profiles {
-			u := extractOnce(video[1], p)
-			printRow(video[0], "`"+p.Name+"`", decoding.Round(time.Millisecond).String(), u.ours.Round(time.Millisecond).String(),
-				fmt.Sprintf("%.2f", u.ours.Seconds()/decoding.Seconds()), u.wall.Round(time.Millisecond).String())
+			u := o.extractOnce(path, p)
+			row, walls = append(row, fmt.Sprintf("%.2f", u.ours.Seconds()/(state.UserTime()+state.SystemTime()).Seconds())), append(walls, u.wall.Seconds())
 		}
+		times.Row(append(row, report.Digits(float64(v.seconds)/walls[0]))...)
 	}
 
-	hour := w.make("-stream_loop", "9", "-i", short, "-c", "copy")
-	printHeader("Profile", "Our peak, 6 min (KiB)", "1 h", "Ratio", "ffmpeg's peak, 6 min", "1 h", "Ratio of the sums")
+	// Our memory does not depend on a frame's size, so the long video is a small one.
+	small := film(128, 72, extract.VideoFrameRate)
+	memory := report.NewTable("Profile", "Our peak, 6 minutes", "An hour", "Ratio", "ffmpeg's peak, an hour", "An hour in binary")
 	for _, p := range profiles {
-		a, b := extractOnce(short, p), extractOnce(hour, p)
-		printRow("`"+p.Name+"`", fmt.Sprint(a.peak), fmt.Sprint(b.peak), fmt.Sprintf("%.2f", float64(b.peak)/float64(a.peak)),
-			fmt.Sprint(a.ffmpegPeak), fmt.Sprint(b.ffmpegPeak), fmt.Sprintf("%.2f", float64(b.peak+b.ffmpegPeak)/float64(a.peak+a.ffmpegPeak)))
+		short, hour := o.extractOnce(looped(small, 360), p), o.extractOnce(looped(small, 3600), p)
+		memory.Row("`"+strings.TrimSuffix(p.Name, "-1")+"`", megabytes(short.peak), megabytes(hour.peak), fmt.Sprintf("%.2f", float64(hour.peak)/float64(short.peak)),
+			megabytes(hour.ffmpegPeak), fmt.Sprintf("%.1f MB", float64(hour.size)/1e6))
 	}
-	return nil
+	return errors.Join(times.Publish(o.Page, "speed"), memory.Publish(o.Page, "memory"))
 }
 
-func extractOnce(path string, p profile.Profile) (u usage) {
-	command := exec.Command(must(os.Executable()), "once", p.Name, path)
+func megabytes(peak int64) string {
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return fmt.Sprintf("%.0f MB", float64(peak)/1e6)
+}
+
+func (o *options) extractOnce(path string, p profile.Profile) (u usage) {
+	command := exec.Command(must.Get(os.Executable()), "once", "--photos", o.Photos, "--page", o.Page, p.Name, path)
 	command.Stderr = os.Stderr
-	must(fmt.Sscan(string(must(command.Output())), &u.ours, &u.wall, &u.peak, &u.ffmpegPeak))
+	must.Get(fmt.Sscan(string(must.Get(command.Output())), &u.ours, &u.wall, &u.peak, &u.ffmpegPeak, &u.size))
 	return u
 }
 
@@ -77,15 +83,15 @@ type onceCommand struct {
 func (o *onceCommand) Run() error {
 	used := func(who int) (cpu, peak int64) {
 		var r syscall.Rusage
-		check(syscall.Getrusage(who, &r))
+		must.Do(syscall.Getrusage(who, &r))
 		return r.Utime.Nano() + r.Stime.Nano(), r.Maxrss
 	}
 	before, _ := used(syscall.RUSAGE_SELF)
 	start := time.Now()
-	must(new(media.Extractor).File(context.Background(), o.Path, must(profile.Named(o.Profile))))
+	it := must.Get(new(media.Extractor).File(context.Background(), o.Path, must.Get(profile.Named(o.Profile))))
 	wall := time.Since(start)
 	after, peak := used(syscall.RUSAGE_SELF)
 	_, ffmpegPeak := used(syscall.RUSAGE_CHILDREN)
-	_, err := fmt.Println(after-before, int64(wall), peak, ffmpegPeak)
+	_, err := fmt.Println(after-before, int64(wall), peak, ffmpegPeak, len(signature.AppendItem(nil, it)))
 	return err
 }

@@ -1,0 +1,32 @@
+# The figures of the pages on sound, video and profiles. Each target rewrites its tables there,
+# and each that ends in -speed takes under a minute. These variables name folders:
+#   PHOTOS  unrelated JPEG photos         SETS    sets of JPEG photos, with a folder for each group
+#   MUSIC   tracks, anywhere below        SOUNDS  sets of short sounds, with a folder for each group
+#   CLIPS   videos, with a folder for the copies of each
+# SETS, MUSIC and SOUNDS may list several, with commas between.
+.PHONY: bench-sound bench-sound-speed bench-video bench-video-speed bench-copies bench-copies-speed bench-fit
+
+bench-sound: bench-sound-speed
+	go run ./bench/sound quality --music="$${MUSIC:?}" --sounds="$${SOUNDS:?}"
+
+bench-sound-speed: build
+	@scripts/need ffmpeg fpcalc
+	go run ./bench/sound speed --music="$${MUSIC:?}"
+
+bench-video: bench-video-speed
+	go run ./bench/video quality --photos="$${PHOTOS:?}" --clips="$${CLIPS:?}" --sets="$${SETS:?}"
+
+bench-video-speed: | need-go
+	@scripts/need ffmpeg
+	go run ./bench/video speed --photos="$${PHOTOS:?}"
+
+bench-copies: bench-copies-speed
+	@scripts/need mogrify
+	go run ./bench/copies edits --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
+	go run ./bench/copies strangers --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
+
+bench-copies-speed: | need-go
+	go run ./bench/copies speed --photos="$${PHOTOS:?}"
+
+bench-fit: $(PEERS) | need-go
+	go run ./bench/fit score --photos="$${PHOTOS:?}" --sets="$${SETS:?}" --python $(PEERS)
