@@ -111,7 +111,7 @@ var errNoFrames = errors.New("the video has no frame that can be decoded")
 func decodeFrames(ctx context.Context, path string, before, after []string, visit func(*image.NRGBA) error) error {
 	after = append(after, "-map", "0:V:0", "-pix_fmt", "rgba", "-c:v", "pam", "-f", "image2pipe", "-")
 	return ffmpeg(ctx, path, before, after, func(r io.Reader) error {
-		in := bufio.NewReader(r)
+		in := bufio.NewReaderSize(r, 1<<17) // a frame or more to a system call
 		var frame *image.NRGBA
 		var heading string
 		for {
