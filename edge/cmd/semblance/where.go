@@ -208,7 +208,11 @@ func (f storeFlags) folder() (string, error) {
 	if f.Data != "" {
 		return f.Data, nil
 	}
-	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "windows":
+		dir, err := os.UserCacheDir() // %LocalAppData%: the other is copied to a server with a roaming profile
+		return filepath.Join(dir, "semblance"), err
+	case "darwin":
 		dir, err := os.UserConfigDir()
 		return filepath.Join(dir, "semblance"), err
 	}
