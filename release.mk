@@ -16,9 +16,11 @@ test-release: | need-go
 	GOOS=windows GOARCH=amd64 go list -trimpath -export ./edge/cmd/semblance
 	GOOS=darwin GOARCH=arm64 go list -trimpath -export ./edge/cmd/semblance
 
+# On arm64 the compiler fuses multiplies with adds, so the plain twins must give the profiles' output too.
 test-neon: | need-go
 	@scripts/need qemu-aarch64
-	SEMBLANCE_VECTOR_BITS=128 GOARCH=arm64 go test -exec 'qemu-aarch64 -cpu cortex-a72' ./core/... ./edge/internal/golden
+	SEMBLANCE_VECTOR_BITS=128 GOARCH=arm64 go test -timeout 30m -exec 'qemu-aarch64 -cpu cortex-a72' ./core/... ./edge/internal/golden
+	GOEXPERIMENT= GOARCH=arm64 go test -exec qemu-aarch64 -run NeverChange ./core/extract
 
 # Each of qemu's models has the width of its vectors: AVX2; AVX alone; SSE2 alone.
 test-old-cpus: | need-go
