@@ -97,7 +97,7 @@ func (s *server) deleteItems(c echo.Context, items store.Collection) error {
 	} else if err := items.Apply(c.Request().Context(), collection.Batch{Delete: request.IDs}); err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, map[string]int{"items": len(request.IDs)})
+	return c.NoContent(http.StatusNoContent)
 }
 
 func (s *server) getItem(c echo.Context, items store.Collection) error {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"time"
 	"unicode/utf8"
 
@@ -50,6 +51,8 @@ func body(c echo.Context, limit int64) (data []byte, isBinary bool, err error) {
 		return nil, false, signature.Invalid("body", "could not be read: %v", err)
 	case signature.IsBinary(data):
 		return data, true, nil
+	case isMedia.MatchString(http.DetectContentType(data)):
+		return nil, false, signature.Invalid("body", "is media; a server takes only signatures, which the command line and the npm package make")
 	case len(data) > MaxArrays && bytes.Count(data, []byte("[")) > MaxArrays:
 		return nil, false, tooLarge("the body is past the limit of %d points in JSON; send fewer, or the binary form", MaxArrays)
 	case len(data) > 0 && data[0] >= utf8.RuneSelf: // a byte-order mark
@@ -57,6 +60,8 @@ func body(c echo.Context, limit int64) (data []byte, isBinary bool, err error) {
 	}
 	return data, false, err
 }
+
+var isMedia = regexp.MustCompile(`^(image|audio|video)/`)
 
 // readUpTo takes room as bytes arrive, and never more than the most that may.
 func readUpTo(r io.Reader, most int) (data []byte, err error) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"net/http"
 	"time"
@@ -19,7 +20,8 @@ import (
 	"github.com/semblance/semblance/edge/wire"
 )
 
-// readSearch reads JSON, or a binary item with its settings in the query string.
+// readSearch reads JSON, or a binary item with its settings in the query string. It refuses
+// what it does not know, since a misspelt filter would otherwise admit everything.
 func readSearch(c echo.Context) (request wire.Search, item signature.Item, err error) {
 	data, isBinary, err := body(c, MaxBody)
 	if err != nil {
@@ -29,12 +31,15 @@ func readSearch(c echo.Context) (request wire.Search, item signature.Item, err e
 	if isBinary {
 		it, err = oneBinaryItem(data)
 		request.Radius, request.Metric = jsontext.Value(c.QueryParam("radius")), refine.Metric(c.QueryParam("metric"))
-		for name, into := range map[string]any{"n": &request.N, "filter": &request.Filter, "scan": &request.Scan, "candidates": &request.Candidates} {
-			if value := c.QueryParam(name); value != "" && wire.Unmarshal([]byte(value), into) != nil {
+		settings := map[string]any{"n": &request.N, "filter": &request.Filter, "scan": &request.Scan, "candidates": &request.Candidates, "radius": nil, "metric": nil}
+		for name := range c.QueryParams() {
+			if into, known := settings[name]; !known {
+				err = signature.Invalid("query string", "%.80q is not a known setting", name)
+			} else if value := c.QueryParam(name); into != nil && value != "" && wire.Unmarshal([]byte(value), into) != nil {
 				err = signature.Invalid(name, "cannot be %.80q", value)
 			}
 		}
-	} else if err = wire.Unmarshal(data, &request); err == nil {
+	} else if err = wire.Unmarshal(data, &request, json.RejectUnknownMembers(true)); err == nil {
 		if it.ID = request.ID; request.HasSignature() || request.ID == "" {
 			it, err = request.Core()
 		}

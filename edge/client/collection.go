@@ -125,7 +125,10 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) (err error) 
 		return signature.Invalid("batch", "cannot both put and delete on a server")
 	case len(b.Delete) > 0:
 		k.path = c.path + "/delete"
-		k.body, err = json.Marshal(wire.Deletion{IDs: b.Delete})
+		if k.body, err = json.Marshal(wire.Deletion{IDs: b.Delete}); err == nil {
+			_, err = c.client.send(ctx, k)
+		}
+		return err
 	case len(b.Put) > 0:
 		if k.body, err = encode(b.Put); b.KeepExisting {
 			k.path += "?replace=false"

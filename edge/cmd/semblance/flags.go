@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -101,7 +103,8 @@ func (cmd profileCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return wire.WriteLine(c.out, wire.FromProfile(p))
+	text, err := json.Marshal(wire.FromProfile(p), jsontext.WithIndent("  "))
+	return cmp.Or(err, c.print(wire.FromProfile(p), "%s\n", text))
 }
 
 type rootFlag struct {

@@ -24,21 +24,24 @@ import (
 )
 
 type commands struct {
-	Extract  extractCommand   `cmd:"" help:"Print the signature of each file, one item a line."`
-	Compare  compareCommand   `cmd:"" help:"Print the distance between two files."`
-	Index    indexCommand     `cmd:"" help:"Add files and folders to a collection, or bring it up to date."`
-	Search   searchCommand    `cmd:"" help:"Find the indexed items most like each query."`
-	Dupes    dupesCommand     `cmd:"" help:"Group the copies among files. Nothing is deleted."`
-	Eval     evalCommand      `cmd:"" help:"Score a profile on a folder of group folders."`
-	Draw     drawCommand      `cmd:"" help:"Draw a signature, or two with the flow that explains their distance."`
-	Profile  profileCommand   `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
-	Info     infoCommand      `cmd:"" help:"List the collections."`
-	Remove   removeCommand    `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
-	Transfer transferCommands `embed:""`
-	Serve    serveCommand     `cmd:"" help:"Serve the HTTP API and the web app."`
-	Token    tokenCommands    `cmd:"" help:"Make, list and revoke the server's tokens, even while it runs."`
-	Postgres postgresCommands `cmd:"" help:"Shard a PostgreSQL database, or give a collection there an HNSW index."`
-	Version  versionCommand   `cmd:"" help:"Print the version."`
+	Extract    extractCommand    `cmd:"" help:"Print the signature of each file, one item a line."`
+	Compare    compareCommand    `cmd:"" help:"Print the distance between two files."`
+	Index      indexCommand      `cmd:"" help:"Add files and folders to a collection, or bring it up to date."`
+	Search     searchCommand     `cmd:"" help:"Find the indexed items most like each query."`
+	Dupes      dupesCommand      `cmd:"" help:"Group the copies among files. Nothing is deleted."`
+	Eval       evalCommand       `cmd:"" help:"Score a profile on a folder of group folders."`
+	Draw       drawCommand       `cmd:"" help:"Draw a signature, or two with the flow that explains their distance."`
+	Profile    profileCommand    `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
+	Info       infoCommand       `cmd:"" help:"List the collections."`
+	Remove     removeCommand     `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
+	Export     exportCommand     `cmd:"" help:"Write a collection as one file, which a page can search from any static host."`
+	Import     importCommand     `cmd:"" help:"Add the items of an exported file to a collection."`
+	Neighbours neighboursCommand `cmd:"" help:"Write each item's nearest others as a small JSON file."`
+	Reveal     revealCommand     `cmd:"" help:"Draw what can be rebuilt of a file from its signature alone."`
+	Serve      serveCommand      `cmd:"" help:"Serve the HTTP API and the web app."`
+	Token      tokenCommands     `cmd:"" help:"Make, list and revoke the server's tokens, even while it runs."`
+	Postgres   postgresCommands  `cmd:"" help:"Shard a PostgreSQL database, or give a collection there an HNSW index."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 
 	JSON bool `name:"json" help:"Print JSON, one value a line."`
 }
@@ -64,8 +67,13 @@ func run(ctx context.Context, args []string, in io.Reader, out, messages io.Writ
 	parser := kong.Must(&cli, kong.Name("semblance"), kong.Writers(out, messages),
 		kong.Description("Similarity search for pictures, sound and video."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"profiles": strings.Join(profile.Names(), ", ")})
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version":
+		args[0] = "version"
 	}
 	c := &console{Context: ctx, in: in, out: bufio.NewWriter(out), messages: messages}
 	command, err := parser.Parse(args)

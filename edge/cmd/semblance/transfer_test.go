@@ -41,6 +41,8 @@ func TestExportThenImportGivesBackTheCollectionWithNoAbsolutePath(t *testing.T) 
 		s.run(`search photos/a.png --filter {"tags":1} --data `+data, 0, "1 result among 4")
 	}
 
+	s.write("all.bin", s.run("extract photos --root photos --binary", 0))
+	s.run("import all.bin --data third", 0, "imported 3 items")
 	s.write("cut.sma", s.contents("all.sma")[:len(s.contents("all.sma"))-9])
 	s.run("import cut.sma -c cut", 1, "cut short")
 	s.run("import photos/a.png -c cut", 1, "holds no items")

@@ -61,6 +61,11 @@ func (d remoteDatabase) Create(ctx context.Context, name string, p profile.Profi
 	return guarded(c), created, err
 }
 
+func (d remoteDatabase) CreateSharded(ctx context.Context, name string, p profile.Profile, shards int) (store.Collection, bool, error) {
+	c, created, err := store.CreateSharded(ctx, d.database, name, p, shards)
+	return guarded(c), created, err
+}
+
 type listable interface {
 	store.Collection
 	// List yields every item without its signature.

@@ -36,7 +36,7 @@ func resending(s Server) {
 	s.Expect("POST /v1/collections/c/items?replace=false", batch+`{"id":"c",`+Point(3)+"}", 200)
 	s.Expect("POST /v1/collections/c/items?replace=false", `{"id":"d",`+Point(4)+"}\n"+`{"id":"a",`+Point(5)+"}", 409, `\"a\"`)
 	for range 2 {
-		s.Expect("POST /v1/collections/c/delete", `{"ids":["a","b"]}`, 200)
+		s.Expect("POST /v1/collections/c/delete", `{"ids":["a","b"]}`, 204)
 	}
 	s.Expect("DELETE /v1/collections/c/items/a", "", 404)
 	s.Expect("GET /v1/collections/c/items", "", 200, `{"items":[{"id":"c","meta":{}}]}`)
@@ -82,10 +82,12 @@ func searchRoutes(s Server) {
 	wrapped := `{"binary":"` + base64.StdEncoding.EncodeToString([]byte(binary)) + `"`
 	s.Expect("POST /v1/collections/c/search", wrapped+`,"n":1}`, 200, `"results":[{"id":"c","distance":0,`)
 	s.Expect("POST /v1/collections/c/items", wrapped+`,"id":"other"}`, 400, "binary")
+	s.Expect("POST /v1/collections/c/search?filters=x", binary, 400, "filters")
+	s.Expect("POST /v1/collections/c/search", "\xff\xd8\xff\xe0", 400, "only signatures")
 	s.Expect("POST /v1/collections/c/match", "{"+Point(3.1)+"}", 200, `{"match":true}`)
 	s.Expect("POST /v1/collections/c/match", "{"+Point(9)+`,"radius":100}`, 200, `{"match":false}`)
 	s.Expect("POST /v1/compare", `{"a":{`+Point(1)+`},"b":{"points":[[4]],"weights":[1]},"metric":"emd","ground":"l2sq"}`, 200, `{"distance":9}`)
-	for body, want := range map[string]string{`"n":0`: "n: ", `"n":1e9`: "n: ", `"radius":-1`: "radius", `"metric":"cos"`: "metric", `"filter":{"a":{}}`: "filter"} {
+	for body, want := range map[string]string{`"n":0`: "n: ", `"n":1e9`: "n: ", `"radius":-1`: "radius", `"metric":"cos"`: "metric", `"filter":{"a":{}}`: "filter", `"filters":{}`: "filters"} {
 		s.Expect("POST /v1/collections/c/search", "{"+Point(0)+","+body+"}", 400, want)
 	}
 	s.Expect("POST /v1/collections/c/search", `{"id":"z"}`, 404)

@@ -20,13 +20,6 @@ import (
 	"github.com/semblance/semblance/edge/wire"
 )
 
-type transferCommands struct {
-	Export     exportCommand     `cmd:"" help:"Write a collection as one file, which a page can search from any static host."`
-	Import     importCommand     `cmd:"" help:"Add the items of an exported file to a collection."`
-	Neighbours neighboursCommand `cmd:"" help:"Write each item's nearest others as a small JSON file."`
-	Reveal     revealCommand     `cmd:"" help:"Draw what can be rebuilt of a file from its signature alone."`
-}
-
 // exportFlags choose one whole collection.
 type exportFlags struct {
 	Where      dataFlags `embed:""`
