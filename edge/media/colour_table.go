@@ -14,7 +14,7 @@ type colourTable [tableSteps * tableSteps * tableSteps][3]int32
 
 // colourTable returns nil for sRGB. A folder's files share a few profiles, so tables are kept.
 func (e *Extractor) colourTable(l look) *colourTable {
-	key := fmt.Sprint(l.cicp, l.gamma) + string(l.icc)
+	key := fmt.Sprint(l.cicp, l.gamma, l.primaries) + string(l.icc)
 	if table, ok := e.tables[key]; ok {
 		return table
 	}

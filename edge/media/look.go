@@ -22,6 +22,8 @@ type look struct {
 	cicp  meta.CodingIndependentCodePoints
 	// gamma, if not 0, is the power that turns the stored values into light.
 	gamma float64
+	// primaries, if not zero, are the colours of that light's channels.
+	primaries meta.Primaries
 }
 
 var orientations = map[int]func(image.Image) image.Image{
@@ -76,6 +78,10 @@ func readICC(data []byte) *icc.Profile {
 	return p
 }
 
+var srgbPrimaries = meta.Primaries{
+	Red: meta.XY{X: 0.64, Y: 0.33}, Green: meta.XY{X: 0.3, Y: 0.6}, Blue: meta.XY{X: 0.15, Y: 0.06}, White: meta.XY{X: 0.3127, Y: 0.329},
+}
+
 // linear is H.273's number for light as it is.
 const linear = 8
 
@@ -87,6 +93,11 @@ func (l look) pipeline() *icc.Pipeline {
 	if p == nil && l.gamma != 0 {
 		pipeline := new(icc.Pipeline)
 		pipeline.Append(icc.NewUniformFunctionTransformer("gamma", func(x float64) float64 { return math.Pow(x, l.gamma) }))
+		if l.primaries != (meta.Primaries{}) {
+			toXYZ, srgbToXYZ := l.primaries.CalculateRGBtoXYZMatrix(), srgbPrimaries.CalculateRGBtoXYZMatrix()
+			toSRGB, _ := srgbToXYZ.Inverted() // sRGB's has an inverse
+			pipeline.Append(&toXYZ, &toSRGB)
+		}
 		return pipeline.Weld(codePoints(1, linear).PipelineToSRGB(), false)
 	}
 	if p == nil || p.Header.DataColorSpace != icc.ColorSpaceRGB || p.IsSRGB() {

@@ -163,6 +163,9 @@ func TestWideGamutMatchesItsSRGBConversion(t *testing.T) {
 	testmedia.Pipe(t, testmedia.PNG(stored), "ffmpeg -i - -pix_fmt yuv444p -crf 4 -cpu-used 8 -color_primaries smpte432 -color_trc iec61966-2-1 -colorspace smpte170m -color_range tv "+avif)
 	expectPicture(t, testmedia.Pipe(t, nil, "cat "+avif), want, 2)
 	expectPicture(t, withChunk(testmedia.PNG(stored), "cICP", 4, []byte{12, 13, 0, 1}), want, 1.5)
+	primaries, _ := binary.Append(nil, binary.BigEndian, []uint32{31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000})
+	gamma := binary.BigEndian.AppendUint32(nil, 45455)
+	expectPicture(t, withChunk(withChunk(testmedia.PNG(stored), "cHRM", 32, primaries), "gAMA", 4, gamma), want, 1.5)
 }
 
 func TestJPEGsThatGoRefusesAreRead(t *testing.T) {

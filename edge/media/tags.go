@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/kovidgoyal/imaging/prism/meta"
 
@@ -92,11 +93,12 @@ func pngLook(data []byte) (l look, err error) {
 		case "eXIf":
 			l.turns = exifTurns(body)
 		case "gAMA":
-			// Most files say 1/2.2 here, and mean sRGB.
 			stored := numbers(body)
-			if value := stored.next(4); value > 0 && (value < 43000 || value > 48000) {
+			if value := stored.next(4); value > 0 {
 				l.gamma = 1e5 / float64(value)
 			}
+		case "cHRM":
+			l.primaries = pngPrimaries(body)
 		case "cICP":
 			if len(body) == 4 {
 				l.cicp = codePoints(body[0], body[1])
@@ -109,7 +111,23 @@ func pngLook(data []byte) (l look, err error) {
 		}
 		at += 12 + size
 	}
+	// Most files give a gamma of 1/2.2, and mean sRGB.
+	if l.gamma >= 1/0.48 && l.gamma <= 1/0.43 && l.primaries == (meta.Primaries{}) {
+		l.gamma = 0
+	}
 	return l, nil
+}
+
+// pngPrimaries returns zero for sRGB's, and for any that make no sense. White stays white.
+func pngPrimaries(chunk numbers) meta.Primaries {
+	next := func() meta.XY { return meta.XY{X: float64(chunk.next(4)) / 1e5, Y: float64(chunk.next(4)) / 1e5} }
+	_, r, g, b := next(), next(), next(), next()
+	near := func(p, q meta.XY) bool { return max(math.Abs(p.X-q.X), math.Abs(p.Y-q.Y)) <= 0.01 }
+	area := (g.X-r.X)*(b.Y-r.Y) - (g.Y-r.Y)*(b.X-r.X)
+	if s := srgbPrimaries; near(r, s.Red) && near(g, s.Green) && near(b, s.Blue) || math.Abs(area) < 0.01 || min(r.Y, g.Y, b.Y) <= 0 || max(r.Y, g.Y, b.Y) > 1 {
+		return meta.Primaries{}
+	}
+	return meta.Primaries{Red: r, Green: g, Blue: b, White: srgbPrimaries.White}
 }
 
 func webpLook(data []byte) (l look, err error) {
