@@ -16,6 +16,7 @@ lint-web: $(NODE_MODULES) $(LINT)
 	npx tsc
 
 test-web: build package | need-test-programs
+	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./webgpu ./wasm/bridge
 	npx playwright test --config playwright --grep-invert Firefox
 
 test-firefox: wasm/dist/semblance.wasm wasm/dist/semblance.js
@@ -36,13 +37,11 @@ $(NODE_MODULES): package-lock.json | need-go
 	@touch $@
 
 # A module's name is its build tag. Inlining in these packages would add size and little speed.
-NOT_INLINED := ./wasm/... ./webgpu ./core/archive ./core/collection ./core/profile context errors strings sync
-# So would bounds checks in these, which check their own arguments.
-UNCHECKED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect gonum.org/v1/gonum/lapack/... gonum.org/v1/gonum/blas/...
+NOT_INLINED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu ./core/archive ./core/profile
 wasm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
 wasm/dist/%.wasm: $(WASM_SOURCES) | need-go
 	@mkdir -p $(@D)
-	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) $(UNCHECKED:%=-gcflags='%=-l -B') -o .cache/$*.wasm ./wasm
+	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
 	go run ./wasm/shrink .cache/$*.wasm $@
 
 wasm/dist/semblance.js: wasm/build.js $(wildcard wasm/src/*) $(NODE_MODULES)
