@@ -121,6 +121,19 @@ func TestASearchFetchesLittle(t *testing.T) {
 	}
 }
 
+func TestEveryKindOfSearchGivesResultsBeforeItEnds(t *testing.T) {
+	items := someItems(sigtest.Rand(6), 600)
+	file := written(points, items)
+	for _, q := range []collection.Query{{}, {Metric: refine.EMD}, {Metric: refine.EMD, Candidates: 50}} {
+		var latest []refine.Result
+		q.Item = items[7].Item
+		answer := must(new(traffic).open(file).SearchInRounds(t.Context(), q, func(results []refine.Result) { latest = results }))
+		if !reflect.DeepEqual(latest, answer.Results) {
+			t.Errorf("%s, %d candidates: the last round gave %v", q.Metric, q.Candidates, latest)
+		}
+	}
+}
+
 func readAll(file []byte) (items []collection.Item, err error) {
 	ctx := context.Background()
 	a, err := Open(ctx, InMemory(file))

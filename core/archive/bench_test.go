@@ -27,8 +27,8 @@ func BenchmarkFirstResult(b *testing.B) {
 		}
 	}
 	file := written(must(profile.Of(items[0].Profile)), items[:stored])
-	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
-		b.Run(string(metric), func(b *testing.B) {
+	for name, q := range map[string]collection.Query{"sqfd": {}, "emd": {Metric: refine.EMD}, "candidates": {Metric: refine.EMD, Candidates: 200}} {
+		b.Run(name, func(b *testing.B) {
 			totals := map[string]float64{}
 			for i := 0; b.Loop(); i++ {
 				var used traffic
@@ -40,7 +40,7 @@ func BenchmarkFirstResult(b *testing.B) {
 					totals[stage+"-rounds"] += float64(used.rounds)
 					totals[stage+"-ms"] += time.Since(began).Seconds() * 1000
 				}
-				q := collection.Query{Item: items[stored+i%queries].Item, Metric: metric}
+				q.Item = items[stored+i%queries].Item
 				exact := must(used.open(file).SearchInRounds(b.Context(), q, func(results []refine.Result) {
 					if first == nil {
 						first = results

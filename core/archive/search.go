@@ -129,8 +129,14 @@ func (a *Archive) SearchInRounds(ctx context.Context, q collection.Query, soFar 
 
 // rerank fetches the nearest by SQFD, which the query itself then ranks.
 func (s *search) rerank(windows []refine.Window) error {
-	q := s.query
-	s.query, s.soFar = collection.Query{Item: q.Item, N: q.Candidates, Filter: q.Filter}, func([]refine.Result) {}
+	q, soFar := s.query, s.soFar
+	s.query = collection.Query{Item: q.Item, N: q.Candidates, Filter: q.Filter}
+	s.soFar = func([]refine.Result) {
+		// The last search, below, reports an error.
+		if ranked, err := s.fetched.Search(s.ctx, q); err == nil {
+			soFar(ranked.Results)
+		}
+	}
 	if err := s.take(nil); err != nil {
 		return err
 	}
