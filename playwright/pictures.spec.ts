@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { cli, expect, test } from "./fixtures";
-import { convert } from "./media";
+import { convert, ffmpeg } from "./media";
 
 /** Extracts files in the page and natively, and compares each with its twin. */
 function twins(inPage, paths, profile = "image") {
@@ -76,11 +76,14 @@ test("turned, large and wide-gamut pictures match their native signatures", asyn
   };
   const wide = join(folder, "wide.png");
   writeFileSync(wide, asDisplayP3(readFileSync(scene)));
+  const bt2020 = (curve) => ffmpeg(join(folder, `${curve}.png`), "-i", scene, "-vf", `setparams=color_primaries=bt2020:color_trc=${curve}`);
   for (const [path, ignoringTheTag] of [
     [turned(upright, 6), upright],
     [turned(upright, 4), upright],
     [turned(large, 8), large],
     [wide, scene],
+    [bt2020("bt2020-10"), scene],
+    [bt2020("iec61966-2-1"), scene],
   ]) {
     const untagged = JSON.parse(cli("compare", "--json", path, ignoringTheTag)).distance;
     expect.soft((await twins(inPage, [path]))[0].distance, basename(path)).toBeLessThan(untagged / 2);

@@ -41,17 +41,22 @@ export function pixelsOf(bitmap: ImageBitmap, longestSide: number, lossy: boolea
   }
 }
 
+/** The red, green and blue of sRGB, as a PNG holds them. */
+const srgbPrimaries = [64_000, 33_000, 30_000, 60_000, 15_000, 6000];
+
 /**
  * Many tools tag an ordinary PNG with a gamma of 1/2.2. Natively that is read as sRGB, and a browser would
  * convert it by a few levels, so that the same pixels would give another signature.
  */
 function isPlainPNG(head: DataView): boolean {
   const name = (at: number) => String.fromCharCode(...new Uint8Array(head.buffer, at, 4));
+  const isNear = (at: number, value: number, within: number) => at + 4 <= head.byteLength && Math.abs(head.getUint32(at) - value) <= within;
   if (head.byteLength < 8 || name(0) !== "\x89PNG") return false;
   for (let at = 8; at + 12 <= head.byteLength; at += 12 + head.getUint32(at)) {
-    const chunk = name(at + 4);
+    const [chunk, body] = [name(at + 4), at + 8];
     if (chunk === "IDAT") return true;
-    if (chunk === "iCCP" || chunk === "cICP" || (chunk === "gAMA" && Math.abs(head.getUint32(at + 8) - 45500) > 2500)) break;
+    if (chunk === "iCCP" || chunk === "cICP" || (chunk === "gAMA" && !isNear(body, 45_500, 2500))) break;
+    if (chunk === "cHRM" && !srgbPrimaries.every((value, i) => isNear(body + 8 + 4 * i, value, 1000))) break;
   }
   return false;
 }
