@@ -1,9 +1,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, openAsBlob, rmSync } from "node:fs";
+import { createReadStream, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { test as base } from "@playwright/test";
 
 export { expect } from "@playwright/test";
@@ -22,11 +23,11 @@ export async function serveFiles(fileAt) {
     response.setHeader("Content-Type", types[extname(path)] ?? "application/octet-stream");
     response.setHeader("Content-Security-Policy", "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'");
     const found = fileAt(decodeURIComponent(path));
-    const file = existsSync(found) && (await openAsBlob(found));
-    if (!file) return path === "/index.html" ? response.end("<!doctype html><title>Blank</title>") : response.writeHead(404).end();
-    const [from, to] = (search !== "?no-ranges" && headers.range?.match(/\d+/g).map(Number)) || [];
-    const body = Buffer.from(await (to ? file.slice(from, to + 1) : file).arrayBuffer());
-    if (to) response.writeHead(206, { "Content-Range": `bytes ${from}-${from + body.length - 1}/${file.size}` });
+    if (!existsSync(found))
+      return path === "/index.html" ? response.end("<!doctype html><title>Blank</title>") : response.writeHead(404).end();
+    const [start, end] = (search !== "?no-ranges" && headers.range?.match(/\d+/g).map(Number)) || [];
+    const body = await buffer(createReadStream(found, { start, end }));
+    if (end) response.writeHead(206, { "Content-Range": `bytes ${start}-${start + body.length - 1}/*` });
     response.end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -118,8 +118,8 @@ test("static search", async ({ inPage }) => {
   const rows = [];
   for (const n of [hosted, 10 * hosted]) {
     for (const [label, options, runs] of [
-      ["SQFD", {}, 15],
-      ["EMD, `candidates: 200`", { metric: "emd", candidates: 200 }, 5],
+      ["SQFD", {}, 7],
+      ["EMD, `candidates: 200`", { metric: "emd", candidates: 200 }, 3],
       ["EMD", { metric: "emd" }, 3],
     ]) {
       const [first, last] = await inPage(

@@ -48,14 +48,14 @@ func Catch(err *error) {
 
 var uint8Array = js.Global().Get("Uint8Array")
 
-// BytesOf views numbers as their bytes.
-func BytesOf[T Number](s []T) []byte {
+// bytesOf views numbers as their bytes.
+func bytesOf[T Number](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
 }
 
 // ToJS copies numbers into a new Uint8Array.
 func ToJS[T Number](s []T) js.Value {
-	b := BytesOf(s)
+	b := bytesOf(s)
 	array := uint8Array.New(len(b))
 	js.CopyBytesToJS(array, b)
 	return array
@@ -64,7 +64,7 @@ func ToJS[T Number](s []T) js.Value {
 // FromJS copies a Uint8Array into new numbers.
 func FromJS[T Number](array js.Value) []T {
 	s := make([]T, array.Length()/int(unsafe.Sizeof(T(0))))
-	js.CopyBytesToGo(BytesOf(s), array)
+	js.CopyBytesToGo(bytesOf(s), array)
 	return s
 }
 
