@@ -8,4 +8,5 @@ export default defineConfig(tests, {
   reporter: "dot",
   timeout: 1_800_000,
   workers: 1,
+  use: { launchOptions: { ...tests.use.launchOptions, args: ["--js-flags=--expose-gc"] } },
 });

@@ -85,18 +85,31 @@ test("the main thread while 1,000 photos are added", async ({ inPage, photos }) 
   say("Adding 1,000 photos", `${digits(seconds)} s, with ${long.length} main-thread tasks over 50 ms`);
 });
 
-test("memory over 10,000 extractions", async ({ inPage, photos, processes }) => {
+test("memory over 10,000 extractions", async ({ inPage, blank, photos, processes }) => {
   test.skip(process.platform !== "linux", "it reads /proc");
-  const megabytes = [];
-  for (let thousands = 0; thousands < 10; thousands++) {
-    await inPage(async (semblance, photos) => {
-      window.files ??= await Promise.all(photos.slice(0, 100).map(async (url) => (await fetch(url)).blob()));
-      for (let i = 0; i < 1000; i++) await semblance.extract(files[i % files.length]);
-    }, photos);
+  const resident = async () => {
     const renderers = (await processes()).filter(({ type }) => type === "renderer");
-    megabytes.push(Math.max(...renderers.map(({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024)));
+    return Math.max(
+      ...renderers.map(({ id }) => Math.round(readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024)),
+    );
+  };
+  const [asItIs, collected] = [[], []];
+  for (let thousands = 1; thousands <= 10; thousands++) {
+    await inPage(
+      async (semblance, photos) => {
+        window.files ??= await Promise.all(photos.map(async (url) => (await fetch(url)).blob()));
+        for (let i = 0; i < 1000; i++) await semblance.extract(files[i % files.length]);
+      },
+      photos.slice(0, 100),
+    );
+    asItIs.push(await resident());
+    if (thousands !== 1 && thousands !== 10) continue;
+    for (const thread of [...blank.workers(), blank]) await thread.evaluate("gc(), gc()");
+    await blank.waitForTimeout(1500); // for the pages to be given back
+    collected.push(await resident());
   }
-  say("The page's resident MiB after each 1,000 extractions", megabytes.map(Math.round).join(", "));
+  say("The page's resident MiB after each 1,000 extractions", asItIs.join(", "));
+  say("The same once garbage is collected, after 1,000 and 10,000", collected.join(", "));
 });
 
 test("browser and native signatures find each other", async ({ inPage, photos, folder }) => {

@@ -50,12 +50,9 @@ export async function extract({ core, extras, demux }: Modules, request: Extract
     return core.lend(data, (loan) => core.call("picture", { data: loan, width, height, profile }));
   }
 
-  /** Pixels from a canvas are ours to free. The collector would let tens of megabytes of them gather first. */
-  const drawnPicture = (pixels: Pixels) => picture(pixels).finally(() => (pixels.data.buffer as ArrayBuffer).transfer?.(0));
-
   async function pictureFile(file: Blob) {
     if (!core.facts.decodesPictures) {
-      return drawnPicture(
+      return picture(
         await decodePicture(file, core.facts.longestSide).catch((cause) => {
           throw unsupported("the file is damaged, or not a picture that this browser reads", cause);
         }),
@@ -109,7 +106,7 @@ export async function extract({ core, extras, demux }: Modules, request: Extract
   }
 
   if ("pixels" in request) return picture(request.pixels);
-  if ("bitmap" in request) return drawnPicture(pixelsOf(request.bitmap, core.facts.longestSide, false));
+  if ("bitmap" in request) return picture(pixelsOf(request.bitmap, core.facts.longestSide, false));
   if ("samples" in request)
     return sound(blocksOf(request.samples), (request.samples.channels[0]?.length ?? 0) / request.samples.sampleRate);
 
