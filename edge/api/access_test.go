@@ -2,12 +2,14 @@ package api_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -94,15 +96,13 @@ func TestEveryRouteGivesExactlyTheDocumentedAccess(t *testing.T) {
 			} else if strings.HasSuffix(route, "/media") {
 				file = sound
 			}
-			if status == 200 && strings.HasPrefix(route, "DELETE") {
+			if status == 200 && strings.Contains(strings.ToLower(route), "delete") {
 				status = 204
 			}
 			s.restock(file)
-			body := fmt.Sprintf(`{"id":"%d",%s,"a":{%[2]s},"b":{%[2]s},"ids":["a"],"profile":{"features":"points","copyDistance":0.5}}`, fresh, point(1))
-			if !strings.HasSuffix(route, "{collection}") {
-				body, _, _ = strings.Cut(body, `,"profile"`)
-				body += "}"
-			}
+			body := cmp.Or(map[string]string{
+				"{collection}": `{"features":"points","copyDistance":0.5}`, "compare": fmt.Sprintf(`{"a":{%s},"b":{%[1]s}}`, point(1)), "delete": `{"ids":["a"]}`,
+			}[path.Base(route)], fmt.Sprintf(`{"id":"%d",%s}`, fresh, point(1)))
 			s.Expect(strings.NewReplacer("{collection}", "c", "{id}", id).Replace(route)+header, body, status)
 		}
 		status := func(ok bool, refusal int) int { return map[bool]int{true: 200, false: refusal}[ok] }

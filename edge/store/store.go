@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
@@ -47,11 +48,11 @@ var ErrUnavailable = errors.New("part of the store is unavailable")
 // is not in memory reads them a page at a time.
 const Everything = 1 << 30
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // CheckName reports a name that no collection may have.
 func CheckName(name string) error {
-	if !validName.MatchString(name) {
+	if utf8.RuneCountInString(name) > 64 || !validName.MatchString(name) {
 		return signature.Invalid("collection", "%.80q must be 1 to 64 letters, digits, dots, dashes or underscores, and begin with a letter or digit", name)
 	}
 	return nil
