@@ -51,11 +51,13 @@ test("a named collection survives a reload, with its index, and two tabs lose no
   const after = await blank.evaluate(async () => {
     const semblance = await (await import("/semblance.js")).initialize();
     const refusal = await semblance.collection({ name: "kept", profile: "image" }).catch((error) => error.message);
-    const answer = await (await semblance.collection({ name: "kept" })).search({ id: "p3" }, { filter: { tags: 1 } });
+    const kept = await semblance.collection({ name: "kept" });
+    const answer = await kept.search({ id: "p3" }, { filter: { tags: 1 } });
     await semblance.deleteCollection("kept");
-    return { ...answer, refusal, left: await (await semblance.collection({ name: "kept" })).count() };
+    const gone = await kept.count().catch((error) => error.code);
+    return { ...answer, refusal, gone, left: await (await semblance.collection({ name: "kept" })).count() };
   });
-  expect(after).toMatchObject({ results: before.results, stats: { items: 1199, engine: "index" }, left: 0 });
+  expect(after).toMatchObject({ results: before.results, stats: { items: 1199, engine: "index" }, gone: "not-found", left: 0 });
   expect(after.refusal).toMatch(/"points", not "image-\d+"/);
 });
 
@@ -73,6 +75,7 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
       { data: new Uint8Array(5), width: 1, height: 1 },
       { source: "/media/good.jpg", meta: [] },
       7,
+      { bytes: new Uint8Array(40) },
     ]);
     const calls = [
       collection.search("/media/good.jpg", { limit: 3 }),
@@ -104,6 +107,7 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
     /^invalid-input data/,
     /^invalid-input meta/,
     /^invalid-input source/,
+    /^invalid-input binary form/,
     /^invalid-input limit/,
     /^not-found .*nobody/,
     /^invalid-input n:/,
@@ -228,6 +232,7 @@ test("the client and a collection on the device give the same answers", async ({
     expect([await remote.count(), await remote.match(entries[0].source), await remote.match(entries[1].source)]).toEqual([3, true, false]);
     await expect(remote.get("..")).rejects.toMatchObject({ code: "invalid-input" });
     await expect(client.createCollection("x", { features: "image", kk: 3 })).rejects.toThrow(/kk: is not an option/);
+    await expect(remote.match(entries[0].source, { radius: 9 })).rejects.toThrow(/radius: is not an option/);
     await client.deleteCollection("shop");
     await expect(client.collection("shop")).rejects.toMatchObject({ code: "not-found" });
   } finally {

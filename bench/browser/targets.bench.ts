@@ -43,27 +43,28 @@ test("SIMD, beside plain JavaScript", async ({ inPage, blank }) => {
 });
 
 test("the index, beside the scan", async ({ inPage }) => {
-  const { index, scan, distances, same } = await inPage(async (semblance) => {
-    const queries = await itemsOf(semblance, "image-queries");
+  const kinds = await inPage(async (semblance) => {
     const collection = await semblance.collection();
-    await collection.addAll(await itemsOf(semblance, "image-20000"));
-    const run = async (engine, n) => {
-      const answers = [];
-      for (const query of queries.slice(0, n)) answers.push(await collection.search(query, { engine }));
-      return answers;
-    };
+    const { ids } = await collection.addAll(await itemsOf(semblance, "image-20000"));
     const median = (answers, key) => answers.map(({ stats }) => stats[key]).sort((a, b) => a - b)[answers.length >> 1];
-    const [scanned, indexed] = [await run("simd", 11), await run("index", 200)];
-    const same = scanned.every(({ results }, i) => JSON.stringify(results) === JSON.stringify(indexed[i].results));
+    const beside = async (queries) => {
+      const run = (engine, n) => Array.fromAsync(queries.slice(0, n), (query) => collection.search(query, { engine }));
+      const [scanned, indexed] = [await run("simd", 11), await run("index", 200)];
+      const same = scanned.every(({ results }, i) => JSON.stringify(results) === JSON.stringify(indexed[i].results));
+      return { same, scan: median(scanned, "millis"), index: median(indexed, "millis"), distances: median(indexed, "exactDistances") };
+    };
     return {
-      same,
-      scan: median(scanned, "millis"),
-      index: median(indexed, "millis"),
-      distances: median(indexed, "exactDistances"),
+      "a stored picture": await beside(ids.filter((_, i) => i % 100 === 0).map((id) => ({ id }))),
+      "another photo": await beside(await itemsOf(semblance, "image-queries")),
     };
   });
-  expect(same).toBe(true);
-  say("The ten nearest of 20,000", `${duration(index)} and ${distances} distances, ${digits(scan / index)} times as fast as the scan`);
+  for (const [kind, { same, scan, index, distances }] of Object.entries(kinds)) {
+    expect(same).toBe(true);
+    say(
+      `The ten of 20,000 nearest to ${kind}`,
+      `${duration(index)} and ${distances} distances, ${digits(scan / index)} times as fast as the scan`,
+    );
+  }
 });
 
 test("the main thread while 1,000 photos are added", async ({ inPage, photos }) => {

@@ -1,5 +1,17 @@
 // The HTTP API. Media is turned into signatures before anything is sent.
-import type { Answer, Bytes, Client, ClientOptions, ErrorCode, ItemJSON, Listed, Profile, RemoteCollection, Source } from "../index.js";
+import type {
+  Abortable,
+  Answer,
+  Bytes,
+  Client,
+  ClientOptions,
+  ErrorCode,
+  ItemJSON,
+  Listed,
+  Profile,
+  RemoteCollection,
+  Source,
+} from "../index.js";
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
 import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text } from "./errors.js";
@@ -37,8 +49,14 @@ function segment(name: string): string {
   return encodeURIComponent(name);
 }
 
-export function connect(link: Link, address: string | URL, options: ClientOptions): Client {
-  allowOnly(options, "token");
+function abortable(options: Abortable = {}): Abortable {
+  allowOnly(options, "signal");
+  return options;
+}
+
+export function connect(link: Link, address: string | URL, clientOptions: ClientOptions): Client {
+  allowOnly(clientOptions, "token");
+  const { token } = clientOptions;
   if (!URL.canParse(address, globalThis.location?.href)) throw invalid("url", `"${address}" is not a URL`);
   const root = new URL(address, globalThis.location?.href);
   root.pathname = root.pathname.replace(/\/?$/, "/");
@@ -47,7 +65,7 @@ export function connect(link: Link, address: string | URL, options: ClientOption
   async function send(method: string, path: string[], { json, binary, query = {}, signal }: Call = {}): Promise<Response> {
     const url = urlOf(path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
-    const headers = new Headers(options.token ? { Authorization: `Bearer ${options.token}` } : {});
+    const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
     if (binary || json) headers.set("Content-Type", binary ? "application/octet-stream" : "application/json");
     const response = await fetchOrExplain(url, {
       method,
@@ -81,7 +99,7 @@ export function connect(link: Link, address: string | URL, options: ClientOption
       }),
       count: async () => (await ask<Described>("GET", [name])).items,
       url: (id, what) => urlOf([name, "items", id, what]).href,
-      fetch: async (id, what, { signal } = {}) => (await send("GET", [name, "items", id, what], { signal })).blob(),
+      fetch: async (id, what, options) => (await send("GET", [name, "items", id, what], abortable(options))).blob(),
 
       async remove(ids) {
         await send("POST", [name, "delete"], { json: { ids: idsOf(ids) } });
@@ -117,7 +135,8 @@ export function connect(link: Link, address: string | URL, options: ClientOption
         return { results, stats };
       },
 
-      async match(source, { signal } = {}) {
+      async match(source, options) {
+        const { signal } = abortable(options);
         const binary = await checkedBytes(source, signal);
         return (await ask<{ match: boolean }>("POST", [name, "match"], { binary, signal })).match;
       },
@@ -125,17 +144,17 @@ export function connect(link: Link, address: string | URL, options: ClientOption
   }
 
   return {
-    collections: async ({ signal } = {}) =>
-      Promise.all((await ask<{ collections: Described[] }>("GET", [], { signal })).collections.map(remote)),
-    collection: async (name, { signal } = {}) => remote(await ask("GET", [name], { signal })),
+    collections: async (options) =>
+      Promise.all((await ask<{ collections: Described[] }>("GET", [], abortable(options))).collections.map(remote)),
+    collection: async (name, options) => remote(await ask("GET", [name], abortable(options))),
 
-    async createCollection(name, spec = "image", { signal } = {}) {
+    async createCollection(name, spec = "image", options) {
       const { media, dims, ...profile } = await profileOf(link, spec);
-      return remote(await ask("PUT", [name], { json: { profile }, signal }));
+      return remote(await ask("PUT", [name], { json: { profile }, ...abortable(options) }));
     },
 
-    async deleteCollection(name, { signal } = {}) {
-      await send("DELETE", [name], { signal });
+    async deleteCollection(name, options) {
+      await send("DELETE", [name], abortable(options));
     },
   };
 }

@@ -95,6 +95,8 @@ export class Link {
 
   close(why = new SemblanceError("closed", "Semblance has been closed")): void {
     this.#ended = why;
+    // An engine in this thread cannot be terminated.
+    for (const id of this.#waiting.keys()) this.#port.postMessage({ id, name: "abort" }, []);
     this.#port.terminate();
     this.extractors.close();
     for (const { reject } of this.#waiting.values()) reject(why);

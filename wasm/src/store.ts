@@ -40,27 +40,32 @@ export class Store {
   basis: Uint8Array | undefined;
   #revision: unknown;
   #lastKey = 0;
+  #deleted = false;
   readonly #db: IDBPDatabase<Schema>;
 
   private constructor(db: IDBPDatabase<Schema>) {
     this.#db = db;
+    db.onversionchange = () => {
+      this.#deleted = true;
+      db.close();
+    };
   }
 
   /** Returns the store with its profile, which is the given one only if it is new. */
   static open(name: string, profile: Profile): Promise<[Store, Profile]> {
     return storing(async () => {
-      const db: IDBPDatabase<Schema> = await openDB<Schema>(databaseName(name), 1, {
+      const db = await openDB<Schema>(databaseName(name), 1, {
         upgrade(created) {
           created.createObjectStore("records", { keyPath: "key" });
           void created.createObjectStore("about").put(profile, "profile");
         },
-        blocking: () => db.close(),
       });
       return [new Store(db), (await db.get("about", "profile")) as Profile];
     });
   }
 
-  isStale(): Promise<boolean> {
+  async isStale(): Promise<boolean> {
+    if (this.#deleted) throw new SemblanceError("not-found", "the collection has been deleted, here or in another tab");
     return storing(async () => (await this.#db.get("about", "revision")) !== this.#revision);
   }
 
