@@ -133,7 +133,7 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	}
 	size := sizeFor(s.windows, words/s.windows)
 	if c.small {
-		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks), Stages: min(size.Stages, smallStages)}
+		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks), Stages: min(size.Stages, 2), Narrow: true}
 	}
 	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {

@@ -14,8 +14,7 @@ const (
 	smallLastTraining = RetrainingGrowth * FirstTraining
 	smallDeadBytes    = 1 << 20
 	smallLandmarks    = 512
-	smallStages       = 2
-	smallRowBytes     = 64 + smallStages*128
+	smallRowBytes     = 64 + 128 // a projection's head, and a narrow stage
 )
 
 // NewSmall is [New] for a host with little memory. Projections are short, removed items
@@ -92,6 +91,6 @@ func windowBytes(p signature.Packed) int {
 
 // allocated rounds a size up much as Go's allocator does.
 func allocated(size int) int {
-	step := max(16, 1<<bits.Len(uint(size))/16)
+	step := max(16, 1<<bits.Len(uint(size))/8)
 	return (size + step - 1) / step * step
 }

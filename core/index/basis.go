@@ -35,6 +35,8 @@ type Basis struct {
 	// shift is the most that indexing the minus kernel may add to a signature's ⟨X,X⟩.
 	// Most of it cancels, so its rounding needs slack of its own.
 	shift float64
+	// narrowing is nil unless the stages are bytes.
+	narrowing *narrowing
 }
 
 // ID names the basis. A projection means nothing under any other.
@@ -48,6 +50,8 @@ type Size struct {
 	Landmarks int
 	// Stages is how many runs of stageCoordinates follow the head.
 	Stages int
+	// Narrow keeps exactly two stages in the room of one, for slightly looser bounds.
+	Narrow bool
 }
 
 const (
@@ -76,7 +80,12 @@ func (b *Basis) stages() int {
 }
 
 // Words is the length of a projection.
-func (b *Basis) Words() int { return headWords + b.stages()*stageWords }
+func (b *Basis) Words() int {
+	if b.narrowing != nil {
+		return headWords + stageWords
+	}
+	return headWords + b.stages()*stageWords
+}
 
 // ErrDegenerate means that the signatures' kernel values overflow or vanish, so that
 // no basis can be trained. A scan still gives the right answers.
@@ -115,6 +124,9 @@ func Train(k sqfd.Kernel, signatures []sqfd.Prepared, size Size) (*Basis, error)
 	b.directions = make([]float32, axes.Rows*b.landmarks.Stride)
 	for i, x := range axes.Data {
 		b.directions[i/m*b.landmarks.Stride+i%m] = float32(x)
+	}
+	if size.Narrow && size.Stages == 2 {
+		b.narrow(signatures, sample)
 	}
 	b.id = checksum(b.appendBody(nil))
 	return b, nil

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"hash/fnv"
 	"math"
+	"slices"
 
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 )
 
-const basisMagic = "SMB\x01"
+// A narrow basis has its narrowing before its directions.
+const basisMagic, narrowMagic = "SMB\x01", "SMN\x01"
 
 // ErrDamaged means that stored bytes are not a basis that this release wrote.
 var ErrDamaged = errors.New("index: the stored basis is damaged or of another version")
@@ -25,10 +27,17 @@ func checksum(b []byte) uint64 {
 func (b *Basis) Bytes() []byte { return b.appendBody(binary.LittleEndian.AppendUint64(nil, b.id)) }
 
 func (b *Basis) appendBody(dst []byte) []byte {
-	dst = binary.LittleEndian.AppendUint64(append(dst, basisMagic...), math.Float64bits(b.step))
+	magic, floats := basisMagic, b.directions
+	if b.narrowing != nil {
+		magic = narrowMagic
+	}
+	dst = binary.LittleEndian.AppendUint64(append(dst, magic...), math.Float64bits(b.step))
 	dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(b.shift))
 	dst = signature.AppendItem(dst, signature.Item{Windows: []signature.Window{{Signature: b.packed}}})
-	for _, x := range b.directions {
+	if n := b.narrowing; n != nil {
+		floats = slices.Concat(n.Lows[:], n.Steps[:], floats)
+	}
+	for _, x := range floats {
 		dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(x))
 	}
 	return dst
@@ -36,11 +45,12 @@ func (b *Basis) appendBody(dst []byte) []byte {
 
 // ReadBasis reads what [Basis.Bytes] wrote, for the kernel that it was trained with.
 func ReadBasis(data []byte, k sqfd.Kernel) (*Basis, error) {
-	if len(data) < 28 || string(data[8:12]) != basisMagic || binary.LittleEndian.Uint64(data) != checksum(data[8:]) {
+	if len(data) < 28 || string(data[8:12]) != basisMagic && string(data[8:12]) != narrowMagic || binary.LittleEndian.Uint64(data) != checksum(data[8:]) {
 		return nil, ErrDamaged
 	}
 	b := &Basis{id: binary.LittleEndian.Uint64(data), kernel: k, step: math.Float64frombits(binary.LittleEndian.Uint64(data[12:]))}
 	b.shift = math.Float64frombits(binary.LittleEndian.Uint64(data[20:]))
+	narrow := string(data[8:12]) == narrowMagic
 	landmarks, data, err := signature.ReadItem(data[28:])
 	if err != nil {
 		return nil, ErrDamaged
@@ -49,7 +59,11 @@ func ReadBasis(data []byte, k sqfd.Kernel) (*Basis, error) {
 	for ; len(data) >= 4; data = data[4:] {
 		b.directions = append(b.directions, math.Float32frombits(binary.LittleEndian.Uint32(data)))
 	}
-	if len(b.directions) != directionsFor(b.stages())*b.landmarks.Stride {
+	if floats := b.directions; narrow && len(floats) > 2*narrowCoordinates {
+		b.narrowing = &narrowing{[narrowCoordinates]float32(floats), [narrowCoordinates]float32(floats[narrowCoordinates:])}
+		b.directions = floats[2*narrowCoordinates:]
+	}
+	if narrow && b.stages() != 2 || len(b.directions) != directionsFor(b.stages())*b.landmarks.Stride {
 		return nil, ErrDamaged
 	}
 	return b, nil

@@ -59,7 +59,7 @@ func TestNoBoundExceedsItsSQFD(t *testing.T) {
 			}
 			all = append(all, w.Prepare(sigtest.Pack(s)))
 		}
-		trained, err := Train(k, all[:300], Size{Landmarks: 48, Stages: trial % 3})
+		trained, err := Train(k, all[:300], Size{Landmarks: 48, Stages: min(trial%4, 2), Narrow: trial%4 == 3})
 		if err != nil {
 			t.Fatal(k, err)
 		}
@@ -74,7 +74,11 @@ func TestNoBoundExceedsItsSQFD(t *testing.T) {
 				}
 			}
 		}
-		x := Build(Index[int]{}.Append(rows(0, 600)), func(int) bool { return true }).Append(rows(600, 700))
+		build := []func(Index[int], func(int) bool) Index[int]{Build[int], BuildInPlace[int]}[trial/4%2]
+		x := build(Index[int]{}.Append(rows(0, 650)), func(i int) bool { return i < 600 }).Append(rows(600, 700))
+		if x.Len() != 700 {
+			t.Fatalf("%d rows", x.Len())
+		}
 		var pruned float64
 		for _, query := range []int{0, 1, 2, 400, 650, 690} {
 			q := basis.NewProjector().Query(all[query])

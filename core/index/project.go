@@ -16,6 +16,8 @@ type Projector struct {
 	basis  *Basis
 	points vec.Points
 	values vec.Field
+	// later holds the last projection's coordinates after its head, if the basis is narrow.
+	later [narrowCoordinates]float32
 }
 
 // NewProjector returns a projector for b.
@@ -51,17 +53,28 @@ func (p *Projector) project(s sqfd.Prepared) (projection Projection, self float6
 	rest, directions := self+slack*(self+b.shift), b.directions
 	// Clamping both sides to one box can only shorten a distance.
 	quantize := func(x float64) int16 { return int16(max(-math.MaxInt16, min(math.MaxInt16-1, math.Round(x/b.step)))) }
-	next := func() int16 {
+	coordinate := func() float64 {
 		x := float64(vec.Dot(field, directions))
 		rest, directions = rest-x*x, directions[len(field):]
-		return quantize(x)
+		return x
 	}
-	for i := range projection {
+	next, pairs := func() int16 { return quantize(coordinate()) }, projection
+	if b.narrowing != nil {
+		pairs = projection[:headWords]
+	}
+	for i := range pairs {
 		if (i+1-headWords)%stageWords == 0 {
 			projection[i] = vec.Pair(next(), quantize(math.Sqrt(max(0, rest))))
 		} else {
 			projection[i] = vec.Pair(next(), next())
 		}
+	}
+	if b.narrowing != nil {
+		for d := 0; len(directions) > 0; d++ {
+			p.later[d] = float32(coordinate() / b.step)
+		}
+		p.later[narrowCoordinates-1] = float32(math.Sqrt(max(0, rest)) / b.step)
+		b.narrowing.pack(projection[headWords:], &p.later)
 	}
 	if !(math.Abs(rest) < math.Inf(1)) || shift > b.shift {
 		return nil, self
@@ -72,6 +85,8 @@ func (p *Projector) project(s sqfd.Prepared) (projection Projection, self float6
 // Query is a projected query, with the arithmetic of its bounds.
 type Query struct {
 	upper, lower []float32
+	// bytes is a narrow stage, and byteSteps the length of one step of each.
+	bytes, byteSteps []float32
 	// box is the head's coordinates in one run.
 	box [headCoordinates]float32
 	// unit is the distance that the kernels read as 1, and rounding the most that
@@ -92,6 +107,9 @@ func (p *Projector) Query(s sqfd.Prepared) *Query {
 			q.box[2*i], q.box[2*i+1] = q.upper[i], q.lower[i]
 		}
 	}
+	if n := p.basis.narrowing; n != nil {
+		n.ready(q, &p.later)
+	}
 	return q
 }
 
@@ -102,6 +120,14 @@ func (q *Query) threshold(limit float64) float32 {
 	longest := math.Sqrt(q.self) + limit
 	reach := math.Sqrt(limit*limit+2*slack*(q.self+longest*longest+2*q.shift))/q.unit + q.rounding
 	return float32(min(reach*reach*(1+1e-5), math.MaxFloat32))
+}
+
+// stageDistance is the squared distance to the stage that begins at a word.
+func (q *Query) stageDistance(begin int, stage []int32) float32 {
+	if q.bytes != nil {
+		return vec.ByteDistance(stage, q.bytes, q.byteSteps)
+	}
+	return vec.RowDistance(stage, q.upper[begin:], q.lower[begin:])
 }
 
 // residualGap is the last coordinate's share of the distance to some words.

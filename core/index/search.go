@@ -192,7 +192,7 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 func (s search[T]) readStages(q *Query) {
 	reach := s.reach()
 	for stage, end := 0, headWords; end < len(q.upper); stage, end = stage+1, end+stageWords {
-		kept, upper, lower := 0, q.upper[end:], q.lower[end:]
+		kept := 0
 		for _, c := range s.fresh {
 			if b, i := s.block(int(c.at)/vec.Block), int(c.at%vec.Block); b.stages != nil {
 				words := b.stage(stage, i)
@@ -206,7 +206,7 @@ func (s search[T]) readStages(q *Query) {
 					last = b.stage(stage-1, i)[stageWords-1]
 				}
 				// This stage holds what the last residual stood for.
-				c.bound += vec.RowDistance(b.stage(stage, i), upper, lower) - q.residualGap(end, last)
+				c.bound += q.stageDistance(end, b.stage(stage, i)) - q.residualGap(end, last)
 			}
 			if s.fresh[kept] = c; c.bound <= reach {
 				kept++

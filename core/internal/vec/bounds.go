@@ -24,6 +24,12 @@ func RowDistance(row []int32, upper, lower []float32) float32 {
 	return rowDistance(row, upper[:len(row)], lower[:len(row)])
 }
 
+// ByteDistance is Σ (steps·(bytes − q))² for one row, a multiple of Pad words. Byte k of
+// word i is coordinate k·len(row) + i.
+func ByteDistance(row []int32, q, steps []float32) float32 {
+	return byteDistance(row, q[:4*len(row)], steps[:4*len(row)])
+}
+
 // BoxDistances sets dst[i] to the squared distance from q to box i. boxes holds
 // len(q) runs of Block words, each a Pair of one dimension's maximum and minimum.
 func BoxDistances(dst *[Block]float32, boxes []int32, q []float32) {

@@ -21,6 +21,14 @@ func rowDistancePlain(row []int32, upper, lower []float32) (sum float32) {
 	return sum
 }
 
+func byteDistancePlain(row []int32, q, steps []float32) (sum float32) {
+	for d, x := range q {
+		gap := (float32(uint8(row[d%len(row)]>>(d/len(row)*8))) - x) * steps[d]
+		sum += gap * gap
+	}
+	return sum
+}
+
 func boxDistancesPlain(dst *[Block]float32, boxes []int32, q []float32) {
 	clear(dst[:])
 	for d, x := range q {

@@ -34,6 +34,20 @@ func rowDistance(row []int32, upper, lower []float32) float32 {
 	return total(s0.Add(s1))
 }
 
+func byteDistance(row []int32, q, steps []float32) float32 {
+	var s0, s1 simd.Float32s
+	in, qs, ss, n, low := start(row), start(q), start(steps), len(row), simd.BroadcastUint32s(255)
+	for d := 0; d+lanes() <= n; d += lanes() {
+		w := simd.LoadUint32s(words(in, d))
+		a := w.And(low).BitsToInt32().ConvertToFloat32().Sub(load(qs, d)).Mul(load(ss, d))
+		b := w.ShiftAllRight(8).And(low).BitsToInt32().ConvertToFloat32().Sub(load(qs, d+n)).Mul(load(ss, d+n))
+		c := w.ShiftAllRight(16).And(low).BitsToInt32().ConvertToFloat32().Sub(load(qs, d+2*n)).Mul(load(ss, d+2*n))
+		e := w.ShiftAllRight(24).BitsToInt32().ConvertToFloat32().Sub(load(qs, d+3*n)).Mul(load(ss, d+3*n))
+		s0, s1 = a.MulAdd(a, c.MulAdd(c, s0)), b.MulAdd(b, e.MulAdd(e, s1))
+	}
+	return total(s0.Add(s1))
+}
+
 func boxDistances(dst *[Block]float32, boxes []int32, q []float32) {
 	in := start(boxes)
 	for i := 0; i < Block; i += lanes() {

@@ -7,6 +7,7 @@ func Bits() int { return 0 }
 
 var (
 	blockDistances  = blockDistancesPlain
+	byteDistance    = byteDistancePlain
 	rowDistance     = rowDistancePlain
 	boxDistances    = boxDistancesPlain
 	sketchDistances = sketchDistancesPlain

@@ -137,6 +137,8 @@ func TestBoundKernelsMatchTheirPlainTwins(t *testing.T) {
 	blockDistancesPlain(&want, block, upper, lower)
 	near(t, "block", got[:], want[:], 1e-5)
 	near(t, "row", []float32{rowDistance(block[:16], upper, lower)}, []float32{rowDistancePlain(block[:16], upper, lower)}, 1e-5)
+	bytes, steps := fill(64, func() float32 { return 255 * r.Float32() }), fill(64, r.Float32)
+	near(t, "bytes", []float32{byteDistance(block[:16], bytes, steps)}, []float32{byteDistancePlain(block[:16], bytes, steps)}, 1e-5)
 	for i, w := range block {
 		block[i] = Pair(max(int16(w), int16(w>>16)), min(int16(w), int16(w>>16)))
 	}
