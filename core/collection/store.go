@@ -21,6 +21,12 @@ type Store interface {
 	Commit(Change) error
 }
 
+// Stream is a [Store] that takes new records one at a time, which spares the memory of a whole batch.
+type Stream interface {
+	// CommitEach is Commit. Each record overwrites the last.
+	CommitEach(remove []uint64, put iter.Seq[Record]) error
+}
+
 // Record is one item in a store. Keys rise, and no two living items share one.
 type Record struct {
 	Key uint64
@@ -50,19 +56,34 @@ func (c *Collection) save(added []*staged, removed []*entry) error {
 		return nil
 	}
 	var change Change
-	for _, s := range added {
-		b := signature.AppendItem(make([]byte, 0, 1280), c.item(s.entry))
-		b = append(le.AppendUint32(b, uint32(len(s.source()))), s.source()...)
-		b = append(le.AppendUint32(b, uint32(len(s.tags())/8)), s.tags()...)
-		for _, row := range s.rows {
-			b = appendWords(le.AppendUint64(b, math.Float64bits(row.Ref.Self)), row.Sketch)
-		}
-		change.Put = append(change.Put, Record{s.key, b, projectionBytes(s.basis, s.rows)})
-	}
 	for _, e := range removed {
 		change.Delete = append(change.Delete, e.key)
 	}
+	if stream, ok := c.store.(Stream); ok {
+		return stream.CommitEach(change.Delete, func(yield func(Record) bool) {
+			var r Record
+			for _, s := range added {
+				if r = c.record(s, r); !yield(r) {
+					return
+				}
+			}
+		})
+	}
+	for _, s := range added {
+		change.Put = append(change.Put, c.record(s, Record{Item: make([]byte, 0, 1280)}))
+	}
 	return c.store.Commit(change)
+}
+
+// record reuses the memory of into.
+func (c *Collection) record(s *staged, into Record) Record {
+	b := signature.AppendItem(into.Item[:0], c.item(s.entry))
+	b = append(le.AppendUint32(b, uint32(len(s.source()))), s.source()...)
+	b = append(le.AppendUint32(b, uint32(len(s.tags())/8)), s.tags()...)
+	for _, row := range s.rows {
+		b = appendWords(le.AppendUint64(b, math.Float64bits(row.Ref.Self)), row.Sketch)
+	}
+	return Record{s.key, b, appendProjections(into.Projection[:0], s.basis, s.rows)}
 }
 
 func appendWords[T int32 | uint32](b []byte, words []T) []byte {
@@ -73,7 +94,7 @@ func appendWords[T int32 | uint32](b []byte, words []T) []byte {
 	return b
 }
 
-func projectionBytes(basis *index.Basis, rows []index.Row[*window]) (b []byte) {
+func appendProjections(b []byte, basis *index.Basis, rows []index.Row[*window]) []byte {
 	if basis != nil {
 		b = le.AppendUint64(b, basis.ID())
 		for _, row := range rows {
@@ -112,7 +133,7 @@ func (c *Collection) saveProjections(s *state) error {
 				rows[p.window.Number] = s.rows[p.window.shelf()].Row(p.row)
 			}
 			if places = places[len(rows):]; e.removed.Load() == 0 {
-				b := projectionBytes(s.basis, rows)
+				b := appendProjections(nil, s.basis, rows)
 				change.Put, size = append(change.Put, Record{Key: e.key, Projection: b}), size+len(b)
 			}
 		}
