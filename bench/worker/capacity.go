@@ -1,0 +1,72 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/report"
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store"
+	"github.com/semblance/semblance/edge/wire"
+)
+
+// windowsAMinute are those of docs/sound.md and docs/video.md.
+var windowsAMinute = []struct {
+	profile string
+	windows int
+}{{"audio", 20}, {"audio-copy", 64}, {"video", 60}, {"video-copy", 74}}
+
+// capacity fills a shard with pictures until it refuses one. For recordings it stores an hour,
+// in windows with the most points that the profile allows, and divides.
+func capacity(w *worker, pictures []collection.Item) {
+	table := report.NewTable("Profile", "A shard holds")
+	c, _, err := w.Create(ctx, "full", profile.Default(profile.Image))
+	must.Do(err)
+	held := 0
+	for size := batchItems; size >= 100; {
+		var b collection.Batch
+		for i := held; i < held+size; i++ {
+			// As the command line indexes a file.
+			it := pictures[i%len(pictures)]
+			it.ID, it.Meta, it.Source = fmt.Sprintf("photos/2026/IMG_%06d.jpg", i), nil, wire.SourceOf(fmt.Sprintf("%024x %024x", i, i))
+			b.Put = append(b.Put, it)
+		}
+		if err := c.Apply(ctx, b); errors.Is(err, store.ErrFull) {
+			size /= 2
+		} else {
+			held += must.Get(size, err)
+		}
+	}
+	must.Get(c.Search(ctx, collection.Query{Item: pictures[0].Item}))
+	table.Row("`image`", fmt.Sprintf("%d,000 pictures, in %s of WebAssembly memory", held/1000, megabytes(w.gauge("memory_bytes", "full"))))
+
+	for _, kind := range windowsAMinute {
+		p := must.Get(profile.Named(kind.profile))
+		c, _, err := w.Create(ctx, kind.profile, p)
+		must.Do(must.Get(c, err).Apply(ctx, collection.Batch{Put: []collection.Item{hour(p, 60*kind.windows)}}))
+		table.Row("`"+kind.profile+"`", fmt.Sprint(w.gauge("capacity_bytes", "")/w.gauge("bytes", kind.profile), " hours"))
+	}
+	must.Do(table.Publish(*page, "capacity"))
+}
+
+func hour(p profile.Profile, windows int) (it collection.Item) {
+	it.ID, it.Profile = "hour", p.Name
+	random := rand.New(rand.NewPCG(1, 0))
+	for i := range windows {
+		s := signature.Signature{Dims: p.Dims(), Weights: make([]float32, p.K)}
+		for range p.K * s.Dims {
+			s.Points = append(s.Points, float32(random.IntN(256)))
+		}
+		for unit := range profile.Total {
+			s.Weights[unit%p.K]++
+		}
+		it.Windows = append(it.Windows, signature.Window{Signature: must.Get(signature.Pack(s)), Start: float64(i), End: float64(i + 1)})
+	}
+	return it
+}

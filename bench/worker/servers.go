@@ -1,0 +1,90 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/edge/client"
+	"github.com/semblance/semblance/edge/cmd/worker/workerd"
+)
+
+const token = "a-token-for-the-benchmark-only"
+
+// connect returns a client that counts no request as answered by sending it again.
+func connect(url string) *client.Client {
+	c := must.Get(client.New(url, token))
+	c.Retries = 0
+	return c
+}
+
+func startNative(folder string) (c *client.Client, stop func()) {
+	cmd := exec.Command(*binary, "serve", "--listen=127.0.0.1:0", "--log-level=error", "--data="+filepath.Join(folder, "native"))
+	messages := must.Get(cmd.StderrPipe())
+	must.Do(cmd.Start())
+	line := strings.Fields(must.Get(bufio.NewReader(messages).ReadString('\n')))
+	return connect(line[len(line)-1]), func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
+}
+
+type worker struct {
+	*client.Client
+	server  *workerd.Server
+	options workerd.Options
+}
+
+func startWorker(folder string) *worker {
+	free := must.Get(net.Listen("tcp", "127.0.0.1:0"))
+	must.Do(free.Close())
+	w := &worker{options: workerd.Options{Folder: folder, Variables: []string{"TOKEN_BENCH=" + token + " admin"}, InspectorPort: free.Addr().(*net.TCPAddr).Port}}
+	w.start()
+	return w
+}
+
+func (w *worker) start() {
+	w.server = must.Get(workerd.Start(w.options))
+	w.Client = connect(w.server.URL)
+}
+
+func (w *worker) stop()    { w.server.Kill() }
+func (w *worker) restart() { w.stop(); w.start() }
+
+// gauge returns a metric of a collection's first shard, or with no collection, of all.
+func (w *worker) gauge(name, collection string) int {
+	request := must.Get(http.NewRequest(http.MethodGet, w.server.URL+"/metrics", nil))
+	request.Header.Set("Authorization", "Bearer "+token)
+	response := must.Get(w.HTTP.Do(request)) //nolint:bodyclose // it is, below
+	defer response.Body.Close()
+	if collection != "" {
+		name += fmt.Sprintf(`{collection=%q,shard="0"}`, collection)
+	}
+	found := regexp.MustCompile(regexp.QuoteMeta("semblance_shard_"+name) + ` (\d+)`).FindSubmatch(must.Get(io.ReadAll(response.Body)))
+	return must.Get(strconv.Atoi(string(found[1])))
+}
+
+// heapUsage asks V8's inspector, by Node's WebSocket.
+const heapUsage = `
+const socket = new WebSocket(process.argv[1], { headers: { Origin: "http://localhost" } });
+socket.onopen = () => socket.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
+socket.onmessage = ({ data }) => {
+  const { id, result } = JSON.parse(data);
+  if (id === 1) { console.log(Math.round(result.usedSize + result.embedderHeapUsedSize + result.backingStorageSize)); process.exit(); }
+};`
+
+// javaScript is the rest of the isolate's memory, garbage included.
+func (w *worker) javaScript() int {
+	cmd := exec.Command("node", "-e", heapUsage, fmt.Sprintf("ws://127.0.0.1:%d/ws", w.options.InspectorPort))
+	cmd.Stderr = os.Stderr
+	return must.Get(strconv.Atoi(string(bytes.TrimSpace(must.Get(cmd.Output())))))
+}

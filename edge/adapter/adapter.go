@@ -1,0 +1,203 @@
+//go:build js
+
+// Package adapter runs an [http.Handler] on Cloudflare Workers, with headers, streamed
+// bodies and cancellation. adapter.ts is its JavaScript half. Nothing but the Worker's
+// main imports it, so another adapter can take its place.
+//
+// A Go instance must belong to one Durable Object. One that is shared in a plain Worker
+// may only run handlers that never wait.
+package adapter
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"syscall/js"
+)
+
+// Serve has a handler answer the instance's requests, and never returns. A panic ends the
+// instance, whose state may be broken, unless it is [http.ErrAbortHandler].
+func Serve(handler http.Handler) {
+	cancels := map[int]context.CancelFunc{}
+	js.Global().Set("cancel", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		if cancel := cancels[args[0].Int()]; cancel != nil {
+			cancel()
+		}
+		return nil
+	}))
+	js.Global().Set("handle", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		ctx, cancel := context.WithCancel(context.Background())
+		number := args[0].Int()
+		cancels[number] = cancel
+		go func() {
+			serve(ctx, handler, args[1].String(), args[2])
+			cancel()
+			delete(cancels, number)
+		}()
+		return nil
+	}))
+	select {}
+}
+
+func serve(ctx context.Context, handler http.Handler, head string, exchange js.Value) {
+	w := &response{ctx: ctx, exchange: exchange, header: http.Header{}}
+	defer func() {
+		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // it is never wrapped
+			exchange.Call("abort")
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	if r, err := newRequest(ctx, head, exchange); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	} else {
+		handler.ServeHTTP(w, r)
+	}
+	_ = w.send(true) // the client has gone
+}
+
+// newRequest reads lines: the method, the URL, and then each header's name and value.
+func newRequest(ctx context.Context, head string, exchange js.Value) (*http.Request, error) {
+	lines := strings.Split(head, "\n")
+	address, err := url.ParseRequestURI(lines[1])
+	if err != nil {
+		return nil, errors.New("the URL is malformed")
+	}
+	r := &http.Request{Method: lines[0], URL: address, Host: address.Host, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{}}
+	for lines = lines[2:]; len(lines) > 1; lines = lines[2:] {
+		r.Header.Add(lines[0], lines[1])
+	}
+	if r.ContentLength, err = strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64); err != nil {
+		r.ContentLength = -1
+	}
+	r.RequestURI, r.RemoteAddr = address.RequestURI(), net.JoinHostPort(r.Header.Get("CF-Connecting-IP"), "0")
+	reading, stop := context.WithCancel(ctx)
+	r.Body = &body{reading, stop, exchange, r.ContentLength}
+	return r.WithContext(ctx), nil
+}
+
+// chunkBytes is the most that crosses to or from JavaScript at once.
+const chunkBytes = 64 << 10
+
+// body is a request's. Closing it ends a read that is waiting.
+type body struct {
+	ctx      context.Context
+	stop     func()
+	exchange js.Value
+	left     int64 // negative if unknown
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	if b.left == 0 {
+		return 0, io.EOF
+	} else if err := b.ctx.Err(); err != nil || len(p) == 0 {
+		return 0, err
+	}
+	chunk, err := Await(b.ctx, b.exchange.Call("read", min(len(p), chunkBytes)))
+	switch {
+	case err != nil:
+		return 0, err
+	case chunk.Truthy():
+		n := js.CopyBytesToGo(p, chunk)
+		b.left -= int64(n)
+		return n, nil
+	case b.left > 0:
+		return 0, io.ErrUnexpectedEOF
+	}
+	return 0, io.EOF
+}
+
+func (b *body) Close() error {
+	b.stop()
+	return nil
+}
+
+// response is sent whole if it is short, and otherwise as fast as the client takes it.
+type response struct {
+	ctx      context.Context
+	exchange js.Value
+	header   http.Header
+	status   int
+	begun    bool
+	waiting  []byte
+}
+
+func (w *response) Header() http.Header { return w.header }
+
+func (w *response) WriteHeader(status int) {
+	if w.status == 0 {
+		w.status = status
+	}
+}
+
+func (w *response) Write(p []byte) (int, error) {
+	w.WriteHeader(http.StatusOK)
+	if w.waiting = append(w.waiting, p...); len(w.waiting) < chunkBytes {
+		return len(p), nil
+	} else if err := w.send(false); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Flush implements [http.Flusher].
+func (w *response) Flush() { _ = w.send(false) } // the next write reports a client that has gone
+
+func (w *response) send(last bool) error {
+	chunk := Bytes(w.waiting)
+	w.waiting = w.waiting[:0]
+	if !w.begun {
+		w.WriteHeader(http.StatusOK)
+		var lines strings.Builder
+		_ = w.header.Write(&lines) // a builder never fails
+		if w.begun = true; last {
+			w.exchange.Call("respond", w.status, lines.String(), chunk)
+			return nil
+		}
+		w.exchange.Call("respond", w.status, lines.String())
+	}
+	_, err := Await(w.ctx, w.exchange.Call("write", chunk, last))
+	if err != nil {
+		w.exchange.Call("abort")
+	}
+	return err
+}
+
+var uint8Array = js.Global().Get("Uint8Array")
+
+// Bytes copies data into a new Uint8Array.
+func Bytes(data []byte) js.Value {
+	array := uint8Array.New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
+}
+
+// Await waits until a promise settles or ctx ends.
+func Await(ctx context.Context, promise js.Value) (js.Value, error) {
+	type outcome struct {
+		value js.Value
+		err   error
+	}
+	settled := make(chan outcome, 1)
+	var resolve, reject js.Func
+	settle := func(o outcome) any {
+		resolve.Release()
+		reject.Release()
+		settled <- o
+		return nil
+	}
+	resolve = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{value: args[0]}) })
+	reject = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{err: js.Error{Value: args[0]}}) })
+	promise.Call("then", resolve, reject)
+	select {
+	case o := <-settled:
+		return o.value, o.err
+	case <-ctx.Done():
+		return js.Undefined(), ctx.Err()
+	}
+}

@@ -1,0 +1,123 @@
+//go:build unix
+
+// Package workerd runs the Worker on this machine, by `wrangler dev` and the shipped
+// configuration, for tests and benchmarks. `make worker` must have built it.
+package workerd
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// Wrangler returns a command of the Worker's own wrangler, which reports nothing to Cloudflare.
+func Wrangler(args ...string) *exec.Cmd {
+	_, here, _, _ := runtime.Caller(0)
+	folder := filepath.Dir(filepath.Dir(here))
+	cmd := exec.Command(filepath.Join(folder, "../../../bin/wrangler"), args...)
+	cmd.Dir = folder
+	cmd.Env = append(os.Environ(), "WRANGLER_SEND_METRICS=false", "WRANGLER_SEND_ERROR_REPORTS=false", "WRANGLER_HIDE_BANNER=true", "CLOUDFLARE_CF_FETCH_ENABLED=false", "NO_COLOR=1")
+	return cmd
+}
+
+// Options say what to start.
+type Options struct {
+	// Folder keeps the objects' storage.
+	Folder string
+	// Variables are NAME=value, for secrets too.
+	Variables []string
+	// MemoryLimit, if not 0, is the most bytes of one WebAssembly memory. workerd sets none itself.
+	MemoryLimit int
+	// InspectorPort is chosen by the system if 0.
+	InspectorPort int
+}
+
+// Server is a running Worker.
+type Server struct {
+	URL   string
+	cmd   *exec.Cmd
+	input io.Closer
+	ended chan struct{}
+	mutex sync.Mutex
+	log   strings.Builder
+}
+
+var ready = regexp.MustCompile(`Ready on (http://\S+)`)
+
+// Start returns once the Worker serves its assets. No object has started by then.
+func Start(o Options) (*Server, error) {
+	// With a file of its own, wrangler does not read the developer's secrets.
+	variables := filepath.Join(o.Folder, "variables")
+	if err := os.WriteFile(variables, []byte(strings.Join(o.Variables, "\n")), 0o600); err != nil {
+		return nil, err
+	}
+	s := &Server{ended: make(chan struct{})}
+	s.cmd = Wrangler("dev", "--ip=127.0.0.1", "--port=0", fmt.Sprint("--inspector-port=", o.InspectorPort), "--persist-to="+o.Folder, "--env-file="+variables)
+	s.cmd.Env = append(s.cmd.Env, "WRANGLER_REGISTRY_PATH="+filepath.Join(o.Folder, "registry"), "WRANGLER_LOG_PATH="+filepath.Join(o.Folder, "logs"))
+	if o.MemoryLimit > 0 {
+		s.cmd.Env = append(s.cmd.Env, fmt.Sprint("MINIFLARE_WORKERD_V8_FLAGS=--wasm-max-mem-pages=", o.MemoryLimit>>16))
+	}
+	// A shell kills the whole group when its input closes, as it does however this process ends.
+	s.cmd.Path, s.cmd.Args = "/bin/sh", append([]string{"sh", "-c", `("$@"; kill -9 0) & read _; kill -9 0`, "sh"}, s.cmd.Args...)
+	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	var err error
+	if s.input, err = s.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	output, err := s.cmd.StdoutPipe()
+	if s.cmd.Stderr = s.cmd.Stdout; err == nil {
+		err = s.cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	address := make(chan string, 1)
+	go s.listen(output, address)
+	select {
+	case s.URL = <-address:
+		if response, err := http.Get(s.URL); err == nil {
+			return s, response.Body.Close()
+		}
+	case <-s.ended:
+	case <-time.After(time.Minute):
+	}
+	s.Kill()
+	return nil, fmt.Errorf("wrangler did not start:\n%s", s.Log())
+}
+
+func (s *Server) listen(output io.Reader, address chan<- string) {
+	defer close(s.ended)
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if found := ready.FindStringSubmatch(lines.Text()); found != nil && address != nil {
+			address <- found[1]
+			address = nil
+		}
+		s.mutex.Lock()
+		s.log.WriteString(lines.Text() + "\n")
+		s.mutex.Unlock()
+	}
+	_ = s.cmd.Wait() // it only ever ends by being killed
+}
+
+// Log is all that wrangler and the Worker have written.
+func (s *Server) Log() string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.log.String()
+}
+
+// Kill ends wrangler and workerd with no warning.
+func (s *Server) Kill() {
+	_ = s.input.Close() // it may have ended already
+	<-s.ended
+}
