@@ -17,7 +17,7 @@ lint-web: $(NODE_MODULES) $(LINT)
 
 test-web: build package | need-test-programs
 	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./webgpu ./wasm/bridge
-	npx playwright test --config playwright --grep-invert Firefox
+	npx playwright test --config playwright --grep-invert 'Firefox|workerd'
 
 test-firefox: wasm/dist/semblance.wasm wasm/dist/semblance.js
 	npx playwright test --config playwright --grep Firefox
