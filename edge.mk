@@ -1,5 +1,5 @@
 # Cloudflare Workers: make worker, make test-edge, make bench-edge. docs/workers.md describes them.
-.PHONY: worker lint-edge test-edge bench-edge
+.PHONY: worker lint-edge clean-edge test-edge bench-edge
 
 WORKER := edge/cmd/worker
 WORKER_MODULES := $(WORKER)/node_modules/.package-lock.json
@@ -13,6 +13,11 @@ worker: $(WORKER)/dist/worker.wasm $(WORKER)/dist/runtime.js $(WORKER)/dist/asse
 
 lint: lint-edge
 
+clean: clean-edge
+
+clean-edge:
+	rm -rf $(addprefix $(WORKER)/,dist node_modules .wrangler/tmp)
+
 lint-edge: $(LINT) $(WORKER_MODULES) node_modules/.package-lock.json
 	$(WASM) $(LINT) run ./edge/adapter ./$(WORKER)
 	$(LINT) run --build-tags nodynamic,workerd ./$(WORKER)/workerd
@@ -20,7 +25,7 @@ lint-edge: $(LINT) $(WORKER_MODULES) node_modules/.package-lock.json
 
 test-edge: worker build package | need-test-programs
 	go test -tags=nodynamic,workerd -count=1 -parallel=4 ./$(WORKER)/workerd
-	npx playwright test --config playwright worker.spec
+	npx playwright test --config playwright --grep workerd
 
 # PHOTOS names a folder of JPEG photos.
 bench-edge: worker build

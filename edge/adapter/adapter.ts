@@ -58,7 +58,11 @@ export function start({ runtime, module, globals, timers, onCrash }: Options): P
       const { promise, resolve, reject } = Promise.withResolvers<Response>();
       waiting.add(reject);
       request.signal.addEventListener("abort", () => entries.cancel(number));
-      entries.handle(number, [request.method, request.url, ...[...request.headers].flat()].join("\n"), new Exchange(request, resolve, reject));
+      entries.handle(
+        number,
+        [request.method, request.url, ...[...request.headers].flat()].join("\n"),
+        new Exchange(request, resolve, reject),
+      );
       return promise.finally(() => waiting.delete(reject));
     },
   };

@@ -21,7 +21,13 @@ function hostOf({ storage }: DurableObjectState, env: Env) {
     state: () => storage.kv.get("state"),
     setState: (state: string) => storage.kv.put("state", state),
     erase: () => storage.deleteAll(),
-    blob: (statement: Statement) => new Uint8Array((storage.sql.exec(...statement).raw().next().value?.[0] as ArrayBuffer | null) ?? []),
+    blob: (statement: Statement) =>
+      new Uint8Array(
+        (storage.sql
+          .exec(...statement)
+          .raw()
+          .next().value?.[0] as ArrayBuffer | null) ?? [],
+      ),
     transact(statements: Statement[]) {
       try {
         storage.transactionSync(() => {
