@@ -42,7 +42,7 @@ export const test = base.extend({
 
   /**
    * The mean milliseconds of work(semblance, argument, run) in the page. Unless `once` is set, it runs
-   * for half a second. With CLOCK=cpu it is the time of all the browser's processes, for a busy machine.
+   * for 0.3 s. With CLOCK=cpu it is the time of all the browser's processes, for a busy machine.
    */
   time: async ({ inPage, blank, processes }, use) => {
     const cpu = async () => 1000 * (await processes()).reduce((sum, { cpuTime }) => sum + cpuTime, 0);
@@ -54,7 +54,7 @@ export const test = base.extend({
           const start = performance.now();
           let runs = 0;
           do await window.work(semblance, argument, runs++);
-          while (!once && performance.now() - start < 500);
+          while (!once && performance.now() - start < 300);
           return { runs, millis: performance.now() - start };
         },
         { argument, once },
