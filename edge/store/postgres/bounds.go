@@ -50,7 +50,7 @@ func (s *search) boundsUnder(p probe) *query {
 
 // likeness is the share of two residuals that near neighbours are taken to have in common.
 // The bound takes it to be all. This ranks better, where only a ranking is wanted.
-var likeness float32 = 0.4
+const likeness = 0.4
 
 // guess returns the vector whose nearest wholes are likeliest to be the query's nearest.
 func guess(v *index.VectorQuery) []byte {
@@ -59,9 +59,9 @@ func guess(v *index.VectorQuery) []byte {
 	return halfvec(whole)
 }
 
-var (
+const (
 	// The first limit comes from the best rows of the cells nearest to a few windows of the query.
-	seedShare   = 64
+	seedShare   = 128
 	seedRows    = 64
 	seedWindows = 4
 	// mostSeeded is the largest n for which that is worth the time.

@@ -8,15 +8,19 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
 )
 
-var (
+const (
 	graphShape = "m = 16, ef_construction = 64"
-	// graphBreadth is hnsw.ef_search. Where more rows are wanted, an iterative scan goes on for them.
-	graphBreadth = 200
+	// mostBreadth is the cap on hnsw.ef_search. Shards keep to it, since postgres_fdw passes on no
+	// settings. Where more rows are wanted than the breadth, an iterative scan goes on for them.
+	mostBreadth = 1000
+	// windowsPerBreadth keeps recall up as a graph grows.
+	windowsPerBreadth = 400
 	// graphRows is how many candidates a search for ten takes from the graph.
-	graphRows = 200
+	graphRows = 250
 	// mostByGraph is the largest n that the graph answers.
 	mostByGraph = 200
 )
@@ -53,8 +57,11 @@ func (s *search) tryGraph(p probe) (done bool, err error) {
 		s.metric != refine.SQFD || s.n > mostByGraph || len(s.filter.tags) > 0 || !math.IsInf(s.Limit(), 1) {
 		return false, nil
 	}
-	q := s.boundsUnder(p)
-	err = s.offerNearest(q, graphed(p.basis)+" <-> "+q.arg(guess(p.vectors[0])), graphRows+max(0, s.n-10)*4)
+	q, rows := s.boundsUnder(p), graphRows+4*max(0, s.n-collection.DefaultN)
+	if _, err := s.tx.Exec(s.ctx, fmt.Sprint("SET LOCAL hnsw.ef_search = ", min(max(rows, s.windows/windowsPerBreadth), mostBreadth))); err != nil {
+		return false, err
+	}
+	err = s.offerNearest(q, graphed(p.basis)+" <-> "+q.arg(guess(p.vectors[0])), rows)
 	// The candidates may be the windows of fewer than n recordings.
 	return !math.IsInf(s.Limit(), 1), err
 }

@@ -44,8 +44,7 @@ const connectTimeout = 5 * time.Second
 var settings = []string{
 	"plan_cache_mode=force_custom_plan", // collections of any size share the tables
 	"jit=off",                           // compiling a query takes longer than running it
-	"parallel_tuple_cost=0.01",          // a pass over the bounds keeps far fewer rows than the planner thinks
-	"hnsw.iterative_scan=relaxed_order", fmt.Sprint("hnsw.ef_search=", graphBreadth),
+	"hnsw.iterative_scan=relaxed_order", fmt.Sprint("hnsw.ef_search=", mostBreadth),
 	// A machine that vanishes must not keep its locks for hours.
 	"tcp_keepalives_idle=20", "tcp_keepalives_interval=5", "tcp_keepalives_count=4",
 }

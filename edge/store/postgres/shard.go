@@ -22,6 +22,7 @@ func partition(table string, shard int) string { return fmt.Sprintf("semblance.%
 
 // estimated names a second foreign table for a partition, whose plans ask the shard for its costs.
 // That takes a round trip, but without it postgres_fdw would fetch every row to sort them itself.
+// It may still keep the LIMIT, so it fetches few rows at a time.
 func estimated(table string, shard int) string { return partition(table+"_estimated", shard) }
 
 var estimatedTables = []struct{ name, remote, columns string }{
@@ -157,7 +158,7 @@ func partitionTables(shards int, first bool) (script []string) {
 	}
 	for shard := range shards {
 		for _, table := range estimatedTables {
-			script = append(script, fmt.Sprintf("CREATE FOREIGN TABLE %s (%s) SERVER %s OPTIONS (table_name '%s', use_remote_estimate 'true')",
+			script = append(script, fmt.Sprintf("CREATE FOREIGN TABLE %s (%s) SERVER %s OPTIONS (table_name '%s', use_remote_estimate 'true', fetch_size '128')",
 				estimated(table.name, shard), table.columns, serverName(shard), table.remote))
 		}
 	}
