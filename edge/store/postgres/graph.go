@@ -13,12 +13,13 @@ import (
 )
 
 const (
-	graphShape = "m = 16, ef_construction = 64"
+	// With pgvector's default of 64, a search is apt to stay inside one cluster of near copies.
+	graphShape = "m = 16, ef_construction = 200"
 	// mostBreadth is the cap on hnsw.ef_search. Shards keep to it, since postgres_fdw passes on no
 	// settings. Where more rows are wanted than the breadth, an iterative scan goes on for them.
 	mostBreadth = 1000
 	// windowsPerBreadth keeps recall up as a graph grows.
-	windowsPerBreadth = 400
+	windowsPerBreadth = 2000
 	// graphRows is how many candidates a search for ten takes from the graph.
 	graphRows = 250
 	// mostByGraph is the largest n that the graph answers.
