@@ -68,6 +68,13 @@ func (p *pass) Limit() float64 {
 	return p.Loop.Limit()
 }
 
+func (p *pass) LimitFor(w *window) float64 {
+	if len(w.item.windows) == 1 && len(p.query) == 1 {
+		return p.Loop.Limit() // and the item's ID need not be read
+	}
+	return p.Loop.LimitFor(w.item.id())
+}
+
 func (p *pass) wants(w *window) bool {
 	return w.item.livesIn(p.state) && w.item != p.exclude && p.filter.admits(w.item.tags())
 }
@@ -134,7 +141,11 @@ func (c *Collection) begin(ctx context.Context, q Query) (*pass, error) {
 			return nil, err
 		}
 	}
-	p.worker = c.borrow()
+	// With no more wanted than there are, a limit exists as soon as each item has been seen.
+	if p.n = min(p.n, p.state.items); p.exclude != nil {
+		p.n = min(p.n, p.state.items-1)
+	}
+	p.n, p.worker = max(p.n, 1), c.borrow()
 	p.query, p.timed = p.Prepare(q.Item), q.Item.Timed()
 	p.Start(p.query, p.timed, p.metric, p.n, p.radius)
 	return p, nil

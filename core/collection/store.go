@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
@@ -153,10 +154,7 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 	defer c.writing.Unlock()
 	w := c.borrow()
 	defer c.workers.Put(w)
-	var stored *index.Basis
-	if len(basis) > 8 {
-		stored, _ = index.ReadBasis(basis[8:], c.profile.Kernel) // one that cannot be read is only trained again
-	}
+	stored, trainedAt := readBasis(basis, c.profile)
 	// The index copies its rows, so each batch reuses the memory of the last.
 	memory := make([]staged, 256)
 	var batch []*staged
@@ -181,7 +179,7 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 		}
 		// A collection that was emptied may since have been filled with points of other dimensions.
 		if stored != nil && stored.Dims() == shape.dims {
-			shape.basis, shape.trainedAt = stored, int(le.Uint64(basis))
+			shape.basis, shape.trainedAt = stored, trainedAt
 		}
 		s.project(w, &shape)
 		if c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s); len(batch) == len(memory) {
@@ -190,6 +188,15 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 	}
 	flush()
 	return nil
+}
+
+// readBasis returns nil for one that cannot be read, which is only trained again.
+func readBasis(stored []byte, p profile.Profile) (basis *index.Basis, trainedAt int) {
+	if len(stored) > 8 {
+		basis, _ = index.ReadBasis(stored[8:], p.Kernel)
+		trainedAt = int(le.Uint64(stored))
+	}
+	return basis, trainedAt
 }
 
 // cursor reads numbers, and turns nil when it runs out.
@@ -211,8 +218,8 @@ func readWords[T int32 | uint32](c *cursor, into []T) []T {
 		return nil
 	}
 	into = slices.Grow(into[:0], len(b)/4)[:len(b)/4]
-	for i := range into {
-		into[i] = T(le.Uint32(b[4*i:]))
+	for i := 0; len(b) >= 4; i, b = i+1, b[4:] {
+		into[i] = T(le.Uint32(b))
 	}
 	return into
 }

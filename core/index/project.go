@@ -92,6 +92,9 @@ type Query struct {
 	// unit is the distance that the kernels read as 1, and rounding the most that
 	// quantizing can add to a distance, in that unit.
 	unit, rounding, self, shift float64
+	// reach is the threshold of the last limit that Excludes was given.
+	limit float64
+	reach float32
 }
 
 // Query projects a query. It returns nil if no bound can be given for it.
@@ -100,7 +103,7 @@ func (p *Projector) Query(s sqfd.Prepared) *Query {
 	if projection == nil {
 		return nil
 	}
-	q := &Query{unit: p.basis.step / vec.Step, self: self, shift: p.basis.shift, rounding: 2 * vec.Step * math.Sqrt(float64(2*len(projection)))}
+	q := &Query{limit: -1, unit: p.basis.step / vec.Step, self: self, shift: p.basis.shift, rounding: 2 * vec.Step * math.Sqrt(float64(2*len(projection)))}
 	for i, word := range projection {
 		q.upper, q.lower = append(q.upper, float32(word)), append(q.lower, float32(word<<16))
 		if i < headWords {
@@ -120,6 +123,18 @@ func (q *Query) threshold(limit float64) float32 {
 	longest := math.Sqrt(q.self) + limit
 	reach := math.Sqrt(limit*limit+2*slack*(q.self+longest*longest+2*q.shift))/q.unit + q.rounding
 	return float32(min(reach*reach*(1+1e-5), math.MaxFloat32))
+}
+
+// Excludes reports whether the SQFD to a signature with a projection must exceed limit.
+func (q *Query) Excludes(p Projection, limit float64) bool {
+	if limit != q.limit {
+		q.limit, q.reach = limit, q.threshold(limit)
+	}
+	bound := vec.RowDistance(p[:headWords], q.upper, q.lower)
+	for end := headWords; end < len(p) && bound <= q.reach; end += stageWords {
+		bound += q.stageDistance(end, p[end:][:stageWords]) - q.residualGap(end, p[end-1])
+	}
+	return bound > q.reach
 }
 
 // stageDistance is the squared distance to the stage that begins at a word.

@@ -21,9 +21,14 @@ type Sink[T any] interface {
 	Refine(ref T)
 }
 
-// Warmer is a [Sink] that can read several rows' memory at once, before they are refined one
-// by one. In a large collection, waiting for each in turn costs as much as its distance.
-type Warmer[T any] interface{ Warm(refs []T) }
+// Guide is a [Sink] that can spare a search more work.
+type Guide[T any] interface {
+	// Warm reads several rows' memory at once, before they are refined one by one. In a
+	// large collection, waiting for each in turn costs as much as its distance.
+	Warm(refs []T)
+	// LimitFor is the limit for one row. It is lower where another row of the same item is near.
+	LimitFor(ref T) float64
+}
 
 // candidate is a row, or a block, with a lower bound.
 type candidate struct {
@@ -95,11 +100,12 @@ func (s search[T]) offer(rows []candidate, reach float32) float32 {
 	for i, c := range rows {
 		s.ahead[i] = s.block(int(c.at) / vec.Block).refs[c.at%vec.Block]
 	}
-	if warmer, ok := s.sink.(Warmer[T]); ok {
-		warmer.Warm(s.ahead[:len(rows)])
+	guide, guided := s.sink.(Guide[T])
+	if guided {
+		guide.Warm(s.ahead[:len(rows)])
 	}
 	for i, c := range rows {
-		if c.bound <= reach {
+		if c.bound <= reach && (!guided || c.bound <= s.threshold(guide.LimitFor(s.ahead[i]))) {
 			s.sink.Refine(s.ahead[i])
 			reach = s.reach()
 		}

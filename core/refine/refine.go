@@ -141,7 +141,12 @@ func (l *Loop) Offer(c Candidate) {
 		return
 	}
 	// A pair that cannot beat its own item's best is as useless as one beyond the limit.
-	if d, solved := l.transport.Within(c.Packed, l.LimitFor(c.ID)); solved {
+	// Most items have one pair, and reading their IDs would cost a wait for memory.
+	limit := l.Limit()
+	if c.Number > 0 || l.current > 0 {
+		limit = l.LimitFor(c.ID)
+	}
+	if d, solved := l.transport.Within(c.Packed, limit); solved {
 		l.keep(c, d, d)
 	}
 }

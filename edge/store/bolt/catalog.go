@@ -57,8 +57,12 @@ func (s *Store) Names(context.Context) (names []string, err error) {
 	return names, err
 }
 
-// Open implements [store.Catalog]. The first call for a collection reads all of it.
+// Open implements [store.Catalog]. In a store that is open to [Write], the first call for a
+// collection reads all of it.
 func (s *Store) Open(_ context.Context, name string) (store.Collection, error) {
+	if s.access == Read {
+		return s.peek(name)
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.load(name)
@@ -69,26 +73,34 @@ func (s *Store) load(name string) (store.Collection, error) {
 		return o, nil
 	}
 	o := &opened{records: &records{db: s.db, name: []byte(name)}}
-	err := guard(func() error {
-		return s.db.View(func(tx *bbolt.Tx) (err error) {
-			bucket := tx.Bucket(bucketCollections).Bucket([]byte(name))
-			if bucket == nil {
-				return store.NotFound(name)
-			}
-			o.Collection, err = o.records.restore(bucket)
-			return err
-		})
+	err := s.view(name, func(bucket *bbolt.Bucket) (err error) {
+		o.Collection, err = o.records.restore(bucket)
+		return err
 	})
-	if errors.Is(err, collection.ErrNotFound) {
+	if err != nil {
 		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("%s, collection %q: %w", s.path, name, err)
 	}
 	if s.open[name] = o; s.access == Write {
 		o.Changed = func() { s.maintain(o) }
 		s.maintain(o)
 	}
 	return o, nil
+}
+
+// view reads a collection's bucket.
+func (s *Store) view(name string, read func(*bbolt.Bucket) error) error {
+	err := guard(func() error {
+		return s.db.View(func(tx *bbolt.Tx) error {
+			if bucket := tx.Bucket(bucketCollections).Bucket([]byte(name)); bucket != nil {
+				return read(bucket)
+			}
+			return store.NotFound(name)
+		})
+	})
+	if err != nil && !errors.Is(err, collection.ErrNotFound) {
+		return fmt.Errorf("%s, collection %q: %w", s.path, name, err)
+	}
+	return err
 }
 
 // maintain starts a collection's maintenance, if it needs any and has none running.

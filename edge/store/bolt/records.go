@@ -12,6 +12,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
 )
@@ -89,15 +90,21 @@ func (r *records) Commit(change collection.Change) error {
 	})
 }
 
-// restore reads a collection. A damaged basis or projection is only computed again.
-func (r *records) restore(bucket *bbolt.Bucket) (*collection.Collection, error) {
+func profileIn(bucket *bbolt.Bucket) (p profile.Profile, err error) {
 	definition := unseal(keyProfile, bucket.Get(keyProfile))
 	if definition == nil {
-		return nil, fmt.Errorf("%w: its profile fails its checksum", ErrDamaged)
+		return p, fmt.Errorf("%w: its profile fails its checksum", ErrDamaged)
+	} else if p, err = wire.ParseProfile(definition); err != nil {
+		return p, fmt.Errorf("%w: its profile is unknown here: %s", ErrVersion, err.Error())
 	}
-	p, err := wire.ParseProfile(definition)
+	return p, nil
+}
+
+// restore reads a collection. A damaged basis or projection is only computed again.
+func (r *records) restore(bucket *bbolt.Bucket) (*collection.Collection, error) {
+	p, err := profileIn(bucket)
 	if err != nil {
-		return nil, fmt.Errorf("%w: its profile is unknown here: %s", ErrVersion, err.Error())
+		return nil, err
 	}
 	c, err := collection.New(p, r)
 	if err != nil {
