@@ -11,6 +11,7 @@ import (
 	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
@@ -43,8 +44,14 @@ func capacity(w *worker, pictures []collection.Item) {
 			held += must.Get(size, err)
 		}
 	}
-	must.Get(c.Search(ctx, collection.Query{Item: pictures[0].Item}))
-	table.Row("`image`", fmt.Sprintf("%d,000 pictures, in %s of WebAssembly memory", held/1000, megabytes(w.gauge("memory_bytes", "full"))))
+	// About the largest body that a full shard takes.
+	var same []collection.Item
+	for it, err := range c.After(ctx, "", 3800) {
+		same = append(same, must.Get(it, err))
+	}
+	must.Do(c.Apply(ctx, collection.Batch{Put: same}))
+	must.Get(c.Search(ctx, collection.Query{Item: pictures[0].Item, Metric: refine.EMD}))
+	table.Row("`image`", fmt.Sprintf("%d,000 pictures. With its largest request, its WebAssembly memory is %s.", held/1000, megabytes(w.gauge("memory_bytes", "full"))))
 
 	for _, kind := range windowsAMinute {
 		p := must.Get(profile.Named(kind.profile))

@@ -45,7 +45,7 @@ func (s *state) needsTraining() bool {
 }
 
 func (c *Collection) needsTraining(s *state) bool {
-	return s.needsTraining() && (!c.small || s.trainedAt < smallLastTraining)
+	return s.needsTraining() && (!c.small || s.trainedAt < smallLastTraining && s.bytes < smallTrainingBytes)
 }
 
 func (s *state) needsBuild() bool {
@@ -133,7 +133,7 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	}
 	size := sizeFor(s.windows, words/s.windows)
 	if c.small {
-		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks), Stages: min(size.Stages, 2), Narrow: true}
+		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks/(1+s.dims/128)), Stages: min(size.Stages, 2), Narrow: true}
 	}
 	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {

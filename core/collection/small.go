@@ -12,9 +12,11 @@ import (
 const (
 	// smallLastTraining spares a full collection the second copy of its rows that training needs.
 	smallLastTraining = RetrainingGrowth * FirstTraining
-	smallDeadBytes    = 1 << 20
-	smallLandmarks    = 512
-	smallRowBytes     = 64 + 128 // a projection's head, and a narrow stage
+	// smallTrainingBytes is the footprint past which training has no room.
+	smallTrainingBytes = 50 << 20
+	smallDeadBytes     = 1 << 20
+	smallLandmarks     = 512
+	smallRowBytes      = 64 + 128 // a projection's head, and a narrow stage
 )
 
 // NewSmall is [New] for a host with little memory. Projections are short, removed items

@@ -159,11 +159,17 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 	memory := make([]staged, 256)
 	var batch []*staged
 	var shape state
+	var windows int
 	flush := func() {
 		next := *c.state.Load()
 		next.dims, next.total, next.basis, next.trainedAt = shape.dims, shape.total, shape.basis, shape.trainedAt
 		c.publish(next, batch, nil)
-		batch = batch[:0]
+		for _, s := range batch {
+			if len(s.rows) > 16 {
+				s.rows = nil // a recording's are too large to keep
+			}
+		}
+		batch, windows = batch[:0], 0
 	}
 	for record, err := range records {
 		if err != nil {
@@ -182,7 +188,8 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 			shape.basis, shape.trainedAt = stored, trainedAt
 		}
 		s.project(w, &shape)
-		if c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s); len(batch) == len(memory) {
+		c.lastKey, batch = max(c.lastKey, record.Key), append(batch, s)
+		if windows += len(s.windows); windows >= len(memory) {
 			flush()
 		}
 	}

@@ -19,7 +19,7 @@ type place struct {
 // Build returns the rows of x that are to be kept, grouped into blocks of near
 // neighbours with a box around each.
 func Build[T any](x Index[T], keep func(T) bool) Index[T] {
-	order, projected := x.order(keep)
+	order, projected := x.order(keep, x.Len())
 	built := Index[T]{}.Append(func(yield func(Row[T]) bool) {
 		var memory Row[T]
 		for _, row := range order {
@@ -36,10 +36,13 @@ func Build[T any](x Index[T], keep func(T) bool) Index[T] {
 	return built
 }
 
+// inPlaceRun is how many rows BuildInPlace sorts together, which bounds its memory.
+const inPlaceRun = 256 * vec.Block
+
 // BuildInPlace is [Build] with no second copy of the rows. It spoils x, and every index
 // that x was made from.
 func BuildInPlace[T any](x Index[T], keep func(T) bool) Index[T] {
-	order, projected := x.order(keep)
+	order, projected := x.order(keep, inPlaceRun)
 	kept := len(order)
 	// The rest go last, which makes the order a permutation.
 	for row := range x.Len() {
@@ -67,9 +70,17 @@ func BuildInPlace[T any](x Index[T], keep func(T) bool) Index[T] {
 	return built
 }
 
-// order lists the rows to keep: those with a projection, near neighbours together, and then the others.
-func (x Index[T]) order(keep func(T) bool) (order []int32, projected int) {
-	near := make([]place, 0, x.Len())
+// order lists the rows to keep: those with a projection, near neighbours together within
+// each run, and then the others.
+func (x Index[T]) order(keep func(T) bool, run int) (order []int32, projected int) {
+	near, order := make([]place, 0, min(run, x.Len())), make([]int32, 0, x.Len())
+	flush := func() {
+		split(near)
+		for _, p := range near {
+			order = append(order, p.row)
+		}
+		near = near[:0]
+	}
 	var rest []int32
 	for row := range x.Len() {
 		b, i := x.block(row/vec.Block), row%vec.Block
@@ -83,15 +94,13 @@ func (x Index[T]) order(keep func(T) bool) (order []int32, projected int) {
 				word := b.heads[d*vec.Block+i]
 				p.at[2*d], p.at[2*d+1] = int16(word>>16), int16(word)
 			}
-			near = append(near, p)
+			if near = append(near, p); len(near) == run {
+				flush()
+			}
 		}
 	}
-	split(near)
-	order = make([]int32, 0, x.Len())
-	for _, p := range near {
-		order = append(order, p.row)
-	}
-	return append(order, rest...), len(near)
+	flush()
+	return append(order, rest...), len(order)
 }
 
 // box bounds the whole blocks among so many leading rows.

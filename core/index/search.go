@@ -227,22 +227,21 @@ func (s search[T]) readStages(q *Query) {
 // its limit. The sketches are of signatures with the query's total weight.
 func (x Index[T]) SearchEMD(q emd.Sketch, ground signature.Ground, want int, sink Sink[T], scratch *Scratch) {
 	s := search[T]{x, scratch, sink, new([warmed]T), func(limit float64) float32 { return float32(min(limit, math.MaxFloat32)) }}
-	s.pending = s.pending[:0]
+	s.pending, s.fresh = s.pending[:0], slices.Grow(s.fresh[:0], x.Len())
 	for at := range x.blocks() {
 		b := x.block(at)
 		if b.sketches != nil {
 			q.Bounds(&s.bounds, b.sketches, ground)
 		}
-		s.pending = s.admit(s.pending, at, b.unsketched, s.reach())
+		s.fresh = s.admit(s.fresh, at, b.unsketched, s.reach())
 	}
 	// The best sketches bring the limit down. Sketches say too little to be worth ordering the rest.
-	s.fresh = s.fresh[:0]
-	cut := quantile(s.pending, 16*want, &s.near)
-	s.pending = slices.DeleteFunc(s.pending, func(c candidate) bool {
-		if c.bound > cut {
-			s.fresh = append(s.fresh, c)
+	cut := quantile(s.fresh, 16*want, &s.near)
+	s.fresh = slices.DeleteFunc(s.fresh, func(c candidate) bool {
+		if c.bound <= cut {
+			s.pending = append(s.pending, c)
 		}
-		return c.bound > cut
+		return c.bound <= cut
 	})
 	s.refine(math.MaxInt)
 	reach, next := s.reach(), s.pending[:0]

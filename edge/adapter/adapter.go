@@ -135,14 +135,15 @@ func (w *response) WriteHeader(status int) {
 	}
 }
 
-func (w *response) Write(p []byte) (int, error) {
+func (w *response) Write(p []byte) (n int, err error) {
 	w.WriteHeader(http.StatusOK)
-	if w.waiting = append(w.waiting, p...); len(w.waiting) < chunkBytes {
-		return len(p), nil
-	} else if err := w.send(false); err != nil {
-		return 0, err
+	for n < len(p) && err == nil {
+		some := p[n:min(len(p), n+chunkBytes-len(w.waiting))]
+		if w.waiting, n = append(w.waiting, some...), n+len(some); len(w.waiting) == chunkBytes {
+			err = w.send(false)
+		}
 	}
-	return len(p), nil
+	return n, err
 }
 
 // Flush implements [http.Flusher].
@@ -185,14 +186,19 @@ func Await(ctx context.Context, promise js.Value) (js.Value, error) {
 	}
 	settled := make(chan outcome, 1)
 	var resolve, reject js.Func
-	settle := func(o outcome) any {
-		resolve.Release()
-		reject.Release()
-		settled <- o
-		return nil
+	settler := func(rejected bool) js.Func {
+		return js.FuncOf(func(_ js.Value, args []js.Value) any {
+			resolve.Release()
+			reject.Release()
+			if rejected {
+				settled <- outcome{err: js.Error{Value: args[0]}}
+			} else {
+				settled <- outcome{value: args[0]}
+			}
+			return nil
+		})
 	}
-	resolve = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{value: args[0]}) })
-	reject = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{err: js.Error{Value: args[0]}}) })
+	resolve, reject = settler(false), settler(true)
 	promise.Call("then", resolve, reject)
 	select {
 	case o := <-settled:

@@ -107,7 +107,9 @@ func (s *server) getItem(c echo.Context, items store.Collection) error {
 	} else if wantsBinary(c) {
 		return c.Blob(http.StatusOK, echo.MIMEOctetStream, signature.AppendItem(nil, it.Item))
 	}
-	return reply(c, http.StatusOK, wire.FromItem(it.Item))
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+	return wire.WriteItem(c.Response(), it.Item, false) // which unpacks a recording a window at a time
 }
 
 func (s *server) deleteItem(c echo.Context, items store.Collection) error {
@@ -154,7 +156,7 @@ func listSignatures(c echo.Context, items store.Collection, limit int) error {
 	for it, err := range items.After(c.Request().Context(), c.QueryParam("after"), limit) {
 		if err != nil {
 			return err
-		} else if page = signature.AppendItem(page, it.Item); len(page) > MaxBody/8 {
+		} else if page = signature.AppendItem(page, it.Item); len(page) > MaxBody/32 {
 			break
 		}
 	}

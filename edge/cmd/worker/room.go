@@ -23,7 +23,7 @@ import (
 const (
 	shardMegabytes = 84
 	// itemsAndRequest is the most for the items and the cost of a request together.
-	itemsAndRequest = 108e6
+	itemsAndRequest = 100e6
 	// The heap holds programBytes besides the items, and garbage, which is least when they pass tightBytes.
 	programBytes, tightBytes  = 2_000_000, 72_000_000
 	leastGarbage, mostGarbage = 1_000_000, 8_000_000
@@ -60,7 +60,7 @@ func (r *room) setLimit() {
 	metrics.Read(readings)
 	read := func(i int) int { return int(readings[i].Value.Uint64()) }
 	items, own := r.footprint(), read(1)-read(2)-read(3)-read(4)
-	garbage := max(r.reserved/3, min(mostGarbage, (tightBytes-items)/4), 2*leastGarbage)
+	garbage := max(r.reserved/3, min(mostGarbage, (tightBytes-items)/4), leastGarbage*3/2)
 	limit := max(read(0)+leastGarbage, items+programBytes+garbage)*100/97 + max(own, items/25)
 	if limit = limit &^ (1<<18 - 1); limit != r.limit {
 		r.limit = limit

@@ -218,8 +218,10 @@ var errMissing = errors.New("it is missing")
 func (o *Object) answer(ctx context.Context, message []byte, unread error) []byte {
 	c, err := o.Open(ctx, "")
 	switch {
-	case unread != nil:
+	case errors.Is(unread, store.ErrFull):
 		return sharded.Refusal(unread)
+	case unread != nil:
+		return sharded.Refusal(signature.Invalid("body", "its part for one shard could not be taken: %v", unread))
 	case errors.Is(err, collection.ErrNotFound):
 		return sharded.Refusal(errMissing)
 	case err != nil:

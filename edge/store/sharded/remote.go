@@ -43,6 +43,8 @@ type message struct {
 type item struct {
 	Binary []byte
 	Source string `json:",omitzero"`
+	// ID stands for an item that is too large for a page.
+	ID string `json:",omitzero"`
 }
 
 type reply struct {
@@ -64,12 +66,12 @@ var kinds = []error{signature.ErrInvalid, collection.ErrNotFound, collection.Err
 func (f *failure) Error() string { return f.Text }
 func (f *failure) Unwrap() error { return kinds[f.Kind] }
 
-// pageBytes ends a page of items.
-const pageBytes = 256 << 10
+// A merge holds a page of every shard, so pages are short, and leave out items of more than pagePoints.
+const pageBytes, pagePoints = 256 << 10, 4096
 
 func pack(items ...collection.Item) (packed []item) {
 	for _, it := range items {
-		packed = append(packed, item{signature.AppendItem(nil, it.Item), it.Source})
+		packed = append(packed, item{Binary: signature.AppendItem(nil, it.Item), Source: it.Source})
 	}
 	return packed
 }
@@ -77,6 +79,9 @@ func pack(items ...collection.Item) (packed []item) {
 func unpack(packed []item) ([]collection.Item, error) {
 	items := make([]collection.Item, len(packed))
 	for i, p := range packed {
+		if items[i].ID = p.ID; p.ID != "" {
+			continue
+		}
 		it, _, err := signature.ReadItem(p.Binary)
 		if err == nil {
 			items[i], err = wire.WithFields(it)
@@ -211,8 +216,11 @@ func (m message) answer(ctx context.Context, s Shard) (r reply, err error) {
 			if r.More = size > pageBytes; err != nil || r.More {
 				return r, err
 			}
-			r.Items = append(r.Items, pack(it)...)
-			size += len(r.Items[len(r.Items)-1].Binary)
+			next := item{ID: it.ID}
+			if len(it.Windows)*it.Windows[0].Signature.Len() <= pagePoints {
+				next = pack(it)[0]
+			}
+			r.Items, size = append(r.Items, next), size+len(next.Binary)+len(next.ID)
 		}
 	case m.Check != nil:
 		m.Check.Put = items

@@ -30,7 +30,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 		}
 	}
 	if q.Candidates == 0 || metric == refine.SQFD {
-		return c.gather(ctx, n, func(i int) *collection.Query {
+		return c.gather(ctx, len(whole.Windows), n, func(i int) *collection.Query {
 			part := q
 			part.Item = items[i]
 			return &part
@@ -38,7 +38,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 	}
 
 	// Those of SQFD's best that lie in a shard are that shard's own best so many.
-	best, err := c.gather(ctx, q.Candidates, func(i int) *collection.Query {
+	best, err := c.gather(ctx, len(whole.Windows), q.Candidates, func(i int) *collection.Query {
 		return &collection.Query{Item: items[i], N: q.Candidates, Filter: q.Filter, Scan: q.Scan}
 	})
 	if err != nil {
@@ -48,7 +48,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 	for _, r := range best.Results {
 		counts[Of(r.ID, len(counts))]++
 	}
-	answer, err := c.gather(ctx, n, func(i int) *collection.Query {
+	answer, err := c.gather(ctx, len(whole.Windows), n, func(i int) *collection.Query {
 		part := q
 		if part.Item, part.N, part.Candidates = items[i], min(n, counts[i]), counts[i]; counts[i] == 0 {
 			return nil
@@ -60,9 +60,9 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 }
 
 // gather merges the answers of the shards that have a query.
-func (c *Collection) gather(ctx context.Context, n int, queryOf func(shard int) *collection.Query) (all collection.Answer, err error) {
+func (c *Collection) gather(ctx context.Context, windows, n int, queryOf func(shard int) *collection.Query) (all collection.Answer, err error) {
 	answers := make([]collection.Answer, len(c.shards))
-	err = c.each(func(i int, s Shard) (err error) {
+	err = c.each(windows*len(c.shards), func(i int, s Shard) (err error) {
 		if q := queryOf(i); q != nil {
 			answers[i], err = s.Search(ctx, *q)
 		}

@@ -20,7 +20,7 @@ import (
 	"github.com/semblance/semblance/edge/store"
 )
 
-// Shard is one part of a collection.
+// Shard is one part of a collection. Its After may yield a large item as its ID alone.
 type Shard interface {
 	store.Collection
 	// Check reports why Apply would refuse a batch now. Want of room is the last reason that it gives.
@@ -45,12 +45,18 @@ func Of(id string, shards int) int {
 	return int(binary.BigEndian.Uint64(sum[:]) % uint64(shards))
 }
 
-// each asks all the shards at once, and returns the error of the first that has one.
-func (c *Collection) each(ask func(i int, s Shard) error) error {
+// manyWindows is how many may be on their way to the shards at once.
+const manyWindows = 4000
+
+// each asks all the shards, and returns the error of the first that has one. It asks them
+// at once, unless that would send many windows.
+func (c *Collection) each(windows int, ask func(i int, s Shard) error) error {
 	failures := make([]error, len(c.shards))
 	var group sync.WaitGroup
 	for i, s := range c.shards {
-		group.Go(func() { failures[i] = ask(i, s) })
+		if group.Go(func() { failures[i] = ask(i, s) }); windows > manyWindows {
+			group.Wait()
+		}
 	}
 	group.Wait()
 	for _, err := range failures {
@@ -70,7 +76,7 @@ func (c *Collection) Profile() profile.Profile { return c.shards[0].Profile() }
 // Len implements [store.Collection].
 func (c *Collection) Len(ctx context.Context) (total int, err error) {
 	counts := make([]int, len(c.shards))
-	err = c.each(func(i int, s Shard) (err error) {
+	err = c.each(0, func(i int, s Shard) (err error) {
 		counts[i], err = s.Len(ctx)
 		return err
 	})
@@ -103,7 +109,7 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[coll
 			r.head, err, r.more = r.next()
 			return err
 		}
-		err := c.each(func(i int, _ Shard) error { return advance(&runs[i]) })
+		err := c.each(0, func(i int, _ Shard) error { return advance(&runs[i]) })
 		for left := n; err == nil && left > 0; left-- {
 			var first *run
 			for i := range runs {
@@ -111,7 +117,18 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[coll
 					first = r
 				}
 			}
-			if first == nil || !yield(first.head, nil) {
+			if first == nil {
+				return
+			}
+			it := first.head
+			if len(it.Windows) == 0 {
+				it, err = c.Get(ctx, it.ID)
+			}
+			if errors.Is(err, collection.ErrNotFound) {
+				left++ // it has just been deleted
+			} else if err != nil {
+				break
+			} else if !yield(it, nil) {
 				return
 			}
 			err = advance(first)
@@ -123,6 +140,15 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[coll
 }
 
 func isEmpty(b collection.Batch) bool { return len(b.Put)+len(b.Delete) == 0 }
+
+func windowsOf(parts []collection.Batch) (n int) {
+	for _, part := range parts {
+		for _, it := range part.Put {
+			n += len(it.Windows)
+		}
+	}
+	return n
+}
 
 // Apply implements [store.Collection].
 func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
@@ -143,7 +169,7 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 	if err := c.admit(&form, b); err != nil {
 		return err
 	}
-	err := c.each(func(i int, s Shard) error {
+	err := c.each(windowsOf(parts), func(i int, s Shard) error {
 		if len(parts[i].Put) > 0 {
 			return s.Check(ctx, parts[i])
 		} else if form == c.form {
@@ -200,7 +226,7 @@ func (c *Collection) divide(b collection.Batch) (parts []collection.Batch, touch
 
 // write goes on if the client has gone, so that only a failure leaves a batch half done.
 func (c *Collection) write(ctx context.Context, parts []collection.Batch) error {
-	return c.each(func(i int, s Shard) error {
+	return c.each(windowsOf(parts), func(i int, s Shard) error {
 		if isEmpty(parts[i]) {
 			return nil
 		}
