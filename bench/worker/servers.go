@@ -4,12 +4,10 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -73,18 +71,22 @@ func (w *worker) gauge(name, collection string) int {
 	return must.Get(strconv.Atoi(string(found[1])))
 }
 
-// heapUsage asks V8's inspector, by Node's WebSocket.
+// heapUsage asks V8's inspector, by Node's WebSocket, before and after a collection.
 const heapUsage = `
 const socket = new WebSocket(process.argv[1], { headers: { Origin: "http://localhost" } });
-socket.onopen = () => socket.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
+const steps = ["Runtime.getHeapUsage", "HeapProfiler.takeHeapSnapshot", "Runtime.getHeapUsage"];
+const ask = (id) => (steps[id] ? socket.send(JSON.stringify({ id, method: steps[id] })) : process.exit());
+socket.onopen = () => ask(0);
 socket.onmessage = ({ data }) => {
   const { id, result } = JSON.parse(data);
-  if (id === 1) { console.log(Math.round(result.usedSize + result.embedderHeapUsedSize + result.backingStorageSize)); process.exit(); }
-};`
+  if (result?.usedSize) console.log(String(result.usedSize + result.embedderHeapUsedSize + result.backingStorageSize));
+  if (id !== undefined) ask(id + 1);
+};
+setTimeout(() => process.exit(1), 60_000);`
 
-// javaScript is the rest of the isolate's memory, garbage included.
-func (w *worker) javaScript() int {
-	cmd := exec.Command("node", "-e", heapUsage, fmt.Sprintf("ws://127.0.0.1:%d/ws", w.options.InspectorPort))
-	cmd.Stderr = os.Stderr
-	return must.Get(strconv.Atoi(string(bytes.TrimSpace(must.Get(cmd.Output())))))
+// javaScript is the rest of the isolate's memory, with and without its garbage.
+func (w *worker) javaScript() (all, live int) {
+	output := must.Get(exec.Command("node", "-e", heapUsage, fmt.Sprintf("ws://127.0.0.1:%d/ws", w.options.InspectorPort)).Output())
+	must.Get(fmt.Sscan(string(output), &all, &live))
+	return all, live
 }
