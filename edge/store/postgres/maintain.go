@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -158,6 +159,8 @@ func (m maintainer) sample(ctx context.Context, s state) (sample []sqfd.Prepared
 			var windows []*window
 			size = min(size, len(keys))
 			windows, err = windowsByKey(ctx, tx, keys[:size])
+			// Shards answer in any order, and the same items should give the same basis.
+			slices.SortFunc(windows, func(a, b *window) int { return bytes.Compare(a.key[:], b.key[:]) })
 			for _, w := range windows {
 				sample, words = append(sample, w.Prepared), words+len(w.Words())
 			}

@@ -59,8 +59,14 @@ func TestAnIndexedCollectionIsExactAndRulesMostOut(t *testing.T) {
 			w := newTwin(t, d, fmt.Sprint(i), profileOf(definition))
 			w.Put(w.Items("item", 1500)...)
 			w.settle()
-			query := w.Item("").Item
-			if w.expectDistances(collection.Query{Item: query}, 400); w.c.profile.Features == profile.Points {
+			query, distances := w.Item("").Item, 0
+			for _, it := range w.Items("", 10) {
+				distances += must(w.c.Search(t.Context(), collection.Query{Item: it.Item})).Distances
+			}
+			if distances > 10*1500/2 {
+				t.Errorf("%s: ten searches computed %d distances", definition, distances)
+			}
+			if w.c.profile.Features == profile.Points {
 				// No basis can bound this one under the minus kernel.
 				far := must(wire.ParseItem([]byte(`{"id":"far","points":[[900,900,900]],"weights":[1000]}`)))
 				w.Put(far)
