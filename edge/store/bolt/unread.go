@@ -53,6 +53,7 @@ func (u *unread) Len(context.Context) (int, error) { return u.items, nil }
 func (u *unread) Search(ctx context.Context, q collection.Query) (answer collection.Answer, err error) {
 	if err = collection.ErrRestore; u.searches.Add(1) <= unreadSearches {
 		damage := u.store.view(u.name, func(bucket *bbolt.Bucket) error {
+			defer readAhead(u.store.path)()
 			answer, err = u.in(bucket).Search(ctx, q)
 			return nil
 		})
