@@ -35,15 +35,19 @@ func Find(ctx context.Context, p profile.Profile, items []signature.Item, radius
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(each(len(distinct), func(i int) error { return c.Put(collection.Item{Item: distinct[i]}) }), c.Maintain(ctx)); err != nil {
+	// A pair that matches by a stored part is found from its other side. Without the parts, the
+	// index of many pictures still fits the processor's cache.
+	err = each(len(distinct), func(i int) error {
+		whole := distinct[i]
+		whole.Windows = slices.DeleteFunc(slices.Clone(whole.Windows), func(w signature.Window) bool { return w.Part })
+		return c.Put(collection.Item{Item: whole})
+	})
+	if err := cmp.Or(err, c.Maintain(ctx)); err != nil {
 		return nil, err
 	}
 	answers := make([]collection.Answer, len(distinct))
 	err = each(len(distinct), func(i int) (err error) {
-		// A pair that matches by the query's parts is found from its other side.
-		query := distinct[i]
-		query.Windows = slices.DeleteFunc(slices.Clone(query.Windows), func(w signature.Window) bool { return w.Part })
-		answers[i], err = c.Search(ctx, collection.Query{Item: query, Radius: &radius})
+		answers[i], err = c.Search(ctx, collection.Query{Item: distinct[i], Radius: &radius})
 		return err
 	})
 	if err != nil {
