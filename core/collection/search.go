@@ -212,6 +212,9 @@ func (p *pass) bounded(w refine.Window, metric refine.Metric, want int) func(ind
 		}
 	} else if p.state.basis != nil {
 		if q := p.on(p.state.basis).Query(w.Prepared); q != nil {
+			if p.n == p.state.items && p.radius < math.Inf(1) {
+				want = 0
+			}
 			return func(rows index.Index[*window]) { rows.Search(q, want, p, &p.scratch) }
 		}
 	}

@@ -104,8 +104,9 @@ func (p *Projector) Query(s sqfd.Prepared) *Query {
 		return nil
 	}
 	q := &Query{limit: -1, unit: p.basis.step / vec.Step, self: self, shift: p.basis.shift, rounding: 2 * vec.Step * math.Sqrt(float64(2*len(projection)))}
+	q.upper, q.lower = make([]float32, len(projection)), make([]float32, len(projection))
 	for i, word := range projection {
-		q.upper, q.lower = append(q.upper, float32(word)), append(q.lower, float32(word<<16))
+		q.upper[i], q.lower[i] = float32(word), float32(word<<16)
 		if i < headWords {
 			q.box[2*i], q.box[2*i+1] = q.upper[i], q.lower[i]
 		}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -117,7 +118,8 @@ func (s search[T]) offer(rows []candidate, reach float32) float32 {
 const growth = 8
 
 // Search offers the sink every row whose SQFD from q can be within its limit. The
-// rows' projections are under q's basis. want is about how many results are wanted.
+// rows' projections are under q's basis. want is about how many results are wanted, or 0 for
+// all within a limit that will not fall.
 func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
 	s := search[T]{x, scratch, sink, new([warmed]T), q.threshold}
 	s.gaps, s.pending = vec.Resize(s.gaps, x.blocks()+vec.Block), s.pending[:0]
@@ -128,13 +130,14 @@ func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
 	clear(s.gaps[x.boxed:])
 
 	// The nearest blocks come first, to bring the limit down.
-	for count := growth; count*growth <= x.blocks() && count <= growth*growth*growth; count *= growth {
+	for count := growth; want > 0 && count*growth <= x.blocks() && count <= growth*growth*growth; count *= growth {
 		for _, c := range s.nearestBlocks(count) {
 			s.readHeads(q, int(c.at), s.reach())
 		}
 		s.readStages(q)
 		s.refine(want + want/2)
 	}
+	want = cmp.Or(want, warmed)
 	reach, waiting := s.reach(), 16*want
 	for at := range s.gaps {
 		if s.readHeads(q, at, reach); len(s.fresh) >= 256 {
@@ -179,16 +182,16 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 		return
 	}
 	s.gaps[at] = float32(math.Inf(1))
-	adjoining := at < s.boxed && s.heads != nil
-	if adjoining {
+	if at < s.boxed && s.heads != nil {
 		// Most blocks end here, with no need to read anything else of theirs.
-		if vec.BlockDistances(&s.bounds, s.heads[at*headWords*vec.Block:], q.upper[:headWords], q.lower); vec.AtMost(&s.bounds, reach) == 0 {
-			return
+		if vec.BlockDistances(&s.bounds, s.heads[at*headWords*vec.Block:], q.upper[:headWords], q.lower, reach) {
+			s.fresh = s.admit(s.fresh, at, 0, reach)
 		}
+		return
 	}
 	b := s.block(at)
-	if !adjoining && b.heads != nil {
-		vec.BlockDistances(&s.bounds, b.heads, q.upper[:headWords], q.lower)
+	if b.heads != nil && !vec.BlockDistances(&s.bounds, b.heads, q.upper[:headWords], q.lower, reach) && b.unprojected == 0 {
+		return
 	}
 	s.fresh = s.admit(s.fresh, at, b.unprojected, reach)
 }

@@ -13,10 +13,11 @@ const Step = 1 << 16
 // Pair packs two coordinates into a word.
 func Pair(upper, lower int16) int32 { return int32(upper)<<16 | int32(uint16(lower)) }
 
-// BlockDistances sets dst[i] to the squared distance from q to row i of a block,
-// which holds len(upper) runs of Block words.
-func BlockDistances(dst *[Block]float32, block []int32, upper, lower []float32) {
-	blockDistances(dst, block[:Block*len(upper)], upper, lower[:len(upper)])
+// BlockDistances sets dst[i] to the squared distance from q to row i of a block, which holds
+// len(upper) runs of Block words, and reports whether any is within reach. One that is not
+// may be cut short once it is past reach.
+func BlockDistances(dst *[Block]float32, block []int32, upper, lower []float32, reach float32) bool {
+	return blockDistances(dst, block[:Block*len(upper)], upper, lower[:len(upper)], reach)
 }
 
 // RowDistance is the squared distance from q to one row, a multiple of Pad words.

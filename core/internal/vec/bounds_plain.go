@@ -5,13 +5,14 @@ func pairDistance(word int32, upper, lower float32) float32 {
 	return u*u + l*l
 }
 
-func blockDistancesPlain(dst *[Block]float32, block []int32, upper, lower []float32) {
+func blockDistancesPlain(dst *[Block]float32, block []int32, upper, lower []float32, reach float32) bool {
 	clear(dst[:])
 	for d := range upper {
 		for i, word := range block[d*Block:][:Block] {
 			dst[i] += pairDistance(word, upper[d], lower[d])
 		}
 	}
+	return atMostPlain(dst, reach) != 0
 }
 
 func rowDistancePlain(row []int32, upper, lower []float32) (sum float32) {

@@ -2,20 +2,29 @@
 
 package vec
 
-import "simd"
+import (
+	"math"
+	"simd"
+)
 
 // blockDistances takes four vectors at a time, so that on AVX-512 it reads memory in order.
-func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32) {
+func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32, reach float32) (reached bool) {
 	in := start(block)
 	for i := 0; i < Block; i += 4 * lanes() {
 		var a, b, c, d simd.Float32s
-		for k := range upper {
-			u, l, at := splat(upper[k]), splat(lower[k]), k*Block+i
-			a, b = a.Add(pairDistances(simd.LoadInt32s(ints(in, at)), u, l)), b.Add(pairDistances(simd.LoadInt32s(ints(in, at+lanes())), u, l))
-			c, d = c.Add(pairDistances(simd.LoadInt32s(ints(in, at+2*lanes())), u, l)), d.Add(pairDistances(simd.LoadInt32s(ints(in, at+3*lanes())), u, l))
+		near := true
+		for k, end := 0, len(upper)/2; near && k < len(upper); end = len(upper) {
+			for ; k < end; k++ {
+				u, l, at := splat(upper[k]), splat(lower[k]), k*Block+i
+				a, b = a.Add(pairDistances(simd.LoadInt32s(ints(in, at)), u, l)), b.Add(pairDistances(simd.LoadInt32s(ints(in, at+lanes())), u, l))
+				c, d = c.Add(pairDistances(simd.LoadInt32s(ints(in, at+2*lanes())), u, l)), d.Add(pairDistances(simd.LoadInt32s(ints(in, at+3*lanes())), u, l))
+			}
+			near = math.Float32frombits(uint32(smallest(least(least(a, b), least(c, d)).ToBits().BitsToInt32()))) <= reach
 		}
 		storeColumn(start(dst[i:]), lanes(), a, b, c, d)
+		reached = reached || near
 	}
+	return reached
 }
 
 func pairDistances(w simd.Int32s, upper, lower simd.Float32s) simd.Float32s {

@@ -133,8 +133,14 @@ func TestBoundKernelsMatchTheirPlainTwins(t *testing.T) {
 	coordinate := func() float32 { return float32(int32(r.Uint32())) }
 	block, upper, lower := fill(16*Block, func() int32 { return int32(r.Uint32()) }), fill(16, coordinate), fill(16, coordinate)
 	var got, want [Block]float32
-	blockDistances(&got, block, upper, lower)
-	blockDistancesPlain(&want, block, upper, lower)
+	blockDistancesPlain(&want, block, upper, lower, 0)
+	for _, share := range []float32{0.3, 0.999, 1.001, 1.2} {
+		reach := share * slices.Min(want[:])
+		if blockDistances(&got, block, upper, lower, reach) != (share > 1) || AtMost(&got, reach) != AtMost(&want, reach) {
+			t.Fatalf("within %v of the nearest: got %v, want %v", share, got, want)
+		}
+	}
+	blockDistances(&got, block, upper, lower, math.MaxFloat32)
 	near(t, "block", got[:], want[:], 1e-5)
 	near(t, "row", []float32{rowDistance(block[:16], upper, lower)}, []float32{rowDistancePlain(block[:16], upper, lower)}, 1e-5)
 	bytes, steps := fill(64, func() float32 { return 255 * r.Float32() }), fill(64, r.Float32)
