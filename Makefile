@@ -15,7 +15,7 @@ LINT := .cache/bin/golangci-lint
 PEERS := .cache/peers/bin/python
 WASM := GOOS=js GOARCH=wasm
 
-.PHONY: build run install test test-go lint lint-go bench clean need-go need-test-programs
+.PHONY: build run install test test-go lint lint-go bench bench-features bench-load clean need-go need-test-programs
 
 build: web | need-go
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
@@ -52,9 +52,17 @@ $(LINT): | need-go
 bench: build $(PEERS)
 	go run ./bench/speed --python $(PEERS) --photos="$$PHOTOS" $(if $(ITEMS),--items $(ITEMS)) $(SECTIONS)
 
+# MUSIC names a folder of tracks.
+bench-features: build worker
+	@scripts/need ffmpeg
+	$(WITH_NODE) go run ./bench/features --photos="$${PHOTOS:?}" --music="$${MUSIC:?}" $(FLAGS)
+
+bench-load: | need-go
+	go run ./bench/load $(if $(DURATION),-duration $(DURATION)) "$${PHOTOS:?}"
+
 $(PEERS):
 	@scripts/need micromamba
-	micromamba create -y -q -p '$(abspath .cache/peers)' -c conda-forge python=3.12 py-opencv=5 pot faiss-cpu matplotlib-base
+	micromamba create -y -q -p '$(abspath .cache/peers)' --override-channels -c conda-forge python=3.12 py-opencv=5 pot faiss-cpu matplotlib-base
 
 need-go:
 	@scripts/need go node npm

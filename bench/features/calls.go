@@ -1,9 +1,10 @@
+//go:build unix
+
 package main
 
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/client"
+	"github.com/semblance/semblance/edge/cmd/worker/workerd"
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
@@ -57,9 +59,10 @@ func (t trial) timeCalls(table *report.Table) {
 	server := must.Get(serve.Start(t.Binary, "--data", filepath.Join(t.scratch, "http")))
 	defer server.Stop()
 	row("HTTP", must.Get(client.New(server.URL, "")))
-	for _, name := range slices.Sorted(maps.Keys(t.Also)) {
-		row(name, must.Get(client.New(t.Also[name], t.Token)))
-	}
+	const token = "a-token-for-the-benchmark-only"
+	worker := must.Get(workerd.Start(workerd.Options{Folder: must.Get(filepath.Abs(t.scratch)), Variables: []string{"TOKEN_BENCH=" + token + " admin"}}))
+	defer worker.Kill()
+	row("Worker", must.Get(client.New(worker.URL, token)))
 }
 
 // median times n calls, or as many as start within a few seconds.

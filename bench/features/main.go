@@ -1,5 +1,7 @@
-// Command features times every feature through the command line, Go and HTTP, for each kind
-// of media, at a usual size and at ten times that. It writes its tables to docs/performance.md.
+//go:build unix
+
+// Command features times every feature through the command line, Go, HTTP and a Worker, for each
+// kind of media, at a usual size and at ten times that. It writes its tables to docs/performance.md.
 package main
 
 import (
@@ -15,15 +17,13 @@ import (
 )
 
 type bench struct {
-	Photos string            `required:"" type:"existingdir" help:"JPEG photos."`
-	Music  string            `required:"" type:"existingdir" help:"A folder of tracks, and nothing else."`
-	Media  []string          `default:"image,audio,video"`
-	Scales []int             `default:"1,10"`
-	Also   map[string]string `help:"Other servers to time, as NAME=URL."`
-	Token  string            `env:"SEMBLANCE_TOKEN" help:"An administrator's token for those."`
-	Cache  string            `default:".cache/bench/features"`
-	Binary string            `default:"bin/semblance"`
-	Page   string            `default:"docs/performance.md"`
+	Photos string   `required:"" type:"existingdir" help:"JPEG photos."`
+	Music  string   `required:"" type:"existingdir" help:"A folder of tracks, and nothing else."`
+	Media  []string `default:"image,audio,video"`
+	Scales []int    `default:"1,10"`
+	Cache  string   `default:".cache/bench/features"`
+	Binary string   `default:"bin/semblance"`
+	Page   string   `default:"docs/performance.md"`
 
 	photos, tracks []string
 }

@@ -1,11 +1,6 @@
 // Command load has many clients mix searches and writes on one collection: in process, over
 // HTTP with binary bodies, and over HTTP with JSON. The three take turns, so that each
-// meets the same collection and the same machine.
-//
-//	go run ./bench/load -items 100000 -duration 5m PHOTOS_OR_SIGNATURES
-//
-// The input is a folder of JPEG photos, which are cropped at random, or a file of items
-// of a built-in profile, as JSON Lines or binary.
+// meets the same collection and the same machine. It writes its table to docs/server.md.
 package main
 
 import (
@@ -17,14 +12,16 @@ import (
 	"log"
 	"os"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/semblance/semblance/bench/internal/crops"
+	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store/bolt"
 )
 
@@ -34,27 +31,33 @@ var (
 	clients    = flag.Int("clients", 64, "concurrent clients")
 	writeEvery = flag.Int("write-every", 20, "one request in so many replaces an item")
 	rounds     = flag.Int("rounds", 10, "how many turns each way has")
-	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile of the turns to this file")
+	cache      = flag.String("cache", ".cache/bench", "where the items are kept")
+	page       = flag.String("page", "docs/server.md", "the page for the table")
 )
 
 func main() {
 	if flag.Parse(); flag.NArg() != 1 || min(*items, *clients, *rounds) < 1 || *writeEvery < 2 {
-		log.Fatal("usage: load [flags] PHOTOS_OR_SIGNATURES")
+		log.Fatal("usage: load [flags] PHOTOS")
 	}
 	if err := run(context.Background(), flag.Arg(0)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, input string) error {
-	stored, queries, err := readInput(input, *items)
+func asItems(all []signature.Item) []collection.Item {
+	items := make([]collection.Item, len(all))
+	for i, it := range all {
+		items[i].Item, items[i].ID = it, fmt.Sprint("item-", i)
+	}
+	return items
+}
+
+func run(ctx context.Context, photos string) error {
+	all, apart, err := crops.Load(*cache, photos, *items)
 	if err != nil {
 		return err
 	}
-	p, err := profile.Of(stored[0].Profile)
-	if err != nil {
-		return err
-	}
+	stored, queries, p := asItems(all), asItems(apart), profile.Default(profile.Image)
 	dir, err := os.MkdirTemp("", "semblance-load")
 	if err != nil {
 		return err
@@ -81,22 +84,11 @@ func run(ctx context.Context, input string) error {
 	}
 	defer server.Close()
 	ways := []*way{
-		{name: "in process", connect: inProcess(ctx, c, stored, queries)},
+		{name: "In process", connect: inProcess(ctx, c, stored, queries)},
 		{name: "HTTP, binary", connect: server.overHTTP(stored, queries, true)},
 		{name: "HTTP, JSON", connect: server.overHTTP(stored, queries, false)},
 	}
-	if *cpuProfile != "" {
-		file, err := os.Create(*cpuProfile)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
-	fmt.Printf("%d items of %s, %d queries, %d clients, %d cores\nlive heap after each round, MB:", len(stored), p.Name, len(queries), *clients, runtime.GOMAXPROCS(0))
+	var heaps []uint64
 	for range *rounds {
 		for _, w := range ways {
 			w.turn(*duration / time.Duration(*rounds*len(ways)))
@@ -104,17 +96,18 @@ func run(ctx context.Context, input string) error {
 		var memory runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&memory)
-		fmt.Printf(" %d", memory.HeapAlloc>>20)
+		heaps = append(heaps, memory.HeapAlloc>>20)
 	}
-	fmt.Printf("\n%-14s %10s %8s %10s %7s\n", "", "searches/s", "share", "writes/s", "errors")
+	table := report.NewTable("Way", "Searches a second", "Share", "Writes a second", "Errors")
 	for _, w := range ways {
-		fmt.Printf("%-14s %10.0f %7.0f%% %10.0f %7d\n", w.name, w.rate(), 100*w.rate()/ways[0].rate(), float64(w.writes.Load())/w.took.Seconds(), w.errors.Load())
+		table.Row(w.name, report.Digits(w.rate()), fmt.Sprintf("%.0f%%", 100*w.rate()/ways[0].rate()), report.Digits(float64(w.writes.Load())/w.took.Seconds()), w.errors.Load())
 		err = errors.Join(err, w.firstError)
 	}
 	if n, _ := c.Len(ctx); n != len(stored) {
 		err = cmp.Or(err, fmt.Errorf("%d items are left of %d", n, len(stored)))
 	}
-	return err
+	fmt.Fprintf(table, "\nOver %v with %d items, the live heap stayed between %d and %d MB.\n", *duration, len(stored), slices.Min(heaps), slices.Max(heaps))
+	return errors.Join(err, table.Publish(*page, "load"))
 }
 
 // caller is one client. Its nth search and write are the same in every way.

@@ -67,9 +67,7 @@ type state struct {
 	items, windows int
 	// bytes is the memory of the living, and deadBytes that of the removed who still have rows.
 	bytes, deadBytes int
-	// dims and total are those of the first signature that was ever added.
-	dims  int
-	total float64
+	Form
 }
 
 // New returns an empty collection of a built-in or defined profile. Every change goes to
@@ -182,20 +180,8 @@ func (s *state) living() iter.Seq[*window] {
 	}
 }
 
-// fits reports why a signature of the right profile cannot be compared with those of
-// s. The first that it sees sets s's shape.
-func (c *Collection) fits(s *state, p signature.Packed) error {
-	if s.dims == 0 {
-		s.dims, s.total = p.Dims(), p.Total()
-	}
-	if p.Dims() != s.dims {
-		return signature.Invalid("points", "have %d dimensions; this collection's have %d", p.Dims(), s.dims)
-	}
-	return c.profile.Kernel.CheckTotals(p.Total(), s.total)
-}
-
-// sketch returns nil unless the bound of sketches holds, which needs equal totals.
-func sketch(p signature.Packed) emd.Sketch {
+// Sketch returns a signature's sketch, or nil if sketches cannot bound its EMD: that needs equal totals.
+func Sketch(p signature.Packed) emd.Sketch {
 	if !p.OnGrid() || p.Total() != profile.Total {
 		return nil
 	}

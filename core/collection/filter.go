@@ -19,12 +19,16 @@ func (f Field) tag() uint64 {
 	return hash.Sum64()
 }
 
-func tagsOf(fields []Field) (tags []uint64) {
+// FieldTags returns the hash of each field.
+func FieldTags(fields []Field) (tags []uint64) {
 	for _, f := range fields {
 		tags = append(tags, f.tag())
 	}
 	return tags
 }
+
+// Bits summarizes an item's fields for [Filter.MayAdmit], so that a host can rule it out unread.
+func Bits(fields []Field) uint64 { return bitsOf(FieldTags(fields)) }
 
 // bitsOf is a one-word Bloom filter of tags. The index keeps it beside each row.
 func bitsOf(tags []uint64) (bits uint64) {
@@ -57,6 +61,17 @@ func (f Filter) compile() (all clauses) {
 		all = append(all, c)
 	}
 	return all
+}
+
+// MayAdmit returns a test that passes the [Bits] of every item that f admits, and of few others.
+func (f Filter) MayAdmit() func(bits uint64) bool { return f.compile().mayAdmit }
+
+// EachClause calls do for each field of a filter. An item that it admits has one of the
+// tags among its [FieldTags], and all of one of the masks in its [Bits].
+func (f Filter) EachClause(do func(tags, masks []uint64)) {
+	for _, c := range f.compile() {
+		do(c.tags, c.bits)
+	}
 }
 
 // mayAdmit is true for the bits of every item that admits is true for.

@@ -17,16 +17,21 @@ const (
 	RetrainingGrowth = 8
 )
 
-// sizeFor weighs the cost of training, and of projecting a query, against that of the
-// distances that a larger basis saves. A projection is at most about half its signature's size.
-func sizeFor(windows, signatureWords int) index.Size {
+// BasisSize is the size of the basis for so many windows, of which it is given some. It weighs the
+// cost of training, and of projecting a query, against that of the distances that a larger basis
+// saves. A projection is at most about half its signature's size.
+func BasisSize(windows int, sample []sqfd.Prepared) index.Size {
+	words := 0
+	for _, s := range sample {
+		words += wordsOf(s.Packed)
+	}
 	size := index.Size{Landmarks: 256, Stages: 2}
 	if windows >= RetrainingGrowth*RetrainingGrowth*FirstTraining {
 		size = index.Size{Landmarks: 1024, Stages: 4}
 	} else if windows >= RetrainingGrowth*FirstTraining {
 		size = index.Size{Landmarks: 512, Stages: 4}
 	}
-	if size.Stages = min(size.Stages, max(1, signatureWords/56)); size.Stages == 1 {
+	if size.Stages = min(size.Stages, max(1, words/len(sample)/56)); size.Stages == 1 {
 		size.Landmarks = 256
 	}
 	return size
@@ -40,12 +45,23 @@ func wordsOf(p signature.Packed) int {
 	return len(p.Words())
 }
 
-func (s *state) needsTraining() bool {
-	return s.windows >= max(FirstTraining, RetrainingGrowth*s.trainedAt)
+// TrainingDue reports whether a basis that was trained for some number of windows, or 0, is outgrown.
+func TrainingDue(windows, trainedAt int) bool {
+	return windows >= max(FirstTraining, RetrainingGrowth*trainedAt)
+}
+
+// TrainedAt is the number of windows that a basis counts as trained for. Training again at round
+// sizes makes them the same however the items arrived.
+func TrainedAt(windows int) int {
+	size := FirstTraining
+	for TrainingDue(windows, size) {
+		size *= RetrainingGrowth
+	}
+	return size
 }
 
 func (c *Collection) needsTraining(s *state) bool {
-	return s.needsTraining() && (!c.small || s.trainedAt < smallLastTraining && s.bytes < smallTrainingBytes)
+	return TrainingDue(s.windows, s.trainedAt) && (!c.small || s.trainedAt < smallLastTraining && s.bytes < smallTrainingBytes)
 }
 
 func (s *state) needsBuild() bool {
@@ -127,21 +143,16 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 		return s.basis, s.trainedAt, nil
 	}
 	signatures := make([]sqfd.Prepared, 0, s.windows)
-	words := 0
 	for w := range s.living() {
-		signatures, words = append(signatures, w.Prepared), words+wordsOf(w.Packed)
+		signatures = append(signatures, w.Prepared)
 	}
-	size := sizeFor(s.windows, words/s.windows)
+	size := BasisSize(s.windows, signatures)
 	if c.small {
-		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks/(1+s.dims/128)), Stages: min(size.Stages, 2), Narrow: true}
+		size = index.Size{Landmarks: min(size.Landmarks, smallLandmarks/(1+s.Dims/128)), Stages: min(size.Stages, 2), Narrow: true}
 	}
 	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {
 		basis, err = s.basis, nil
 	}
-	// Training again at round sizes makes them the same however the items arrived.
-	for trainedAt = FirstTraining; trainedAt*RetrainingGrowth <= s.windows; {
-		trainedAt *= RetrainingGrowth
-	}
-	return basis, trainedAt, err
+	return basis, TrainedAt(s.windows), err
 }

@@ -103,16 +103,20 @@ func (p *pass) Refine(w *window) {
 	}
 }
 
-func (q Query) validate() error {
+// Resolve checks a query's settings, and returns them with their defaults.
+func (q Query) Resolve() (metric refine.Metric, n int, radius float64, err error) {
+	if metric, n, radius = cmp.Or(q.Metric, refine.SQFD), cmp.Or(q.N, DefaultN), math.Inf(1); q.Radius != nil {
+		n, radius = cmp.Or(q.N, math.MaxInt32), *q.Radius
+	}
 	switch {
 	case q.N < 0:
-		return signature.Invalid("n", "is %d; it cannot be negative", q.N)
-	case q.Radius != nil && !(*q.Radius >= 0):
-		return signature.Invalid("radius", "is %v; it must be 0 or more", *q.Radius)
+		err = signature.Invalid("n", "is %d; it cannot be negative", q.N)
+	case !(radius >= 0):
+		err = signature.Invalid("radius", "is %v; it must be 0 or more", radius)
 	case q.Candidates < 0 || q.Candidates > 0 && q.Candidates < q.N:
-		return signature.Invalid("candidates", "is %d; it must be at least n", q.Candidates)
+		err = signature.Invalid("candidates", "is %d; it must be at least n", q.Candidates)
 	}
-	return cmp.Or(q.Metric, refine.SQFD).Validate()
+	return metric, n, radius, cmp.Or(err, metric.Validate())
 }
 
 // begin checks a query and starts its loop. The caller returns the pass's worker.
@@ -132,14 +136,9 @@ func (c *Collection) begin(ctx context.Context, q Query) (*pass, error) {
 	if p.exclude != nil {
 		q.Item, p.err = c.item(p.exclude), nil
 	}
-	if err := cmp.Or(p.err, c.profile.Check(q.Item)); err != nil {
+	form := p.state.Form
+	if err := cmp.Or(p.err, form.Admit(c.profile, q.Item)); err != nil {
 		return nil, err
-	}
-	shape := *p.state
-	for _, w := range q.Item.Windows {
-		if err := c.fits(&shape, w.Signature); err != nil {
-			return nil, err
-		}
 	}
 	// With no more wanted than there are, a limit exists as soon as each item has been seen.
 	if p.n = min(p.n, p.state.items); p.exclude != nil {
@@ -207,7 +206,7 @@ func (p *pass) scan(rows index.Index[*window]) {
 // bounded returns the quickest exact way to search rows for one window.
 func (p *pass) bounded(w refine.Window, metric refine.Metric, want int) func(index.Index[*window]) {
 	if metric == refine.EMD {
-		if q := sketch(w.Packed); q != nil {
+		if q := Sketch(w.Packed); q != nil {
 			return func(rows index.Index[*window]) { rows.SearchEMD(q, p.ground, want, p, &p.scratch) }
 		}
 	} else if p.state.basis != nil {

@@ -47,7 +47,7 @@ func (c *Collection) Check(b Batch) (growth int, err error) {
 	c.naming.RLock()
 	defer c.naming.RUnlock()
 	s := c.state.Load()
-	form, gone := Form{s.dims, s.total}, map[*entry]bool{nil: true}
+	form, gone := s.Form, map[*entry]bool{nil: true}
 	remove := func(e *entry) {
 		if !gone[e] {
 			gone[e], growth = true, growth-e.footprint()

@@ -162,7 +162,7 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 	var windows int
 	flush := func() {
 		next := *c.state.Load()
-		next.dims, next.total, next.basis, next.trainedAt = shape.dims, shape.total, shape.basis, shape.trainedAt
+		next.Form, next.basis, next.trainedAt = shape.Form, shape.basis, shape.trainedAt
 		c.publish(next, batch, nil)
 		for _, s := range batch {
 			if len(s.rows) > 16 {
@@ -178,13 +178,13 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 		s := &memory[len(batch)]
 		err = s.read(record, stored)
 		if err == nil {
-			err = c.fits(&shape, s.windows[0].Packed)
+			err = shape.fits(c.profile, s.windows[0].Packed)
 		}
 		if err != nil {
 			return fmt.Errorf("%w: record %d: %s", ErrDamaged, record.Key, err.Error())
 		}
 		// A collection that was emptied may since have been filled with points of other dimensions.
-		if stored != nil && stored.Dims() == shape.dims {
+		if stored != nil && stored.Dims() == shape.Dims {
 			shape.basis, shape.trainedAt = stored, trainedAt
 		}
 		s.project(w, &shape)

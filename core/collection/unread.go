@@ -112,8 +112,9 @@ func (s *sweep) read(item *staged, key uint64) error {
 	} else if err := item.read(Record{Key: key, Item: data}, nil); err != nil {
 		return fmt.Errorf("%w: record %d: %s", ErrDamaged, key, err.Error())
 	}
+	form := Form{item.windows[0].Dims(), item.windows[0].Total()}
 	for _, w := range s.query {
-		if first := item.windows[0]; first.Dims() != w.Dims() || s.unread.Profile.Kernel.CheckTotals(w.Total(), first.Total()) != nil {
+		if form.fits(s.unread.Profile, w.Packed) != nil {
 			return ErrRestore // which explains it
 		}
 	}

@@ -44,19 +44,19 @@ func (c *Collection) stage(w *worker, it Item) (staged, error) {
 	if err := c.profile.Check(it.Item); err != nil {
 		return staged{}, err
 	}
-	tags := tagsOf(it.Fields)
+	tags := FieldTags(it.Fields)
 	e := newEntry(it, tags)
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
 	for i, prepared := range w.Prepare(it.Item) {
 		e.windows[i] = window{prepared, it.Windows[i].End, e}
-		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(tags), Sketch: sketch(prepared.Packed)}
+		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(tags), Sketch: Sketch(prepared.Packed)}
 	}
 	return s, nil
 }
 
 // project gives the rows projections under the state's basis, if they lack them.
 func (s *staged) project(w *worker, now *state) {
-	if s.basis != now.basis && s.windows[0].Dims() == now.dims {
+	if s.basis != now.basis && s.windows[0].Dims() == now.Dims {
 		s.basis = now.basis
 		for i, row := range s.rows {
 			s.rows[i].Projection = w.on(now.basis).Project(row.Ref.Prepared)
@@ -163,7 +163,7 @@ func (c *Collection) check(next *state, x *write, outcome map[string]*staged) er
 			return about(s.id(), ErrExists)
 		}
 		for i := range s.windows {
-			if err := c.fits(&shape, s.windows[i].Packed); err != nil {
+			if err := shape.fits(c.profile, s.windows[i].Packed); err != nil {
 				return about(s.id(), err)
 			}
 		}

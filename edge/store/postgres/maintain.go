@@ -149,13 +149,13 @@ const (
 	mostCells      = 1024
 )
 
-// sample returns windows from all over the collection, and their mean length in words.
-func (m maintainer) sample(ctx context.Context, s state) (sample []sqfd.Prepared, words int, err error) {
+// sample returns windows from all over the collection.
+func (m maintainer) sample(ctx context.Context, s state) (sample []sqfd.Prepared, err error) {
 	err = m.store.transact(ctx, reading, func(tx pgx.Tx) error {
 		share := min(1, sampleWindows/float64(s.windows))
 		keys, err := list[key](ctx, tx, "SELECT key FROM semblance.bounds WHERE collection = $1 AND uuid_hash(key) <= $2::bigint ORDER BY uuid_hash(key)", m.number, int64(math.MinInt32+share*(1<<32)))
-		sample, words = nil, 0
-		for size := firstBatch; err == nil && len(keys) > 0 && 4*words < sampleBytes; {
+		sample = nil
+		for size, words := firstBatch, 0; err == nil && len(keys) > 0 && 4*words < sampleBytes; {
 			var windows []*window
 			size = min(size, len(keys))
 			windows, err = windowsByKey(ctx, tx, keys[:size])
@@ -168,19 +168,19 @@ func (m maintainer) sample(ctx context.Context, s state) (sample []sqfd.Prepared
 		}
 		return err
 	})
-	return sample, words / max(1, len(sample)), err
+	return sample, err
 }
 
 // train gives the collection a new basis, which every later write is under.
 func (m maintainer) train(ctx context.Context, s state) error {
-	sample, words, err := m.sample(ctx, s)
+	sample, err := m.sample(ctx, s)
 	if err != nil {
 		return err
 	} else if len(sample) == 0 {
 		return errStale
 	}
 	var centres []float32
-	trained, err := index.Train(m.profile.Kernel, sample, collection.BasisSize(s.windows, words))
+	trained, err := index.Train(m.profile.Kernel, sample, collection.BasisSize(s.windows, sample))
 	if err == nil {
 		var heads [][]float32
 		projector := trained.NewProjector()
@@ -195,17 +195,13 @@ func (m maintainer) train(ctx context.Context, s state) error {
 	} else if !errors.Is(err, index.ErrDegenerate) {
 		return err
 	}
-	trainedAt := collection.FirstTraining
-	for collection.TrainingDue(s.windows, trainedAt) {
-		trainedAt *= collection.RetrainingGrowth
-	}
 	return m.update(ctx, func(tx pgx.Tx, now state) (err error) {
 		if centres != nil {
 			now.basis = int64(trained.ID())
 			_, err = tx.Exec(ctx, "INSERT INTO semblance.bases VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", m.number, now.basis, trained.Bytes(), centres)
 		}
 		if err == nil {
-			_, err = tx.Exec(ctx, "UPDATE semblance.collections SET basis = $2, trained_at = $3 WHERE number = $1", m.number, now.basis, trainedAt)
+			_, err = tx.Exec(ctx, "UPDATE semblance.collections SET basis = $2, trained_at = $3 WHERE number = $1", m.number, now.basis, collection.TrainedAt(s.windows))
 		}
 		return err
 	})
