@@ -2,10 +2,8 @@ package archive
 
 import (
 	"context"
-	"slices"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/refine"
 )
@@ -30,7 +28,6 @@ func (a *Archive) sqfdBound(w refine.Window) bound {
 		return noBound
 	}
 	table := a.grid.gaps(projection)
-	var scratch index.Scratch
 	return bound{
 		gap: func(row int) (sum float32) {
 			flags, cells := a.row(row)
@@ -42,27 +39,12 @@ func (a *Archive) sqfdBound(w refine.Window) bound {
 			}
 			return sum
 		},
-		// The index knows the margins for rounding, so it is asked about the one row.
 		rulesOut: func(c candidate, limit float64) bool {
 			_, cells := a.row(c.row)
-			sink := &probe{limit: limit}
-			rows := []index.Row[*candidate]{{Projection: a.grid.nearest(cells, projection)}}
-			index.Index[*candidate]{}.Append(slices.Values(rows)).Search(query, 1, sink, &scratch)
-			return !sink.reached
+			return query.Excludes(a.grid.nearest(cells, projection), limit)
 		},
 	}
 }
-
-// probe is a sink that notes whether anything reaches it. It takes a pointer, as a collection's
-// does, so that the two share one copy of the index's code in a page's download.
-type probe struct {
-	limit   float64
-	reached bool
-}
-
-func (p *probe) Limit() float64     { return p.limit }
-func (p *probe) Admits(uint64) bool { return true }
-func (p *probe) Refine(*candidate)  { p.reached = true }
 
 func (a *Archive) emdBound(ctx context.Context, w refine.Window) (bound, error) {
 	query := collection.Sketch(w.Packed)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/internal/vec"
-	"github.com/semblance/semblance/core/signature"
 )
 
 const cellCount = 256
@@ -86,9 +85,7 @@ func (g grid) gaps(q index.Projection) [][cellCount]float32 {
 }
 
 // projects reports whether a basis that came from a file is for points with some dimensions,
-// and gives heads alone. Its stored form holds its landmarks as an item.
+// and gives heads alone.
 func projects(b *index.Basis, dims int) bool {
-	const landmarksAt, headWords = 28, 16
-	landmarks, _, err := signature.ReadItem(b.Bytes()[landmarksAt:])
-	return err == nil && landmarks.Windows[0].Signature.Dims() == dims && b.Words() == headWords
+	return b.Dims() == dims && b.Words() == index.HeadLength/2
 }
