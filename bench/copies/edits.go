@@ -34,7 +34,9 @@ var edits = []edit{
 	{"Tilt, in degrees", "-virtual-pixel black -distort SRT $", [...]string{"5", "-7", "12"}},
 	{"Centre crop", "-gravity Center -crop $x$+0+0 +repage", [...]string{"80%", "86%", "67%"}},
 	{"Corner crop", "-gravity NorthWest -crop $x$+0+0 +repage", [...]string{"60%", "72%", "53%"}},
-	{"Edge crop", "-gravity North -crop $x$+0+0 +repage", [...]string{"80%", "62%", "70%"}},
+	{"Edge crop", "-gravity North -crop $x$+0+0 +repage", [...]string{"88%", "62%", "72%"}},
+	{"Bottom cut off, to", "-gravity North -crop 100%x$+0+0 +repage", [...]string{"90%", "80%", "70%"}},
+	{"Side cut off, to", "-gravity East -crop $x100%+0+0 +repage", [...]string{"86%", "75%", "66%"}},
 	{"Bars", "-bordercolor $ -border 0x20%", [...]string{"black", "white", "grey"}},
 	{"Caption, in points", "-gravity South -fill white -stroke black -pointsize $ -annotate +0+12 SOME-LETTERS", [...]string{"40", "28", "52"}},
 }

@@ -28,7 +28,7 @@ type Unread struct {
 var ErrRestore = errors.New("the collection must be restored for this search")
 
 // unreadWindows is the length of a query at which bounding every row costs as much as restoring it.
-const unreadWindows = 64
+const unreadWindows = 100
 
 // Search gives the answer of [Collection.Search], or [ErrRestore].
 func (u Unread) Search(ctx context.Context, q Query) (Answer, error) {

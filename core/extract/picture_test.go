@@ -187,6 +187,7 @@ func TestEditedPicturesAreCopies(t *testing.T) {
 			"mirrored, trimmed": painted(240, 160, func(x, y int) color.NRGBA { return img.NRGBAAt(269-x, y+20) }),
 			"cropped":           img.SubImage(image.Rect(90, 60, 300, 200)).(*image.NRGBA),
 			"square":            img.SubImage(image.Rect(50, 0, 250, 200)).(*image.NRGBA),
+			"without its foot":  img.SubImage(image.Rect(0, 0, 300, 160)).(*image.NRGBA),
 			"small":             t.e.Shrink(img, 90),
 			"letterboxed":       barred,
 			"captioned":         captioned,

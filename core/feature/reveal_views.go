@@ -16,7 +16,7 @@ const (
 	// cellSpread is the deviation of a cell's footprint, as a share of the width that its view reads.
 	cellSpread = 0.114
 	// fixedEdits is how many of the first edits are crops that do not depend on a picture's shape.
-	fixedEdits = 42
+	fixedEdits = 62
 	// The dimensions of a view's sample.
 	viewLight, viewAcross, viewDown = 2, 6, 7
 )

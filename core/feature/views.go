@@ -38,8 +38,12 @@ func edits(shape float32) (cuts []cut) {
 	for _, size := range []float32{0.91, 0.83, 0.75, 0.68, 0.615, 0.56, 0.505} {
 		cuts = append(cuts, cropped(size, size, -1, -1), cropped(size, size, 1, -1), cropped(size, size, -1, 1), cropped(size, size, 1, 1))
 	}
-	for _, size := range []float32{0.8, 0.62} {
+	for _, size := range []float32{0.89, 0.8, 0.705, 0.62} {
 		cuts = append(cuts, cropped(size, size, 0, -1), cropped(size, size, 0, 1), cropped(size, size, -1, 0), cropped(size, size, 1, 0))
+	}
+	// One strip cut off, as to lose a caption or a bystander.
+	for _, size := range []float32{0.88, 0.78, 0.68} {
+		cuts = append(cuts, cropped(1, size, 0, -1), cropped(1, size, 0, 1), cropped(size, 1, -1, 0), cropped(size, 1, 1, 0))
 	}
 	for _, wanted := range []float32{1, 16.0 / 9, 4.0 / 5} {
 		if width, height := min(1, wanted/shape), min(1, shape/wanted); min(width, height) < 0.94 && min(width, height) > 0.4 {
