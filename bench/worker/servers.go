@@ -75,14 +75,15 @@ func (w *worker) gauge(name, collection string) int {
 const heapUsage = `
 const socket = new WebSocket(process.argv[1], { headers: { Origin: "http://localhost" } });
 const steps = ["Runtime.getHeapUsage", "HeapProfiler.takeHeapSnapshot", "Runtime.getHeapUsage"];
-const ask = (id) => (steps[id] ? socket.send(JSON.stringify({ id, method: steps[id] })) : process.exit());
-socket.onopen = () => ask(0);
+let asked = 0;
+const ask = () => (steps[asked] ? socket.send(JSON.stringify({ method: steps[asked], id: ++asked })) : process.exit());
+socket.onopen = ask;
 socket.onmessage = ({ data }) => {
   const { id, result } = JSON.parse(data);
   if (result?.usedSize) console.log(String(result.usedSize + result.embedderHeapUsedSize + result.backingStorageSize));
-  if (id !== undefined) ask(id + 1);
+  if (id === asked) ask();
 };
-setTimeout(() => process.exit(1), 60_000);`
+setTimeout(() => process.exit(1), 30_000);`
 
 // javaScript is the rest of the isolate's memory, with and without its garbage.
 func (w *worker) javaScript() (all, live int) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
@@ -118,6 +119,9 @@ func (m *meter) reserve(cost int) error {
 			return m.request.Context().Err()
 		}
 		m.deadline = time.AfterFunc(uploadTime, func() { _ = m.Close() })
+		if m.room.footprint() > tightBytes {
+			runtime.GC() // so that the body can lie where the last one did
+		}
 	}
 	if cost+m.room.footprint() > itemsAndRequest {
 		if path := m.request.URL.Path; path == "/internal" || strings.Contains(path, "/items") {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -27,6 +28,8 @@ const (
 	// These keep a value well under the limit of 2 MB.
 	rowsRead     = 400
 	bytesWritten = 128 << 10
+
+	pagesPerCollection = 75
 )
 
 // Crossing from Go to SQLite costs more than a row does, so rows go in runs: one blob, and a list in JSON.
@@ -131,7 +134,11 @@ func insertions(put iter.Seq[collection.Record], yield func(Statement) bool) boo
 func (r *records) all(yield func(collection.Record, error) bool) {
 	var record collection.Record
 	var page []byte
-	for next := uint64(0); ; {
+	for next, pages := uint64(0), 1; ; pages++ {
+		// Left to the end, the garbage would lie among the items, in a memory that never shrinks.
+		if pages%pagesPerCollection == 0 {
+			runtime.GC()
+		}
 		var err error
 		if page, err = r.storage.Blob(page[:0], Statement{selectRows, []any{next, rowsRead}}); err != nil || len(page) == 0 {
 			yield(record, err)

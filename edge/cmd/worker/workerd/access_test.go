@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/semblance/semblance/edge/cmd/worker/workerd"
@@ -60,11 +62,15 @@ var everyRoute = []string{
 func TestWithNoSecretEveryRequestIsRefusedAndNoObjectStarts(t *testing.T) {
 	t.Parallel()
 	w := startWithin(t, 0)
-	for _, route := range everyRoute {
+	// These share one Go instance outside any object.
+	var clients sync.WaitGroup
+	for _, route := range slices.Repeat(everyRoute, 3) {
 		for _, token := range []string{"", admin, "undefined"} {
-			w.as(token).Expect(route, `{"profile":"image"}`, 401)
+			clients.Go(func() { w.as(token).Expect(route, `{"profile":"image"}`, 401) })
 		}
 	}
+	clients.Wait()
+	w.as("").Expect("POST /v1/collections/c/items", strings.Repeat(" ", 4<<20), 401)
 	if n := w.databases(); n != 0 {
 		t.Errorf("%d objects have storage", n)
 	}

@@ -3,12 +3,16 @@
 package workerd_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
@@ -155,6 +159,30 @@ func TestABodyThatWouldExhaustTheMemoryIsRefused(t *testing.T) {
 	}
 	clients.Wait()
 	w.Expect("GET /v1/collections/c", "", 200, `"items":12`)
+}
+
+func TestAClientThatGoesAwayHoldsNothingUp(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	twin, m := contract.NewTwin(t, w, "c", points), contract.NewMaker(points, 1)
+	twin.Put(m.Recording("long", 9000))
+	abandon := func(request string, answer int) {
+		connection := must(net.Dial("tcp", strings.TrimPrefix(w.URL, "http://")))
+		defer connection.Close()
+		must(fmt.Fprintf(connection, request, "Host: localhost\r\nAuthorization: Bearer "+admin))
+		must(io.ReadFull(connection, make([]byte, answer)))
+	}
+	abandon("GET /v1/collections/c/export HTTP/1.1\r\n%s\r\n\r\n", 1000)
+	// What arrives is a whole item, but not the whole batch. It has the turn of large bodies.
+	abandon("POST /v1/collections/c/items HTTP/1.1\r\n%s\r\nContent-Length: 9000000\r\n\r\n"+`{"id":"half","points":[[1,2,3]],"weights":[1]}`+strings.Repeat(" ", 4<<20), 0)
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second) // sooner than an upload's time runs out
+	defer cancel()
+	again := m.Recording("long", 9000)
+	if err := twin.Tested.Apply(ctx, collection.Batch{Put: []collection.Item{again}}); err != nil {
+		t.Fatal(err)
+	}
+	twin.Put(again)
+	twin.Export()
 }
 
 func TestAnInstanceThatRunsOutOfMemoryIsReplaced(t *testing.T) {
