@@ -4,7 +4,7 @@
 WORKER := edge/cmd/worker
 WORKER_MODULES := $(WORKER)/node_modules/.package-lock.json
 WORKER_SOURCES := go.mod go.sum edge/api/openapi.json \
-	$(shell find core edge/adapter edge/api edge/store edge/wire $(WORKER) -name node_modules -prune -o -name '*.go' ! -name '*_test.go' -print)
+	$(shell find core edge/adapter edge/api edge/store edge/wire wasm/shrink $(WORKER) -name node_modules -prune -o -name '*.go' ! -name '*_test.go' -print)
 # Wrangler needs Node 22. An older machine gets one of its own.
 WORKER_NODE := $(shell node -e 'process.exit(+(parseInt(process.versions.node) < 22))' 2>/dev/null || echo .cache/node/bin/node)
 WITH_NODE := $(if $(WORKER_NODE),PATH="$(abspath $(dir $(WORKER_NODE))):$$PATH")
@@ -47,7 +47,9 @@ bin/wrangler: $(WORKER_MODULES) edge.mk | $(WORKER_NODE)
 	chmod +x $@
 
 $(WORKER)/dist/worker.wasm: $(WORKER_SOURCES) | need-go
-	$(WASM) go build -trimpath -buildvcs=false -ldflags='-s -w' -o $@ ./$(WORKER)
+	@mkdir -p $(@D)
+	$(WASM) go build -trimpath -buildvcs=false -ldflags='-s -w' -o .cache/worker.wasm ./$(WORKER)
+	go run ./wasm/shrink .cache/worker.wasm $@
 
 # wasm_exec.js writes to globalThis and sets timers. Each instance gets its own of both.
 $(WORKER)/dist/runtime.js: go.mod edge.mk | need-go

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"net"
@@ -12,9 +11,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/serve"
 	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/cmd/worker/workerd"
 )
@@ -29,11 +28,8 @@ func connect(url string) *client.Client {
 }
 
 func startNative(folder string) (c *client.Client, stop func()) {
-	cmd := exec.Command(*binary, "serve", "--listen=127.0.0.1:0", "--log-level=error", "--data="+filepath.Join(folder, "native"))
-	messages := must.Get(cmd.StderrPipe())
-	must.Do(cmd.Start())
-	line := strings.Fields(must.Get(bufio.NewReader(messages).ReadString('\n')))
-	return connect(line[len(line)-1]), func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
+	server := must.Get(serve.Start(*binary, "--log-level=error", "--data="+filepath.Join(folder, "native")))
+	return connect(server.URL), server.Stop
 }
 
 type worker struct {
