@@ -20,19 +20,26 @@ type place struct {
 // neighbours with a box around each.
 func Build[T any](x Index[T], keep func(T) bool) Index[T] {
 	order, projected := x.order(keep, x.Len())
-	built := Index[T]{}.Append(func(yield func(Row[T]) bool) {
-		var memory Row[T]
-		for _, row := range order {
+	var built Index[T]
+	var memory Row[T]
+	// A search then finds a row from its number alone, and reads most heads in order.
+	if boxed := projected / vec.Block; boxed > 0 {
+		heads, stages := headWords*vec.Block, (len(x.row(int(order[0]), &memory).Projection)-headWords)*vec.Block
+		built.heads, built.stages = make([]int32, boxed*heads), make([]int32, boxed*stages)
+		for at := range boxed {
+			b := &block[T]{heads: built.heads[at*heads:][:heads], stages: built.stages[at*stages:][:stages]}
+			for _, row := range order[at*vec.Block:][:vec.Block] {
+				b.add(x.row(int(row), &memory))
+			}
+			built.full = append(built.full, b)
+		}
+	}
+	built = built.Append(func(yield func(Row[T]) bool) {
+		for _, row := range order[built.Len():] {
 			yield(x.row(int(row), &memory))
 		}
 	})
 	built.box(projected)
-	// A search reads most heads in order, which is quicker when they adjoin in memory.
-	built.heads = make([]int32, 0, built.boxed*headWords*vec.Block)
-	for _, b := range built.full[:built.boxed] {
-		built.heads = append(built.heads, b.heads...)
-		b.heads = built.heads[len(built.heads)-len(b.heads):]
-	}
 	return built
 }
 

@@ -37,8 +37,8 @@ type Index[T any] struct {
 	// boxes bounds the heads of the first boxed blocks, vec.Block boxes to a run.
 	boxes []int32
 	boxed int
-	// heads, if not nil, is the memory of those blocks' heads.
-	heads []int32
+	// heads and stages, if not nil, are the memory of those blocks' own.
+	heads, stages []int32
 }
 
 // block holds up to vec.Block rows. The first stage of every search reads all of them

@@ -16,7 +16,7 @@ type Sink[T any] interface {
 	// Limit is the distance beyond which nothing is wanted. It never rises, and is
 	// negative once the search should stop.
 	Limit() float64
-	// Admits reports whether a row with these bits can be wanted.
+	// Admits reports whether a row with these bits can be wanted. If it admits no bits, it admits any.
 	Admits(bits uint64) bool
 	// Refine computes a row's distance.
 	Refine(ref T)
@@ -42,6 +42,7 @@ type Scratch struct {
 	bounds               [vec.Block]float32
 	gaps                 []float32 // from the query to each block; infinite once it is read
 	near, fresh, pending []candidate
+	admitsAll            bool
 	warmth               int32 // keeps the compiler from dropping reads ahead
 }
 
@@ -122,7 +123,7 @@ const growth = 8
 // all within a limit that will not fall.
 func (x Index[T]) Search(q *Query, want int, sink Sink[T], scratch *Scratch) {
 	s := search[T]{x, scratch, sink, new([warmed]T), q.threshold}
-	s.gaps, s.pending = vec.Resize(s.gaps, x.blocks()+vec.Block), s.pending[:0]
+	s.gaps, s.pending, s.admitsAll = vec.Resize(s.gaps, x.blocks()+vec.Block), s.pending[:0], sink.Admits(0)
 	for at := 0; at < x.boxed; at += vec.Block {
 		vec.BoxDistances((*[vec.Block]float32)(s.gaps[at:]), x.boxes[at*headCoordinates:], q.box[:])
 	}
@@ -185,7 +186,11 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 	if at < s.boxed && s.heads != nil {
 		// Most blocks end here, with no need to read anything else of theirs.
 		if vec.BlockDistances(&s.bounds, s.heads[at*headWords*vec.Block:], q.upper[:headWords], q.lower, reach) {
-			s.fresh = s.admit(s.fresh, at, 0, reach)
+			for rows := vec.AtMost(&s.bounds, reach); rows != 0; rows &= rows - 1 {
+				if i := bits.TrailingZeros64(rows); s.admitsAll || s.sink.Admits(s.full[at].bits[i]) {
+					s.fresh = append(s.fresh, candidate{s.bounds[i], int32(at*vec.Block + i)})
+				}
+			}
 		}
 		return
 	}
@@ -199,23 +204,26 @@ func (s search[T]) readHeads(q *Query, at int, reach float32) {
 // readStages lengthens the fresh rows' bounds, and makes pending what is left. It goes
 // a stage at a time, and touches all its rows first, so that the reads from memory overlap.
 func (s search[T]) readStages(q *Query) {
-	reach := s.reach()
+	reach, x, size := s.reach(), &s.Index, (len(q.upper)-headWords)*vec.Block
 	for stage, end := 0, headWords; end < len(q.upper); stage, end = stage+1, end+stageWords {
 		kept := 0
+		var warmth int32
 		for _, c := range s.fresh {
-			if b, i := s.block(int(c.at)/vec.Block), int(c.at%vec.Block); b.stages != nil {
-				words := b.stage(stage, i)
-				s.warmth += words[0] + words[stageWords-1]
+			if _, stages := x.projectionsOf(c.at, size); stages != nil {
+				words := stages[(stage*vec.Block+int(c.at%vec.Block))*stageWords:][:stageWords]
+				warmth += words[0] + words[stageWords-1]
 			}
 		}
+		s.warmth += warmth
 		for _, c := range s.fresh {
-			if b, i := s.block(int(c.at)/vec.Block), int(c.at%vec.Block); b.unprojected>>i&1 == 0 {
-				last := b.heads[(headWords-1)*vec.Block+i]
+			if heads, stages := x.projectionsOf(c.at, size); stages != nil {
+				i := int(c.at % vec.Block)
+				at, last := (stage*vec.Block+i)*stageWords, heads[(headWords-1)*vec.Block+i]
 				if stage > 0 {
-					last = b.stage(stage-1, i)[stageWords-1]
+					last = stages[at-(vec.Block-1)*stageWords-1]
 				}
 				// This stage holds what the last residual stood for.
-				c.bound += q.stageDistance(end, b.stage(stage, i)) - q.residualGap(end, last)
+				c.bound += q.stageDistance(end, stages[at:][:stageWords]) - q.residualGap(end, last)
 			}
 			if s.fresh[kept] = c; c.bound <= reach {
 				kept++
@@ -224,6 +232,17 @@ func (s search[T]) readStages(q *Query) {
 		s.fresh = s.fresh[:kept]
 	}
 	s.pending, s.fresh = append(s.pending, s.fresh...), s.fresh[:0]
+}
+
+// projectionsOf returns the heads and stages, of some size, of a row's block, or nil if the row has none.
+func (x *Index[T]) projectionsOf(row int32, size int) (heads, stages []int32) {
+	at := int(row / vec.Block)
+	if at < x.boxed && x.heads != nil {
+		return x.heads[at*headWords*vec.Block:], x.stages[at*size:]
+	} else if b := x.block(at); b.unprojected>>(row%vec.Block)&1 == 0 {
+		return b.heads, b.stages
+	}
+	return nil, nil
 }
 
 // SearchEMD offers the sink every row whose EMD from the sketched query can be within
