@@ -22,7 +22,9 @@ func BlockDistances(dst *[Block]float32, block []int32, upper, lower []float32, 
 
 // RowDistance is the squared distance from q to one row, a multiple of Pad words.
 func RowDistance(row []int32, upper, lower []float32) float32 {
-	return rowDistance(row, upper[:len(row)], lower[:len(row)])
+	sum := rowDistance(row, upper[:len(row)], lower[:len(row)])
+	leave()
+	return sum
 }
 
 // ByteDistance is Σ (steps·(bytes − q))² for one row, a multiple of Pad words. Byte k of

@@ -12,7 +12,9 @@ func (w *Wide) Product(a, b *Points, g Ground, s Similarity, c float64) (sum flo
 			w.point[d] = float64(a.Coords[d*a.Stride+i])
 		}
 		wideDistances(w.deltas, w.coords, w.point[:b.Dims], g)
-		sum += float64(weight) * wideSum(w.deltas, w.weights, s, c)
+		row := wideSum(w.deltas, w.weights, s, c)
+		leave()
+		sum += float64(weight) * row
 	}
 	return sum
 }

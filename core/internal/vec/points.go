@@ -51,6 +51,7 @@ func (p *Points) MarkGrid() {
 		p.norms = Resize(p.norms, p.Stride)
 		columnNorms(p.norms, p.Coords, p.Dims)
 		leave()
+		leave()
 	}
 }
 
@@ -120,11 +121,13 @@ func Distances(dst []float32, a *Points, first, rows int, b *Points, g Ground) {
 	if g == L2 {
 		Map(Sqrt, dst, dst, dst)
 	}
+	leave()
 }
 
 // Products is Distances with the dot product of the points, for all of a.
 func Products(dst []float32, a, b *Points) {
 	tileProducts(tiles(dst, a, 0, a.N, b), a, 0, b, false)
+	leave()
 }
 
 func tiles(dst []float32, a *Points, first, rows int, b *Points) []float32 {
@@ -179,6 +182,7 @@ func (f *Field) At(a, b *Points, g Ground, s Similarity, c float32) []float32 {
 		Distances(f.tile, a, first, len(weights), b, g)
 		accumulate(f.values, f.tile, weights, s, c)
 	}
+	leave()
 	return f.values
 }
 
@@ -186,4 +190,5 @@ func (f *Field) At(a, b *Points, g Ground, s Similarity, c float32) []float32 {
 func Weigh(dst, distances []float32, weight float32, s Similarity, c float32) {
 	clear(dst)
 	accumulate(dst, distances, []float32{weight}, s, c)
+	leave()
 }

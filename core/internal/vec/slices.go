@@ -56,7 +56,11 @@ func Round(dst, a []float32, low, high float32) {
 }
 
 // Dot is the dot product of slices whose length is a multiple of Pad.
-func Dot(a, b []float32) float32 { return dot(a, b[:len(a)]) }
+func Dot(a, b []float32) float32 {
+	sum := dot(a, b[:len(a)])
+	leave()
+	return sum
+}
 
 // KeepNearest lowers each best[j] to distances[j] where that is less, and there
 // sets labels[j] to label. The length is a multiple of Pad.

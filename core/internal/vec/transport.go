@@ -5,11 +5,16 @@ package vec
 // the bits of mask replaced by its place in costs, so mask is at least len(costs)−1.
 // len(columns) is a multiple of Pad.
 func Cheapest(costs, rows, columns []int32, mask int32) int32 {
-	return cheapest(costs[:len(rows)*len(columns)], rows, columns, mask)
+	key := cheapest(costs[:len(rows)*len(columns)], rows, columns, mask)
+	leave()
+	return key
 }
 
 // Quantize sets dst[i] to a[i]·scale, rounded down. The length is a multiple of Pad.
-func Quantize(dst []int32, a []float32, scale float32) { quantize(dst, a[:len(dst)], scale) }
+func Quantize(dst []int32, a []float32, scale float32) {
+	quantize(dst, a[:len(dst)], scale)
+	leave()
+}
 
 // Largest is the maximum of a multiple of Pad numbers that are not negative.
 func Largest(a []float32) float32 { return largest(a) }
@@ -19,6 +24,7 @@ func Largest(a []float32) float32 { return largest(a) }
 // minimum of cost − rows[i] in column j, without the price.
 func ReduceRows(rows, columns, costs, prices []float32) {
 	reduceRows(rows, columns, costs[:len(rows)*len(columns)], prices[:len(columns)])
+	leave()
 }
 
 // Shift adds to each value that is at least From.
