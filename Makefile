@@ -15,7 +15,7 @@ LINT := .cache/bin/golangci-lint
 PEERS := .cache/peers/bin/python
 WASM := GOOS=js GOARCH=wasm
 
-.PHONY: build run install test test-go lint lint-go bench bench-features bench-load clean need-go need-test-programs
+.PHONY: build run install test test-go lint lint-go bench bench-features bench-load bench-static clean need-go need-test-programs
 
 build: web | need-go
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
@@ -56,6 +56,9 @@ bench: build $(PEERS)
 bench-features: build worker
 	@scripts/need ffmpeg
 	$(WITH_NODE) go run ./bench/features --photos="$${PHOTOS:?}" --music="$${MUSIC:?}" $(FLAGS)
+
+bench-static: | need-go
+	SEMBLANCE_ITEMS="$$(realpath "$${SIGNATURES:?}")" go test ./core/archive -run '^$$' -bench FirstResult -benchtime 100x
 
 bench-load: | need-go
 	go run ./bench/load $(if $(DURATION),-duration $(DURATION)) "$${PHOTOS:?}"
