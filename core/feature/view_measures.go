@@ -54,8 +54,9 @@ func (e *Pictures) view(c canvas, at cut) (samples *Samples, telling bool) {
 		samples = gather(&e.samples, append(planes, blankPlanes(level.affine(2, -1), a, b, bend)...))
 		vec.Affine(samples.Weights, bend.v, 1, detailBend/16)
 	} else {
-		// Different things on a plain background have much the same outline, so they must agree more closely.
-		strictness := 1 + float32(1.4*max(0, backgroundShare(light)-0.15, 4*(smooth-0.45)))
+		// Different things on a plain background have much the same outline, so they must agree more
+		// closely. So must bands, such as of sky and sea, which some crop would bring into line.
+		strictness := 1 + float32(1.4*max(0, backgroundShare(light)-0.15, 4*(smooth-0.45), 5*(bandedShare(level)-0.85)))
 		for _, p := range append([]plane{level.standard(0.02, 22), a.standard(0.05, 18), b.standard(0.05, 18)}, edgePlanes(light)...) {
 			planes = append(planes, p.times(strictness))
 		}
@@ -73,6 +74,22 @@ func backgroundShare(light plane) float32 {
 	low, high := slices.Min(light.v), slices.Max(light.v)
 	near := (high - low) / 16
 	return max(light.share(low, low+near), light.share(high-near, high))
+}
+
+// bandedShare is how much of the cells' variance lies between their rows, or between their columns.
+func bandedShare(cells plane) float32 {
+	cells = cells.plus(-cells.average())
+	var rows, columns [viewSide]float32
+	for y := range viewSide {
+		for x, value := range cells.row(y)[:viewSide] {
+			rows[y], columns[x] = rows[y]+value, columns[x]+value
+		}
+	}
+	var down, across float32
+	for i := range viewSide {
+		down, across = down+float32(rows[i]*rows[i]), across+float32(columns[i]*columns[i])
+	}
+	return max(down, across) / (viewSide * viewSide * viewSide) / (cells.mul(cells).average() + 1e-6)
 }
 
 // share is the part of the values that lies from low to high.
