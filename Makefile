@@ -14,6 +14,8 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 LINT := .cache/bin/golangci-lint
 PEERS := .cache/peers/bin/python
 WASM := GOOS=js GOARCH=wasm
+# The packages that are pure Go, and run in a page as they do natively.
+PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/))
 
 .PHONY: build run install test test-go lint lint-go bench bench-features bench-load bench-static clean need-go need-test-programs
 
@@ -36,14 +38,14 @@ test: test-go test-web
 test-go: | need-go need-test-programs
 	go test ./...
 	GOEXPERIMENT= go test ./...
-	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./core/...
+	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test $(PORTABLE)
 
 lint: lint-go lint-web
 
 lint-go: $(LINT)
 	$(LINT) run ./...
-	GOEXPERIMENT= $(LINT) run ./core/internal/...
-	$(WASM) $(LINT) run ./core/... ./webgpu/... ./wasm/...
+	GOEXPERIMENT= $(LINT) run ./internal/vec/...
+	$(WASM) $(LINT) run $(PORTABLE) ./internal/bridge ./webgpu/... ./wasm/...
 
 $(LINT): | need-go
 	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -19,7 +19,7 @@ test-release: | need-go
 # On arm64 the compiler fuses multiplies with adds, so the plain twins must give the profiles' output too.
 test-neon: | need-go
 	@scripts/need qemu-aarch64
-	SEMBLANCE_VECTOR_BITS=128 GOARCH=arm64 go test -timeout 30m -exec 'qemu-aarch64 -cpu cortex-a72' ./core/... ./edge/internal/golden
+	SEMBLANCE_VECTOR_BITS=128 GOARCH=arm64 go test -timeout 30m -exec 'qemu-aarch64 -cpu cortex-a72' $(PORTABLE) ./edge/internal/golden
 	GOEXPERIMENT= GOARCH=arm64 go test -exec qemu-aarch64 -run NeverChange ./core/extract
 
 # Each of qemu's models has the width of its vectors: AVX2; AVX alone; SSE2 alone.
@@ -27,5 +27,5 @@ test-old-cpus: | need-go
 	@scripts/need qemu-x86_64
 	for cpu in Haswell:256 IvyBridge:0 qemu64:0; do \
 		SEMBLANCE_VECTOR_BITS=$${cpu#*:} GOARCH=amd64 go test -exec "qemu-x86_64 -cpu $${cpu%:*},check=off" \
-			-run 'AsWide|NeverChange|OldStores' ./core/internal/vec ./core/extract ./edge/internal/golden || exit; \
+			-run 'AsWide|NeverChange|OldStores' ./internal/vec ./core/extract ./edge/internal/golden || exit; \
 	done

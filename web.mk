@@ -2,7 +2,7 @@
 .PHONY: web lint-web test-web test-firefox package bench-web bench-gpu
 
 NODE_MODULES := node_modules/.package-lock.json
-WASM_SOURCES := go.mod go.sum $(shell find core webgpu wasm -name node_modules -prune -o \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
+WASM_SOURCES := go.mod go.sum $(shell find core internal webgpu wasm -name node_modules -prune -o \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
 BROWSER_PACKAGE := wasm/dist/semblance.wasm wasm/dist/extras.wasm wasm/dist/semblance.js
 TARBALL := dist/semblance-$(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/package.json).tgz
 
@@ -16,7 +16,7 @@ lint-web: $(NODE_MODULES) $(LINT)
 	npx tsc
 
 test-web: build package | need-test-programs
-	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./webgpu ./wasm/bridge
+	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./webgpu ./internal/bridge
 	npx playwright test --config playwright --grep-invert 'Firefox|workerd'
 
 test-firefox: wasm/dist/semblance.wasm wasm/dist/semblance.js

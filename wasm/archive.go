@@ -8,7 +8,7 @@ import (
 
 	"github.com/semblance/semblance/core/archive"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 // archives holds the open files. The package runs one operation on each at a time.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"syscall/js"
 
-	"github.com/semblance/semblance/core/draw"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/draw"
 )
 
 func init() {

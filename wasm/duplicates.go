@@ -8,7 +8,7 @@ import (
 
 	"github.com/semblance/semblance/core/dupes"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 func init() { operations["duplicates"] = duplicates }

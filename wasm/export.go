@@ -8,7 +8,7 @@ import (
 
 	"github.com/semblance/semblance/core/archive"
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 func init() { operations["export"] = export }

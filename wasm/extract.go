@@ -10,7 +10,7 @@ import (
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 func init() {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 // library is an open collection. The package runs one operation on it at a time.

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"syscall/js"
 
-	"github.com/semblance/semblance/core/draw"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
+	"github.com/semblance/semblance/internal/draw"
 )
 
 func init() {

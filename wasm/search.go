@@ -12,7 +12,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/wasm/bridge"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 // readRadius returns nil where the request has none.

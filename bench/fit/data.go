@@ -6,12 +6,12 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/extract"
-	"github.com/semblance/semblance/core/feature"
-	"github.com/semblance/semblance/core/fit"
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/feature"
+	"github.com/semblance/semblance/internal/fit"
+	"github.com/semblance/semblance/internal/quality"
 )
 
 // labelled is a folder of group folders.

@@ -17,9 +17,9 @@ import (
 	"github.com/semblance/semblance/bench/internal/fitted"
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
-	"github.com/semblance/semblance/core/feature"
-	"github.com/semblance/semblance/core/fit"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/internal/feature"
+	"github.com/semblance/semblance/internal/fit"
 )
 
 type options struct {
@@ -74,7 +74,7 @@ func (o *options) fit(fold int) (m *feature.Map, p profile.Profile, all []labell
 }
 
 type writeCommand struct {
-	Out string `default:"core/feature/fitted_image1.go"`
+	Out string `default:"internal/feature/fitted_image1.go"`
 }
 
 func (c writeCommand) Run(o *options) error {

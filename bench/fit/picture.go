@@ -10,8 +10,8 @@ import (
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/semblance/semblance/bench/internal/must"
-	"github.com/semblance/semblance/core/feature"
-	"github.com/semblance/semblance/core/fit"
+	"github.com/semblance/semblance/internal/feature"
+	"github.com/semblance/semblance/internal/fit"
 )
 
 var pictures feature.Pictures

@@ -15,8 +15,8 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/postgres"
-	"github.com/semblance/semblance/edge/store/postgres/pgtest"
 	"github.com/semblance/semblance/edge/wire"
+	"github.com/semblance/semblance/internal/pgtest"
 )
 
 const (

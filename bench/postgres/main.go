@@ -21,7 +21,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store/postgres"
-	"github.com/semblance/semblance/edge/store/postgres/pgtest"
+	"github.com/semblance/semblance/internal/pgtest"
 )
 
 type bench struct {

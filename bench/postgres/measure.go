@@ -13,7 +13,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/postgres"
-	"github.com/semblance/semblance/edge/store/postgres/pgtest"
+	"github.com/semblance/semblance/internal/pgtest"
 )
 
 const warmUps = 5

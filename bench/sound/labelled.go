@@ -10,8 +10,8 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
-	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/internal/quality"
 )
 
 // clip is a short sound under each profile.

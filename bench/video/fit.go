@@ -11,12 +11,12 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/fitted"
 	"github.com/semblance/semblance/bench/internal/must"
-	"github.com/semblance/semblance/core/fit"
+	"github.com/semblance/semblance/internal/fit"
 )
 
 type fitCommand struct {
 	Sets []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos. Every other folder is used."`
-	Out  string   `default:"core/feature/fitted_video1.go"`
+	Out  string   `default:"internal/feature/fitted_video1.go"`
 }
 
 const (

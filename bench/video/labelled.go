@@ -10,8 +10,8 @@ import (
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/quality"
 )
 
 // halfOf lists the folders in odd or in even places of a labelled set, as the seed is.

@@ -13,9 +13,9 @@ import (
 	"iter"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // Range is some bytes of a file.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/internal/sigtest"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 var points = profile.Default(profile.Custom)

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // bound tells how near each row can be to one window of a query.

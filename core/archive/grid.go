@@ -3,8 +3,8 @@ package archive
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/index"
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/index"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 const cellCount = 256

@@ -10,11 +10,11 @@ import (
 	"math"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/index"
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/index"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Below leastProjected windows a basis would be larger than the signatures that it saves.

@@ -15,10 +15,10 @@ import (
 	"sync/atomic"
 
 	"github.com/semblance/semblance/core/emd"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // ErrNotFound is wrapped by the error for an ID that no item has.

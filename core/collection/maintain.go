@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/index"
 )
 
 const (

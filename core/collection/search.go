@@ -5,9 +5,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // DefaultN is how many results a search with neither N nor Radius returns.

@@ -9,11 +9,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // Store keeps a collection's bytes. Calls of Commit never overlap.

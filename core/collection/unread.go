@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // Unread is a collection as it lies in its store. One search of it reads the projections and

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // ErrExists is wrapped by the error for an ID that is taken, in a batch that may not replace.

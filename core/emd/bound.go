@@ -3,8 +3,8 @@ package emd
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // duals is a feasible solution of the dual problem: a value for each row and a

@@ -10,8 +10,8 @@ package emd
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Distance is the EMD between a and b.

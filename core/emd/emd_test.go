@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/emd"
-	"github.com/semblance/semblance/core/internal/sigtest"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 func ground(g signature.Ground, x, y []float32) (sum float64) {

@@ -3,7 +3,7 @@ package emd
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // pivot sends as much as it can along the arc from row i to column j, and swaps

@@ -1,7 +1,7 @@
 package emd
 
 import (
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // extended is a potential held as the sum of two float64s, so that small costs

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // simplex solves a balanced transportation problem on whole numbers. Nodes below n

@@ -3,8 +3,8 @@ package emd
 import (
 	"math/bits"
 
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Sketch summarizes a signature on the grid, with a word for each dimension: the

@@ -8,11 +8,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/semblance/semblance/core/cluster"
-	"github.com/semblance/semblance/core/feature"
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/cluster"
+	"github.com/semblance/semblance/internal/feature"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Extractor makes signatures, reusing its memory. Its zero value is ready. It is not

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/extract"
-	"github.com/semblance/semblance/core/internal/sigtest"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 // frozen pins each profile that was ever built in. A server has no originals, so a change here

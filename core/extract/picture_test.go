@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/extract"
-	"github.com/semblance/semblance/core/internal/sigtest"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 var pictureProfiles = []string{"image", "image-classic", "image-copy", "image-private"}

@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/core/spectral"
+	"github.com/semblance/semblance/internal/spectral"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // The limits of a sound.

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/semblance/semblance/core/draw"
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/draw"
 )
 
 var (

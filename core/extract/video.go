@@ -4,9 +4,9 @@ import (
 	"image"
 	"math"
 
-	"github.com/semblance/semblance/core/feature"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/feature"
 )
 
 // What a host should give a [Video].

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"testing"
 
-	drawing "github.com/semblance/semblance/core/draw"
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	drawing "github.com/semblance/semblance/internal/draw"
 )
 
 // footage gives the frame that shows at a time.

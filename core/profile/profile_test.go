@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/semblance/semblance/core/internal/sigtest"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 func TestDefiningABuiltInProfileChangesNothing(t *testing.T) {

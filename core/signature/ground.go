@@ -3,7 +3,7 @@ package signature
 import (
 	"slices"
 
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Ground names a distance between two points.

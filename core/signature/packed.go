@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Packed is a valid signature, stored by dimension. It never changes.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/semblance/semblance/core/internal/sigtest"
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/sigtest"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 func TestBadSignaturesAreRefusedByField(t *testing.T) {

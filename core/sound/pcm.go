@@ -6,7 +6,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 var le = binary.LittleEndian

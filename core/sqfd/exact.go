@@ -3,7 +3,7 @@ package sqfd
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // product is ⟨a,b⟩ in float64.

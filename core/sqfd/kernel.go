@@ -3,8 +3,8 @@ package sqfd
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Kind names the function that turns a ground distance δ into a similarity.

@@ -13,8 +13,8 @@ package sqfd
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/internal/vec"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 // Distance is the SQFD between a and b, in float64. It is never NaN, and is exactly

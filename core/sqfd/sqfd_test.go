@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/emd"
-	"github.com/semblance/semblance/core/internal/sigtest"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 func distance(t *testing.T, a, b signature.Signature, k sqfd.Kernel) float64 {

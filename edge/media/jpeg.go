@@ -7,7 +7,7 @@ import (
 
 	"github.com/kovidgoyal/imaging/jpeg"
 
-	"github.com/semblance/semblance/edge/media/jpegscan"
+	"github.com/semblance/semblance/edge/media/internal/jpegscan"
 )
 
 // enoughPixels is four for each that the features are computed from.

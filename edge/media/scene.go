@@ -10,7 +10,7 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/semblance/semblance/core/draw"
+	"github.com/semblance/semblance/internal/draw"
 )
 
 // Paint returns a scene as pixels.

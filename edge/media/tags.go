@@ -10,7 +10,7 @@ import (
 
 	"github.com/kovidgoyal/imaging/prism/meta"
 
-	"github.com/semblance/semblance/edge/media/jpegscan"
+	"github.com/semblance/semblance/edge/media/internal/jpegscan"
 )
 
 // These readers find two tags, orientation and colour profile, as slices of the file.

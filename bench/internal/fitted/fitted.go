@@ -1,4 +1,4 @@
-// Package fitted writes a fitted map as Go source for core/feature.
+// Package fitted writes a fitted map as Go source for internal/feature.
 package fitted
 
 import (
@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/semblance/semblance/core/feature"
+	"github.com/semblance/semblance/internal/feature"
 )
 
 // Write saves m as the variable name, to so many significant digits.

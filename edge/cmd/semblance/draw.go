@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/semblance/semblance/core/draw"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/internal/draw"
 )
 
 type drawCommand struct {

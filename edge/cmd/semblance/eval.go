@@ -11,11 +11,11 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/quality"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/wire"
 	"github.com/semblance/semblance/internal/cores"
+	"github.com/semblance/semblance/internal/quality"
 )
 
 type evalCommand struct {

@@ -10,7 +10,7 @@ import (
 
 	scale "golang.org/x/image/draw"
 
-	"github.com/semblance/semblance/core/draw"
+	"github.com/semblance/semblance/internal/draw"
 )
 
 type revealCommand struct {

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // probe is the query under one basis.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/emd"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // meanScale is the steps of a mean in one of the grid. A 16-bit float holds them all.

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/semblance/semblance/edge/store/postgres/pgtest"
+	"github.com/semblance/semblance/internal/pgtest"
 )
 
 // instances are shared by the tests that stop none. Each test has databases of its own there.

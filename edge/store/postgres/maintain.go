@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // All that is left to do follows from a state, so any server can go on where another was killed.

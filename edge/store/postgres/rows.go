@@ -11,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // key names a window: a hash of its collection and ID, then its number. That of window 0 names the item.

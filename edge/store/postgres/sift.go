@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/semblance/semblance/core/index"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // sieve tries the bounds of one stored window against all the windows of a query.

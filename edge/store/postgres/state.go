@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/index"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/edge/store"
+	"github.com/semblance/semblance/internal/index"
 )
 
 // Collection is a [store.Collection] in the database.

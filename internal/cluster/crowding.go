@@ -1,0 +1,22 @@
+package cluster
+
+import "github.com/semblance/semblance/internal/vec"
+
+// Crowding returns, for each centre, the sum of the weights of all the centres, each
+// faded by its distance as a Gaussian of width sigma would fade it. (1+x/8)⁻⁸ stands in for
+// exp(−x), so that on the grid the result is the same on every machine.
+func (m *KMeans) Crowding(weights []float64, sigma float64) []float64 {
+	c := m.centres
+	m.tile = vec.Resize(m.tile, c.Stride*c.Stride)
+	vec.Distances(m.tile, c, 0, c.N, c, vec.L2Squared)
+	crowding, rate := make([]float64, c.N), 1/(16*sigma*sigma)
+	for i := range crowding {
+		for j, squared := range m.tile[i*c.Stride:][:c.N] {
+			x := 1 + float64(float64(squared)*rate)
+			x *= x
+			x *= x
+			crowding[i] += weights[j] / (x * x)
+		}
+	}
+	return crowding
+}

@@ -1,0 +1,89 @@
+package draw_test
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"testing"
+
+	"github.com/semblance/semblance/core/extract"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/draw"
+	"github.com/semblance/semblance/internal/sigtest"
+)
+
+func TestRevealRebuildsALayoutUnlessTheProfileIsPrivate(t *testing.T) {
+	img, r := image.NewNRGBA(image.Rect(0, 0, 160, 120)), sigtest.Rand(1)
+	for i := range 160 * 120 {
+		grain := uint8(r.IntN(40))
+		img.SetNRGBA(i%160, i/160, []color.NRGBA{{50 + grain, 100 + grain, 200 + grain, 255}, {170 + grain, 60 + grain, 30 + grain, 255}}[i/160/60])
+	}
+	for _, name := range []string{"image", "image-classic", "image-copy", "image-private"} {
+		p, _ := profile.Named(name)
+		it, _ := new(extract.Extractor).Picture(img, p)
+		got, _, err := draw.Reveal(p, it)
+		if err != nil {
+			t.Fatal(err)
+		}
+		size := got.Rect.Size()
+		first, second := got.NRGBAAt(size.X/2, size.Y/4), got.NRGBAAt(size.X/2, size.Y*3/4)
+		if name == "image-private" {
+			first, second = got.NRGBAAt(0, 0), got.NRGBAAt(size.X-1, 0) // the blue is the lighter
+		}
+		if first.B <= first.R || second.B >= second.R || size.Y == 1 != (name == "image-private") {
+			t.Errorf("%s: %v and %v in %v", name, first, second, size)
+		}
+	}
+}
+
+func TestRevealTakesAnyValidItemOfEveryProfile(t *testing.T) {
+	r := sigtest.Rand(2)
+	for _, name := range profile.Names() {
+		p, _ := profile.Named(name)
+		for _, windows := range []int{1, 6, 7, 30, 70} {
+			it := signature.Item{Profile: p.SignatureName()}
+			for i := range windows {
+				w := signature.Window{Signature: sigtest.Pack(sigtest.Grid(r, 1+r.IntN(4), max(1, p.Dims())))}
+				if windows > 6 && p.Media() != profile.Image {
+					w.Start = r.Float64() * float64(i)
+					w.End = w.Start + math.Pow(10, 3*r.NormFloat64()) + 1e-6
+				}
+				it.Windows = append(it.Windows, w)
+			}
+			if img, _, err := draw.Reveal(p, it); (err != nil) != (p.Media() == profile.Custom) || err == nil && !img.Opaque() {
+				t.Errorf("%s with %d windows: %v", name, windows, err)
+			}
+		}
+	}
+}
+
+func TestRevealShowsTheHigherOfTwoTonesHigher(t *testing.T) {
+	const rate = 16000
+	samples := make([]float32, 3*rate)
+	for i := range samples {
+		samples[i] = float32(math.Sin(2 * math.Pi * []float64{300, 2000}[2*i/len(samples)] * float64(i) / rate))
+	}
+	for _, name := range []string{"audio", "audio-copy"} {
+		p, _ := profile.Named(name)
+		sound, _ := extract.NewSound(p, rate)
+		_ = sound.Write(samples)
+		it, _ := sound.Item()
+		img, _, err := draw.Reveal(p, it)
+		if err != nil {
+			t.Fatal(err)
+		}
+		brightest := func(x int) (best int) {
+			light := func(y int) int { return int(img.NRGBAAt(x, y).R) + int(img.NRGBAAt(x, y).G) }
+			for y := range img.Rect.Dy() {
+				if light(y) > light(best) {
+					best = y
+				}
+			}
+			return best
+		}
+		if early, late := brightest(img.Rect.Dx()/4), brightest(img.Rect.Dx()*3/4); early < img.Rect.Dy()/2 || late > img.Rect.Dy()/3 {
+			t.Errorf("%s: rows %d and %d of %d", name, early, late, img.Rect.Dy())
+		}
+	}
+}
