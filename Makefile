@@ -22,7 +22,7 @@ PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/)
 build: web | need-go
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
 
--include *.mk
+include make/*.mk
 
 # A file that cannot be read is named, and does not keep the app from starting.
 run: build

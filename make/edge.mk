@@ -40,7 +40,7 @@ $(WORKER_MODULES): $(WORKER)/package-lock.json | need-go $(WORKER_NODE)
 	@touch $@
 
 # It uses the configuration in the current folder if there is one, and otherwise the shipped one.
-bin/wrangler: $(WORKER_MODULES) edge.mk | $(WORKER_NODE)
+bin/wrangler: $(WORKER_MODULES) make/edge.mk | $(WORKER_NODE)
 	@mkdir -p $(@D)
 	printf '%s\n' '#!/bin/sh' '[ -e wrangler.jsonc ] || cd "$(abspath $(WORKER))" || exit' \
 	  '$(WITH_NODE) exec "$(abspath $(WORKER))/node_modules/.bin/wrangler" "$$@"' > $@
@@ -52,7 +52,7 @@ $(WORKER)/dist/worker.wasm: $(WORKER_SOURCES) | need-go
 	go run ./wasm/shrink .cache/worker.wasm $@
 
 # wasm_exec.js writes to globalThis and sets timers. Each instance gets its own of both.
-$(WORKER)/dist/runtime.js: go.mod edge.mk | need-go
+$(WORKER)/dist/runtime.js: go.mod make/edge.mk | need-go
 	@mkdir -p $(@D)
 	{ echo 'export default function (globalThis, setTimeout, clearTimeout) {'; \
 	  echo 'const fs = { writeSync: (...all) => globalThis.fs.writeSync(...all) };'; \
