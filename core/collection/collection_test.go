@@ -190,7 +190,7 @@ func checkAgainstModel(t *testing.T, model map[string]collection.Item, p profile
 
 func TestAFailedBatchChangesNothing(t *testing.T) {
 	r := sigtest.Rand(1)
-	c, store := newCollection(t, pointsProfile(sqfd.Default))
+	c, store := newCollection(t, pointsProfile(sqfd.Default()))
 	must(t, c.Put(randomItem(r, "kept")))
 	wide, _ := signature.NewItem("wide", sigtest.Grid(r, 2, 5))
 	foreign := randomItem(r, "foreign")
@@ -292,7 +292,7 @@ func TestCandidatesRerankTheNearestBySQFD(t *testing.T) {
 
 func TestAnEndedContextStopsASearch(t *testing.T) {
 	r := sigtest.Rand(3)
-	c, _ := newCollection(t, pointsProfile(sqfd.Default))
+	c, _ := newCollection(t, pointsProfile(sqfd.Default()))
 	must(t, c.Put(randomItems(r, 100, 1e6)...))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

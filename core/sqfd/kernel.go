@@ -24,8 +24,8 @@ type Kernel struct {
 	Sigma, Alpha float64
 }
 
-// Default is the kernel for the user's own points.
-var Default = Kernel{Kind: Gaussian, Ground: signature.L2Squared, Sigma: 1, Alpha: 1}
+// Default returns the kernel for the user's own points.
+func Default() Kernel { return Kernel{Kind: Gaussian, Ground: signature.L2Squared, Sigma: 1, Alpha: 1} }
 
 // The range of σ and α, within which float32 can follow the kernel.
 const minParameter, maxParameter = 1e-9, 1e15

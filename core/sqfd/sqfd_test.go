@@ -120,8 +120,8 @@ func TestRefusals(t *testing.T) {
 		k sqfd.Kernel
 	}{
 		"equal totals":     {heavy, sqfd.Kernel{Kind: sqfd.Minus, Ground: signature.L2}},
-		`"image-1"`:        {named, sqfd.Default},
-		"2 dimensions":     {sigtest.Floats(sigtest.Rand(4), 3, 5), sqfd.Default},
+		`"image-1"`:        {named, sqfd.Default()},
+		"2 dimensions":     {sigtest.Floats(sigtest.Rand(4), 3, 5), sqfd.Default()},
 		"sigma: is 0":      {a, sqfd.Kernel{Kind: sqfd.Gaussian, Ground: signature.L2}},
 		`ground: is "l3"`:  {a, sqfd.Kernel{Kind: sqfd.Minus, Ground: "l3"}},
 		`kernel: is "cos"`: {a, sqfd.Kernel{Kind: "cos"}},
@@ -152,7 +152,7 @@ func BenchmarkDefaultPicture(b *testing.B) {
 func ExampleDistance() {
 	a, _ := signature.New("", [][]float32{{0, 0}, {1, 0}}, []float32{0.5, 0.5})
 	b, _ := signature.New("", [][]float32{{0, 1}}, []float32{1})
-	d, _ := sqfd.Distance(a, b, sqfd.Default)
+	d, _ := sqfd.Distance(a, b, sqfd.Default())
 	fmt.Printf("%.4f\n", d)
 	// Output: 0.9104
 }

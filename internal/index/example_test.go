@@ -26,13 +26,13 @@ func (w *within) Refine(s sqfd.Prepared) {
 }
 
 func Example() {
-	workspace, _ := sqfd.NewWorkspace(sqfd.Default)
+	workspace, _ := sqfd.NewWorkspace(sqfd.Default())
 	var all []sqfd.Prepared
 	for i := range 400 {
 		p, _ := signature.Pack(signature.Signature{Dims: 2, Points: []float32{float32(i%20) / 4, float32(i/20) / 4}, Weights: []float32{1}})
 		all = append(all, workspace.Prepare(p))
 	}
-	basis, _ := index.Train(sqfd.Default, all, index.Size{Landmarks: 64})
+	basis, _ := index.Train(sqfd.Default(), all, index.Size{Landmarks: 64})
 	projector := basis.NewProjector()
 	var rows []index.Row[sqfd.Prepared]
 	for _, s := range all {
