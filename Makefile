@@ -14,6 +14,9 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 LINT := .cache/bin/golangci-lint
 PEERS := .cache/peers/bin/python
 WASM := GOOS=js GOARCH=wasm
+SHRINK := .cache/shrink
+GO_RUNTIME := .cache/go-runtime.js
+TEST_WASM := $(WASM) go test -exec '$(abspath scripts/run-wasm)'
 # The packages that are pure Go, and run in a page as they do natively.
 PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/))
 
@@ -35,10 +38,10 @@ install: build
 
 test: test-go test-web
 
-test-go: | need-go need-test-programs
+test-go: $(SHRINK) | need-go need-test-programs
 	go test ./...
 	GOEXPERIMENT= go test ./...
-	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test $(PORTABLE)
+	$(TEST_WASM) $(PORTABLE)
 
 lint: lint-go lint-web
 
@@ -46,6 +49,17 @@ lint-go: $(LINT)
 	$(LINT) run ./...
 	GOEXPERIMENT= $(LINT) run ./internal/vec/...
 	$(WASM) $(LINT) run $(PORTABLE) ./internal/bridge ./webgpu/... ./wasm/...
+
+$(SHRINK): go.mod $(filter-out %_test.go,$(wildcard tools/shrink/*.go)) | need-go
+	go build -o $@ ./tools/shrink
+
+# Go's wasm_exec.js writes to globalThis and sets timers. This wraps it, so that each instance has its own of both.
+$(GO_RUNTIME): go.mod Makefile | need-go
+	@mkdir -p $(@D)
+	{ echo 'export default function (globalThis, setTimeout, clearTimeout) {'; \
+	  echo 'const fs = { writeSync: (...all) => globalThis.fs.writeSync(...all) };'; \
+	  cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js"; \
+	  echo 'return new globalThis.Go(); }'; } > $@
 
 $(LINT): | need-go
 	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -76,4 +90,4 @@ need-test-programs:
 	@scripts/need chromium ffmpeg mogrify cjpeg cwebp
 
 clean:
-	rm -rf bin dist .cache node_modules wasm/dist www/dist/*
+	rm -rf bin dist .cache node_modules npm/dist www/dist/*

@@ -4,7 +4,7 @@
 WORKER := edge/cmd/worker
 WORKER_MODULES := $(WORKER)/node_modules/.package-lock.json
 WORKER_SOURCES := go.mod go.sum edge/api/openapi.json \
-	$(shell find core internal edge/adapter edge/api edge/store edge/wire wasm/shrink $(WORKER) -name node_modules -prune -o -name '*.go' ! -name '*_test.go' -print)
+	$(shell find core internal edge/adapter edge/api edge/store edge/wire $(WORKER) -name node_modules -prune -o -name '*.go' ! -name '*_test.go' -print)
 # Wrangler needs Node 22. An older machine gets one of its own.
 WORKER_NODE := $(shell node -e 'process.exit(+(parseInt(process.versions.node) < 22))' 2>/dev/null || echo .cache/node/bin/node)
 WITH_NODE := $(if $(WORKER_NODE),PATH="$(abspath $(dir $(WORKER_NODE))):$$PATH")
@@ -46,17 +46,14 @@ bin/wrangler: $(WORKER_MODULES) make/edge.mk | $(WORKER_NODE)
 	  '$(WITH_NODE) exec "$(abspath $(WORKER))/node_modules/.bin/wrangler" "$$@"' > $@
 	chmod +x $@
 
-$(WORKER)/dist/worker.wasm: $(WORKER_SOURCES) | need-go
+$(WORKER)/dist/worker.wasm: $(WORKER_SOURCES) $(SHRINK) | need-go
 	@mkdir -p $(@D)
 	$(WASM) go build -trimpath -buildvcs=false -ldflags='-s -w' -o .cache/worker.wasm ./$(WORKER)
-	go run ./wasm/shrink .cache/worker.wasm $@
+	$(SHRINK) .cache/worker.wasm $@
 
-# wasm_exec.js writes to globalThis and sets timers. Each instance gets its own of both.
-$(WORKER)/dist/runtime.js: go.mod make/edge.mk | need-go
+$(WORKER)/dist/runtime.js: $(GO_RUNTIME)
 	@mkdir -p $(@D)
-	{ echo 'export default function (globalThis, setTimeout, clearTimeout) {'; \
-	  echo 'const fs = { writeSync: (...all) => globalThis.fs.writeSync(...all) };'; \
-	  cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js"; echo 'return new globalThis.Go(); }'; } > $@
+	cp $< $@
 
 $(WORKER)/dist/assets/index.html: www/dist/index.html $(WORKER)/_headers
 	rm -rf $(@D) && mkdir -p $(@D)

@@ -2,9 +2,9 @@
 .PHONY: web lint-web test-web test-firefox package bench-web bench-gpu
 
 NODE_MODULES := node_modules/.package-lock.json
-WASM_SOURCES := go.mod go.sum $(shell find core internal webgpu wasm -name node_modules -prune -o \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
-BROWSER_PACKAGE := wasm/dist/semblance.wasm wasm/dist/extras.wasm wasm/dist/semblance.js
-TARBALL := dist/semblance-$(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/package.json).tgz
+WASM_SOURCES := go.mod go.sum $(shell find core internal webgpu wasm \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
+BROWSER_PACKAGE := npm/dist/semblance.wasm npm/dist/extras.wasm npm/dist/semblance.js
+TARBALL := dist/semblance-$(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' npm/package.json).tgz
 
 web: www/dist/index.html
 
@@ -16,10 +16,10 @@ lint-web: $(NODE_MODULES) $(LINT)
 	npx tsc
 
 test-web: build package | need-test-programs
-	PATH="$$(go env GOROOT)/lib/wasm:$$PATH" $(WASM) go test ./webgpu ./internal/bridge
+	$(TEST_WASM) ./webgpu ./internal/bridge
 	npx playwright test --config playwright --grep-invert 'Firefox|workerd'
 
-test-firefox: wasm/dist/semblance.wasm wasm/dist/semblance.js
+test-firefox: npm/dist/semblance.wasm npm/dist/semblance.js
 	npx playwright test --config playwright --grep Firefox
 
 # PHOTOS names a folder of JPEG photos, in the place of made-up ones.
@@ -27,7 +27,7 @@ bench-web: build | need-test-programs
 	npx playwright test --config bench/browser
 
 # Dawn, the WebGPU of Chromium, is large and needed only here, so it is installed apart.
-bench-gpu: wasm/dist/node.wasm wasm/dist/semblance.js
+bench-gpu: npm/dist/node.wasm npm/dist/semblance.js
 	npm install --prefix .cache/gpu --ignore-scripts --no-audit --no-fund --silent webgpu@0.6
 	npx esbuild bench/browser/gpu.ts --bundle --format=esm --packages=external --outfile=.cache/gpu/gpu.mjs --log-level=warning
 	node .cache/gpu/gpu.mjs $(ITEMS)
@@ -38,21 +38,21 @@ $(NODE_MODULES): package-lock.json | need-go
 
 # A module's name is its build tag. Inlining in these packages would add size and little speed.
 NOT_INLINED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu ./core/archive ./core/profile
-wasm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
-wasm/dist/%.wasm: $(WASM_SOURCES) | need-go
+npm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
+npm/dist/%.wasm: $(WASM_SOURCES) $(SHRINK) | need-go
 	@mkdir -p $(@D)
 	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
-	go run ./wasm/shrink .cache/$*.wasm $@
+	$(SHRINK) .cache/$*.wasm $@
 
-wasm/dist/semblance.js: wasm/build.js $(wildcard wasm/src/*) $(NODE_MODULES)
-	node wasm/build.js "$$(go env GOROOT)/lib/wasm/wasm_exec.js"
+npm/dist/semblance.js: npm/build.js $(shell find npm/src -name '*.ts') $(GO_RUNTIME) $(NODE_MODULES)
+	node npm/build.js $(GO_RUNTIME)
 
 www/dist/index.html: $(BROWSER_PACKAGE) www/index.html www/vite.config.ts $(wildcard www/src/* www/public/*)
 	npx vite build www --logLevel warn
 
-$(TARBALL): $(BROWSER_PACKAGE) wasm/dist/node.wasm wasm/index.d.ts wasm/package.json docs/javascript.md LICENSE
+$(TARBALL): $(BROWSER_PACKAGE) npm/dist/node.wasm npm/index.d.ts npm/package.json docs/javascript.md LICENSE
 	rm -rf dist/package && mkdir -p dist/package
-	cp -R wasm/dist wasm/index.d.ts wasm/package.json LICENSE dist/package/
+	cp -R npm/dist npm/index.d.ts npm/package.json LICENSE dist/package/
 	cp docs/javascript.md dist/package/README.md
 	npm pack ./dist/package --pack-destination dist --silent
 	rm -rf dist/package

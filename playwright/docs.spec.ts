@@ -45,7 +45,7 @@ test("every snippet of the JavaScript, static and WebGPU pages runs", async ({ p
   );
   writeFileSync(join(cwd, "snippets.js"), prelude + blocks.join("\n") + "}".repeat(blocks.length));
   const site = await serveFiles((path) =>
-    path.startsWith("/dist/") ? join(root, "wasm", path) : join(cwd, path.endsWith(".sma") ? "site/photos.sma" : path),
+    path.startsWith("/dist/") ? join(root, "npm", path) : join(cwd, path.endsWith(".sma") ? "site/photos.sma" : path),
   );
   const server = await startServer(data);
   try {

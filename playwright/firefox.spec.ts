@@ -41,7 +41,7 @@ test("in Firefox, shader distances equal float64, also across several bindings",
   let report: unknown;
   const site = await serveFiles((path) => {
     if (path.startsWith("/report/")) report = JSON.parse(path.slice("/report/".length));
-    return path.startsWith("/package/") ? join(root, "wasm/dist", path.slice("/package/".length)) : join(home, path);
+    return path.startsWith("/package/") ? join(root, "npm/dist", path.slice("/package/".length)) : join(home, path);
   });
   const browser = spawn(firefox, ["--headless", "--no-remote", "--profile", home, site.url], {
     stdio: "ignore",

@@ -65,7 +65,7 @@ export const test = base.extend({
 
   site: [
     async ({ folder }, use) => {
-      const site = await serveFiles((path) => (path.startsWith("/media/") ? join(folder, path.slice(7)) : join(root, "wasm/dist", path)));
+      const site = await serveFiles((path) => (path.startsWith("/media/") ? join(folder, path.slice(7)) : join(root, "npm/dist", path)));
       await use(site.url);
       site.close();
     },

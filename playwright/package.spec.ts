@@ -11,7 +11,7 @@ const test = base.extend({
   project: [
     async ({ folder }, use) => {
       const project = join(folder, "project");
-      const { version } = JSON.parse(readFileSync(join(root, "wasm/package.json"), "utf8"));
+      const { version } = JSON.parse(readFileSync(join(root, "npm/package.json"), "utf8"));
       mkdirSync(project);
       writeFileSync(join(project, "package.json"), '{"type":"module"}');
       execFileSync("npm", ["install", "--offline", "--no-audit", join(root, `dist/semblance-${version}.tgz`)], { cwd: project });

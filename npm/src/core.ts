@@ -1,5 +1,5 @@
 // Starts the Go module, and carries calls and arrays to it.
-import createGo from "go:runtime";
+import createGo from "go-runtime";
 import type { ErrorCode } from "../index.js";
 import { coded, SemblanceError } from "./errors.js";
 import type { Caller, Facts, Loan, Next, Operations } from "./operations.js";
@@ -30,7 +30,8 @@ export async function startCore(module: WebAssembly.Module): Promise<Core> {
   const ready = (given: Entry) => {
     entry = given;
   };
-  const go = createGo({ ready, Object, Array, Date, Uint8Array, crypto, performance, TextEncoder, TextDecoder });
+  const globals = { ready, Object, Array, Date, Uint8Array, crypto, performance, TextEncoder, TextDecoder };
+  const go = createGo(globals, setTimeout, clearTimeout);
   const instance = await WebAssembly.instantiate(module, go.importObject);
   const memory = instance.exports.mem as WebAssembly.Memory;
   const waiting = new Set<(error: unknown) => void>();

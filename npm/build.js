@@ -1,0 +1,21 @@
+// Bundles src/ into dist/. The argument is the path of Go's runtime, as the Makefile wraps it.
+import { resolve } from "node:path";
+import { build } from "esbuild";
+
+const common = {
+  absWorkingDir: import.meta.dirname,
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  logLevel: "warning",
+  alias: { "go-runtime": resolve(process.argv[2]) },
+};
+
+await Promise.all([
+  // Each of these is one file, since bundlers differ in what they can split in a worker.
+  build({ ...common, entryPoints: ["src/worker.ts", "src/demux.ts"] }),
+  build({ ...common, entryPoints: ["src/inline.ts", "src/node.ts"], minify: false }),
+  build({ ...common, entryPoints: { semblance: "src/browser.ts" }, external: ["./inline.js"], minify: false }),
+]);
