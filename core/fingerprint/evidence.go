@@ -75,10 +75,8 @@ func DistanceOf(r Relation, marks int) float64 {
 	switch r {
 	case Identical:
 		return 0
-	case Same:
-		return doubt / 16
-	case Edited:
-		return 1.0/16 + doubt*7/16
+	case Same, Edited:
+		return doubt / 2
 	case Shares:
 		return CopyDistance + doubt/2
 	}
