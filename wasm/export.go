@@ -7,25 +7,20 @@ import (
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/archive"
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/internal/bridge"
 )
 
 func init() { operations["export"] = export }
 
-// export writes binary items as an archive. The request's method fieldsOf(meta) reads their JSON.
+// export writes binary items as an archive.
 func export(request js.Value) (any, error) {
 	p, err := readProfile(request.Get("profile"))
 	if err != nil {
 		return nil, err
 	}
-	bare, err := readItems(bridge.Borrow([]byte(nil), request.Get("items")))
+	items, err := readItems(bridge.Borrow([]byte(nil), request.Get("items")))
 	if err != nil {
 		return nil, err
-	}
-	items := make([]collection.Item, len(bare))
-	for i, it := range bare {
-		items[i] = collection.Item{Item: it, Fields: each(request.Call("fieldsOf", string(it.Meta)), readField)}
 	}
 	var file bytes.Buffer
 	err = archive.Write(&file, p, items)

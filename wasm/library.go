@@ -76,20 +76,16 @@ func (l *library) close(js.Value) (any, error) {
 	return nil, nil
 }
 
-func readField(v js.Value) collection.Field {
-	return collection.Field{Name: v.Index(0).String(), Value: v.Index(1).String()}
-}
-
 func (l *library) put(request js.Value) (any, error) {
 	entries := request.Get("items")
-	items := make([]collection.Item, entries.Length())
+	items := make([]signature.Item, entries.Length())
 	for i := range items {
 		v := entries.Index(i)
 		it, err := readLabelled(v)
 		if err != nil {
 			return nil, err
 		}
-		items[i] = collection.Item{Item: it, Fields: each(v.Get("fields"), readField)}
+		items[i] = it
 	}
 	return nil, l.Put(items...)
 }
@@ -102,12 +98,12 @@ func (l *library) get(request js.Value) (any, error) {
 	return ifFound(l.Get(request.Get("id").String()))
 }
 
-func storedOf(it collection.Item) any {
-	return object{"id": it.ID, "meta": string(it.Meta), "signature": signatureOf(it.Item)}
+func storedOf(it signature.Item) any {
+	return object{"id": it.ID, "meta": string(it.Meta), "signature": signatureOf(it)}
 }
 
 // ifFound answers undefined for an item that is not there.
-func ifFound(it collection.Item, err error) (any, error) {
+func ifFound(it signature.Item, err error) (any, error) {
 	if errors.Is(err, collection.ErrNotFound) {
 		return js.Undefined(), nil
 	}
@@ -128,7 +124,7 @@ func (l *library) binary(request js.Value) (any, error) {
 	ids := request.Get("ids")
 	if ids.IsUndefined() {
 		for it := range l.All() {
-			items = signature.AppendItem(items, it.Item)
+			items = signature.AppendItem(items, it)
 		}
 	}
 	for _, id := range each(ids, js.Value.String) {
@@ -136,7 +132,7 @@ func (l *library) binary(request js.Value) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		items = signature.AppendItem(items, it.Item)
+		items = signature.AppendItem(items, it)
 	}
 	return bridge.ToJS(items), nil
 }

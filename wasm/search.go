@@ -35,9 +35,8 @@ func readQuery(request js.Value, p profile.Profile) (q collection.Query, err err
 	if q.Radius, err = readRadius(request, p, q.Metric); err != nil {
 		return q, err
 	}
-	q.Filter = collection.Filter{}
-	for _, clause := range each(request.Get("filter"), itself) {
-		q.Filter[clause.Index(0).String()] = each(clause.Index(1), js.Value.String)
+	if err := q.Filter.UnmarshalJSON([]byte(request.Get("filter").String())); err != nil {
+		return q, err
 	}
 	if n := request.Get("n"); n.Equal(js.ValueOf(0)) {
 		return q, signature.Invalid("n", "is 0; it must be at least 1")
@@ -117,7 +116,7 @@ func (l *library) extendMatrix(request js.Value) (any, error) {
 		return nil, err
 	}
 	for _, it := range items {
-		if err := l.Put(collection.Item{Item: it}); err != nil {
+		if err := l.Put(it); err != nil {
 			return nil, err
 		}
 		l.matrixIDs = append(l.matrixIDs, it.ID)

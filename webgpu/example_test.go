@@ -18,7 +18,7 @@ func Example() {
 	c, _ := collection.New(profile.Default(profile.Custom), nil)
 	for id, x := range map[string]float32{"query": 0, "near": 1, "far": 5} {
 		it, _ := signature.NewItem(id, signature.Signature{Dims: 1, Points: []float32{x}, Weights: []float32{1}})
-		_ = c.Put(collection.Item{Item: it})
+		_ = c.Put(it)
 	}
 
 	device := c.CPU()

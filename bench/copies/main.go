@@ -52,7 +52,7 @@ func read(paths []string) []signature.Item { return must.Get(photos.Whole(paths,
 
 func collect(items []signature.Item) *collection.Collection {
 	c := must.Get(collection.New(imageCopy, nil))
-	must.Do(cores.Each(len(items), func(i int) error { return c.Put(collection.Item{Item: items[i]}) }))
+	must.Do(cores.Each(len(items), func(i int) error { return c.Put(items[i]) }))
 	must.Do(c.Maintain(context.Background()))
 	return c
 }

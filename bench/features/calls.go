@@ -31,7 +31,7 @@ var callHeadings = []any{"Items", "Through", "Add all", "Search", "1% filter", "
 // workload is what each catalog is given.
 type workload struct {
 	profile profile.Profile
-	items   []collection.Item
+	items   []signature.Item
 	queries []signature.Item
 }
 
@@ -42,7 +42,7 @@ func (t trial) timeCalls(table *report.Table) {
 	for it, err := range file.All(ctx) {
 		must.Do(err)
 		it.Meta = fmt.Appendf(nil, `{"shop":%d}`, len(w.items)%100)
-		w.items = append(w.items, must.Get(wire.WithFields(it.Item)))
+		w.items = append(w.items, must.Get(wire.Clean(it)))
 	}
 	var e media.Extractor
 	for _, entry := range must.Get(os.ReadDir(t.queries)) {
@@ -103,7 +103,7 @@ func (w workload) time(ctx context.Context, catalog store.Catalog) []any {
 		tenth.Delete = append(tenth.Delete, w.items[i].ID)
 	}
 	return []any{
-		adding, search(collection.Query{}), search(collection.Query{Filter: collection.Filter{"shop": {"7"}}}), search(collection.Query{Metric: refine.EMD}),
+		adding, search(collection.Query{}), search(collection.Query{Filter: collection.Filter{"shop": {7}}}), search(collection.Query{Metric: refine.EMD}),
 		median(5, func(i int) { must.Do(c.Apply(ctx, collection.Batch{Put: w.items[i : i+1]})) }),
 		median(1, func(int) {
 			for _, err := range store.Exported(ctx, c) {

@@ -44,10 +44,10 @@ func main() {
 	}
 }
 
-func asItems(all []signature.Item) []collection.Item {
-	items := make([]collection.Item, len(all))
+func asItems(all []signature.Item) []signature.Item {
+	items := make([]signature.Item, len(all))
 	for i, it := range all {
-		items[i].Item, items[i].ID = it, fmt.Sprint("item-", i)
+		items[i], items[i].ID = it, fmt.Sprint("item-", i)
 	}
 	return items
 }

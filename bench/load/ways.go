@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
 	"github.com/semblance/semblance/edge/api/metrics"
 	"github.com/semblance/semblance/edge/media"
@@ -23,7 +24,7 @@ import (
 const collectionName = "load"
 
 // replaced is the item that the nth write sends again. Writes range over the whole collection.
-func replaced(stored []collection.Item, n int) collection.Item { return stored[n*7919%len(stored)] }
+func replaced(stored []signature.Item, n int) signature.Item { return stored[n*7919%len(stored)] }
 
 func checkResults(got, items int) error {
 	if want := min(collection.DefaultN, items); got != want {
@@ -32,15 +33,15 @@ func checkResults(got, items int) error {
 	return nil
 }
 
-func inProcess(ctx context.Context, c store.Collection, stored, queries []collection.Item) func() caller {
+func inProcess(ctx context.Context, c store.Collection, stored, queries []signature.Item) func() caller {
 	search := func(n int) error {
-		answer, err := c.Search(ctx, collection.Query{Item: queries[n%len(queries)].Item})
+		answer, err := c.Search(ctx, collection.Query{Item: queries[n%len(queries)]})
 		if err != nil {
 			return err
 		}
 		return checkResults(len(answer.Results), len(stored))
 	}
-	write := func(n int) error { return c.Apply(ctx, collection.Batch{Put: []collection.Item{replaced(stored, n)}}) }
+	write := func(n int) error { return c.Apply(ctx, collection.Batch{Put: []signature.Item{replaced(stored, n)}}) }
 	return func() caller { return caller{search, write, func() {}} }
 }
 
@@ -61,16 +62,16 @@ func startServer(catalog store.Catalog, dir string) (server, error) {
 	})), token}, nil
 }
 
-func (s server) request(route string, it collection.Item, inBinary bool) []byte {
+func (s server) request(route string, it signature.Item, inBinary bool) []byte {
 	var body bytes.Buffer
-	_ = wire.WriteItem(&body, it.Item, inBinary) // the item is valid, and a buffer never fails
+	_ = wire.WriteItem(&body, it, inBinary) // the item is valid, and a buffer never fails
 	return fmt.Appendf(nil, "POST /v1/collections/%s/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
 		collectionName, route, s.token, body.Len(), body.Bytes())
 }
 
 // overHTTP gives each client a bare connection and searches that are ready to send, since
 // whatever the clients spend is taken from the server's cores.
-func (s server) overHTTP(stored, queries []collection.Item, inBinary bool) func() caller {
+func (s server) overHTTP(stored, queries []signature.Item, inBinary bool) func() caller {
 	var searches [][]byte
 	for _, q := range queries {
 		searches = append(searches, s.request("search", q, inBinary))

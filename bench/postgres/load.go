@@ -13,6 +13,7 @@ import (
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/postgres"
 	"github.com/semblance/semblance/edge/wire"
@@ -45,17 +46,17 @@ func (b *bench) create(db *postgres.Store) store.Collection {
 }
 
 // items have two fields to filter by.
-func (b *bench) items(n int) (items []collection.Item) {
+func (b *bench) items(n int) (items []signature.Item) {
 	all, _, err := crops.Load(b.Cache, b.Photos, n)
 	for i, it := range must.Get(all, err) {
 		it.Meta = fmt.Appendf(nil, `{"tenth":%d,"thousandth":%d}`, i%10, i%1000)
-		items = append(items, must.Get(wire.WithFields(it)))
+		items = append(items, must.Get(wire.Clean(it)))
 	}
 	return items
 }
 
 // load sends batches two at a time, and waits for the index.
-func (b *bench) load(db *postgres.Store, c store.Collection, items []collection.Item) {
+func (b *bench) load(db *postgres.Store, c store.Collection, items []signature.Item) {
 	var group errgroup.Group
 	group.SetLimit(2)
 	for batch := range slices.Chunk(items, batchSize) {

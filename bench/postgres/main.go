@@ -86,8 +86,8 @@ func (b *bench) searches(kept []loaded, sharded loaded) {
 		truth := b.row(t, l, "Exact", collection.Query{}, nil)
 		if i == 0 {
 			exact = truth
-			b.row(t, l, "Exact, filtered to a tenth", collection.Query{Filter: collection.Filter{"tenth": {"3"}}}, nil)
-			b.row(t, l, "Exact, filtered to a thousandth", collection.Query{Filter: collection.Filter{"thousandth": {"3"}}}, nil)
+			b.row(t, l, "Exact, filtered to a tenth", collection.Query{Filter: collection.Filter{"tenth": {3}}}, nil)
+			b.row(t, l, "Exact, filtered to a thousandth", collection.Query{Filter: collection.Filter{"thousandth": {3}}}, nil)
 			b.row(t, l, "Exact, by EMD", collection.Query{Metric: refine.EMD}, nil)
 			b.row(t, sharded, "Exact, on three shards", collection.Query{}, exact)
 		}

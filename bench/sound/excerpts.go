@@ -52,7 +52,7 @@ func load(paths []string) (l library) {
 		}
 		for i, p := range profiles {
 			it := r.item(p, path)
-			must.Do(l.collections[i].Put(collection.Item{Item: it}))
+			must.Do(l.collections[i].Put(it))
 			l.bytes[i] += len(signature.AppendItem(nil, it))
 		}
 		l.tracks, l.seconds = append(l.tracks, track{path, r.seconds(), fpcalc(path)}), l.seconds+r.seconds()

@@ -59,7 +59,7 @@ func (b *bench) search() error {
 		for chunk := range slices.Chunk(items[done:size], batchSize) {
 			var batch collection.Batch
 			for _, it := range chunk {
-				batch.Put = append(batch.Put, collection.Item{Item: it})
+				batch.Put = append(batch.Put, it)
 			}
 			if err := s.Apply(ctx, batch); err != nil {
 				return err

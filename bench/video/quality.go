@@ -120,7 +120,7 @@ func (t *tally) within(row string, limit float64) string {
 func collect(p profile.Profile, items ...signature.Item) *collection.Collection {
 	c := must.Get(collection.New(p, nil))
 	for _, it := range items {
-		must.Do(c.Put(collection.Item{Item: it}))
+		must.Do(c.Put(it))
 	}
 	must.Do(c.Maintain(context.Background()))
 	return c

@@ -14,7 +14,6 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
-	"github.com/semblance/semblance/edge/wire"
 )
 
 // windowsAMinute are those of docs/sound.md and docs/video.md.
@@ -25,7 +24,7 @@ var windowsAMinute = []struct {
 
 // capacity fills a shard with pictures until it refuses one. For recordings it stores an hour,
 // in windows with the most points that the profile allows, and divides.
-func capacity(w *worker, pictures []collection.Item) {
+func capacity(w *worker, pictures []signature.Item) {
 	table := report.NewTable("Profile", "A shard holds")
 	c, _, err := w.Create(ctx, "full", profile.Default(profile.Image))
 	must.Do(err)
@@ -35,7 +34,7 @@ func capacity(w *worker, pictures []collection.Item) {
 		for i := held; i < held+size; i++ {
 			// As the command line indexes a file.
 			it := pictures[i%len(pictures)]
-			it.ID, it.Meta, it.Source = fmt.Sprintf("photos/2026/IMG_%06d.jpg", i), nil, wire.SourceOf(fmt.Sprintf("%024x %024x", i, i))
+			it.ID, it.Meta, it.Source = fmt.Sprintf("photos/2026/IMG_%06d.jpg", i), nil, signature.Source{Origin: fmt.Sprintf("%024x %024x", i, i)}
 			b.Put = append(b.Put, it)
 		}
 		if err := c.Apply(ctx, b); errors.Is(err, store.ErrFull) {
@@ -45,24 +44,24 @@ func capacity(w *worker, pictures []collection.Item) {
 		}
 	}
 	// About the largest body that a full shard takes.
-	var same []collection.Item
+	var same []signature.Item
 	for it, err := range c.After(ctx, "", 3800) {
 		same = append(same, must.Get(it, err))
 	}
 	must.Do(c.Apply(ctx, collection.Batch{Put: same}))
-	must.Get(c.Search(ctx, collection.Query{Item: pictures[0].Item, Metric: refine.EMD}))
+	must.Get(c.Search(ctx, collection.Query{Item: pictures[0], Metric: refine.EMD}))
 	table.Row("`image`", fmt.Sprintf("%d,000 pictures. With its largest request, its WebAssembly memory is %s.", held/1000, megabytes(w.gauge("memory_bytes", "full"))))
 
 	for _, kind := range windowsAMinute {
 		p := must.Get(profile.Named(kind.profile))
 		c, _, err := w.Create(ctx, kind.profile, p)
-		must.Do(must.Get(c, err).Apply(ctx, collection.Batch{Put: []collection.Item{hour(p, 60*kind.windows)}}))
+		must.Do(must.Get(c, err).Apply(ctx, collection.Batch{Put: []signature.Item{hour(p, 60*kind.windows)}}))
 		table.Row("`"+kind.profile+"`", fmt.Sprint(w.gauge("capacity_bytes", "")/w.gauge("bytes", kind.profile), " hours"))
 	}
 	must.Do(table.Publish(*page, "capacity"))
 }
 
-func hour(p profile.Profile, windows int) (it collection.Item) {
+func hour(p profile.Profile, windows int) (it signature.Item) {
 	it.ID, it.Profile = "hour", p.Name
 	random := rand.New(rand.NewPCG(1, 0))
 	for i := range windows {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/crops"
 	"github.com/semblance/semblance/bench/internal/must"
-	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -34,10 +34,10 @@ func main() {
 	flag.Parse()
 	stored, queries, err := crops.Load(*cache, *photos, *count)
 	must.Do(err)
-	items := make([]collection.Item, len(stored))
+	items := make([]signature.Item, len(stored))
 	for i, it := range stored {
 		it.Meta = fmt.Appendf(nil, `{"shop":%d}`, i%10)
-		items[i] = must.Get(wire.WithFields(it))
+		items[i] = must.Get(wire.Clean(it))
 	}
 	folder := must.Get(os.MkdirTemp("", "semblance-bench"))
 	defer os.RemoveAll(folder)

@@ -65,7 +65,7 @@ func (t *trial) search(name string, q collection.Query, queries int) {
 	t.note(name, func(i int) float64 { return report.Quantile(took[i], 0.5) })
 }
 
-func speed(w *worker, native store.Catalog, items []collection.Item, queries []signature.Item) {
+func speed(w *worker, native store.Catalog, items []signature.Item, queries []signature.Item) {
 	memory := report.NewTable("After", "WebAssembly memory", "JavaScript, live", "JavaScript, with garbage")
 	// One shard goes first, so that it is alone in the isolate.
 	one := run(w, native, 1, items, queries, func(after string) {
@@ -85,7 +85,7 @@ func speed(w *worker, native store.Catalog, items []collection.Item, queries []s
 	must.Do(memory.Publish(*page, "memory"))
 }
 
-func run(w *worker, native store.Catalog, shards int, items []collection.Item, queries []signature.Item, after func(string)) []timing {
+func run(w *worker, native store.Catalog, shards int, items []signature.Item, queries []signature.Item, after func(string)) []timing {
 	t, name := trial{queries: queries}, fmt.Sprint("pictures", shards)
 	for i, catalog := range []store.Catalog{native, w} {
 		c, _, err := store.CreateSharded(ctx, catalog, name, profile.Default(profile.Image), i*shards)
@@ -98,7 +98,7 @@ func run(w *worker, native store.Catalog, shards int, items []collection.Item, q
 	})
 	after("Adding and training")
 	t.search("The ten nearest by SQFD", collection.Query{}, 200)
-	t.search("The same among a tenth, by a filter", collection.Query{Filter: collection.Filter{"shop": {"3"}}}, 100)
+	t.search("The same among a tenth, by a filter", collection.Query{Filter: collection.Filter{"shop": {3}}}, 100)
 	t.search("The ten nearest by EMD", collection.Query{Metric: refine.EMD}, 28)
 	t.search("The trip alone: a filter that admits nothing", collection.Query{Radius: new(0.0), Filter: collection.Filter{"shop": {}}}, 100)
 	t.note("Each request, with 64 clients at once", func(i int) float64 { return crowd(t.both[i], items, queries) })
@@ -133,14 +133,14 @@ func run(w *worker, native store.Catalog, shards int, items []collection.Item, q
 	return t.timings
 }
 
-func mustHaveAll(n int, items []collection.Item) {
+func mustHaveAll(n int, items []signature.Item) {
 	if n != len(items) {
 		panic(fmt.Sprintf("there are %d items of %d", n, len(items)))
 	}
 }
 
 // crowd returns the time for each request when 64 clients search, and replace an item in one request of twenty.
-func crowd(c store.Collection, items []collection.Item, queries []signature.Item) float64 {
+func crowd(c store.Collection, items []signature.Item, queries []signature.Item) float64 {
 	const requests = 640
 	var next atomic.Int64
 	var clients sync.WaitGroup

@@ -15,6 +15,7 @@ import (
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/index"
 )
 
@@ -171,7 +172,7 @@ func (a *Archive) fetchWhole(ctx context.Context, ranges []Range) ([][]byte, err
 type run struct{ first, end int }
 
 // records fetches runs of items, and passes on each with its number.
-func (a *Archive) records(ctx context.Context, runs []run, use func(int, collection.Item)) error {
+func (a *Archive) records(ctx context.Context, runs []run, use func(int, signature.Item)) error {
 	ranges := make([]Range, len(runs))
 	for i, r := range runs {
 		ranges[i] = Range{a.starts[r.first], a.starts[r.end] - a.starts[r.first]}
@@ -197,25 +198,25 @@ func (a *Archive) records(ctx context.Context, runs []run, use func(int, collect
 }
 
 // Page returns the items at n places from first, in the file's order, or fewer where it ends.
-func (a *Archive) Page(ctx context.Context, first, n int) (items []collection.Item, err error) {
+func (a *Archive) Page(ctx context.Context, first, n int) (items []signature.Item, err error) {
 	if first < 0 || first >= a.Len() || n <= 0 {
 		return nil, nil
 	}
 	page := run{first, first + min(n, a.Len()-first)}
-	if err := a.records(ctx, []run{page}, func(_ int, it collection.Item) { items = append(items, it) }); err != nil {
+	if err := a.records(ctx, []run{page}, func(_ int, it signature.Item) { items = append(items, it) }); err != nil {
 		return nil, err
 	}
 	return items, nil
 }
 
 // All yields every item, in the file's order. It cannot go on after an error.
-func (a *Archive) All(ctx context.Context) iter.Seq2[collection.Item, error] {
+func (a *Archive) All(ctx context.Context) iter.Seq2[signature.Item, error] {
 	const step = 256
-	return func(yield func(collection.Item, error) bool) {
+	return func(yield func(signature.Item, error) bool) {
 		for first := 0; first < a.Len(); first += step {
 			items, err := a.Page(ctx, first, step)
 			if err != nil {
-				yield(collection.Item{}, err)
+				yield(signature.Item{}, err)
 				return
 			}
 			for _, it := range items {

@@ -21,12 +21,9 @@ import (
 var points = profile.Default(profile.Custom)
 
 // someItems has pictures with parts, recordings, repeats, and a few signatures off the grid.
-func someItems(r *rand.Rand, n int) (items []collection.Item) {
+func someItems(r *rand.Rand, n int) (items []signature.Item) {
 	for i := range n {
-		it := collection.Item{
-			Item:   signature.Item{ID: fmt.Sprint("item ", i), Meta: fmt.Appendf(nil, `{"group":%d}`, i%7)},
-			Fields: []collection.Field{{Name: "group", Value: fmt.Sprint(i % 7)}},
-		}
+		it := signature.Item{ID: fmt.Sprint("item ", i), Meta: fmt.Appendf(nil, `{"group":%d}`, i%7)}
 		for w := range 1 + i%3 {
 			s := sigtest.Grid(r, 6, 3)
 			if i%50 == 49 {
@@ -53,7 +50,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func written(p profile.Profile, items []collection.Item) []byte {
+func written(p profile.Profile, items []signature.Item) []byte {
 	var file bytes.Buffer
 	return must(&file, Write(&file, p, items)).Bytes()
 }
@@ -82,16 +79,16 @@ func TestAnswersAreThoseOfTheCollection(t *testing.T) {
 		file := written(p, items)
 		used := new(traffic).open(file)
 		for i, query := range someItems(r, 60) {
-			q := collection.Query{Item: query.Item, N: r.IntN(3) * 7, Metric: []refine.Metric{refine.SQFD, refine.EMD}[r.IntN(2)]}
+			q := collection.Query{Item: query, N: r.IntN(3) * 7, Metric: []refine.Metric{refine.SQFD, refine.EMD}[r.IntN(2)]}
 			switch r.IntN(8) {
 			case 0:
 				q.Item = signature.Item{ID: items[r.IntN(len(items))].ID}
 			case 1:
-				q.Filter = collection.Filter{"group": {"2", "5"}}
+				q.Filter = collection.Filter{"group": {2, 5}}
 			case 2:
 				q.Radius = &must(whole.Search(t.Context(), q)).Results[3].Distance
 			case 3:
-				q.Item, q.Radius = items[9].Item, new(0.0)
+				q.Item, q.Radius = items[9], new(0.0)
 			case 4:
 				q.Candidates = 15
 			}
@@ -114,7 +111,7 @@ func TestASearchFetchesLittle(t *testing.T) {
 	file := written(must(profile.Define(p)), items)
 	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
 		var used traffic
-		a, q := used.open(file), collection.Query{Item: items[7].Item, Metric: metric}
+		a, q := used.open(file), collection.Query{Item: items[7], Metric: metric}
 		if must(a.Search(t.Context(), q)); a.fetched.Len() > len(items)*3/4 {
 			t.Errorf("%s: %d items, %+v", metric, a.fetched.Len(), used)
 		}
@@ -126,7 +123,7 @@ func TestEveryKindOfSearchGivesResultsBeforeItEnds(t *testing.T) {
 	file := written(points, items)
 	for _, q := range []collection.Query{{}, {Metric: refine.EMD}, {Metric: refine.EMD, Candidates: 50}} {
 		var latest []refine.Result
-		q.Item = items[7].Item
+		q.Item = items[7]
 		answer := must(new(traffic).open(file).SearchInRounds(t.Context(), q, func(results []refine.Result) { latest = results }))
 		if !reflect.DeepEqual(latest, answer.Results) {
 			t.Errorf("%s, %d candidates: the last round gave %v", q.Metric, q.Candidates, latest)
@@ -134,7 +131,7 @@ func TestEveryKindOfSearchGivesResultsBeforeItEnds(t *testing.T) {
 	}
 }
 
-func readAll(file []byte) (items []collection.Item, err error) {
+func readAll(file []byte) (items []signature.Item, err error) {
 	ctx := context.Background()
 	a, err := Open(ctx, InMemory(file))
 	if err != nil {
@@ -147,7 +144,7 @@ func readAll(file []byte) (items []collection.Item, err error) {
 	}
 	for _, it := range items[max(0, len(items)-2):] {
 		for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
-			if _, err := a.Search(ctx, collection.Query{Item: signature.Item{ID: it.ID}, Metric: metric, Filter: collection.Filter{"group": {"1"}}}); err != nil {
+			if _, err := a.Search(ctx, collection.Query{Item: signature.Item{ID: it.ID}, Metric: metric, Filter: collection.Filter{"group": {1}}}); err != nil {
 				return nil, err
 			}
 		}
@@ -159,7 +156,7 @@ func TestEveryItemAndProfileComesBack(t *testing.T) {
 	items := someItems(sigtest.Rand(2), 300)
 	got := must(readAll(written(points, items)))
 	for _, it := range items {
-		if len(got) != len(items) || !slices.ContainsFunc(got, func(x collection.Item) bool { return reflect.DeepEqual(x, it) }) {
+		if len(got) != len(items) || !slices.ContainsFunc(got, func(x signature.Item) bool { return reflect.DeepEqual(x, it) }) {
 			t.Fatalf("%s is lost or changed", it.ID)
 		}
 	}
@@ -195,8 +192,8 @@ func TestBadQueriesAndItemsAreRefused(t *testing.T) {
 	if _, err := a.Search(t.Context(), collection.Query{Item: signature.Item{ID: "none"}}); !errors.Is(err, collection.ErrNotFound) {
 		t.Error(err)
 	}
-	for _, bad := range []collection.Item{items[0], {Item: other}, {}} {
-		for _, all := range [][]collection.Item{{items[0], bad}, {bad, items[0]}} {
+	for _, bad := range []signature.Item{items[0], other, {}} {
+		for _, all := range [][]signature.Item{{items[0], bad}, {bad, items[0]}} {
 			if err := Write(new(bytes.Buffer), points, all); !errors.Is(err, signature.ErrInvalid) {
 				t.Errorf("%q: %v", bad.ID, err)
 			}
@@ -231,16 +228,16 @@ func FuzzOpen(f *testing.F) {
 }
 
 func Example() {
-	var items []collection.Item
+	var items []signature.Item
 	for i, id := range []string{"near", "far"} {
 		it, _ := signature.NewItem(id, signature.Signature{Dims: 1, Points: []float32{float32(i)}, Weights: []float32{1}})
-		items = append(items, collection.Item{Item: it})
+		items = append(items, it)
 	}
 	var file bytes.Buffer
 	_ = Write(&file, profile.Default(profile.Custom), items)
 
 	a, _ := Open(context.Background(), InMemory(file.Bytes()))
-	answer, _ := a.Search(context.Background(), collection.Query{Item: items[0].Item, N: 1})
+	answer, _ := a.Search(context.Background(), collection.Query{Item: items[0], N: 1})
 	fmt.Println(answer.Results[0].ID, "of", answer.Items)
 	// Output: near of 2
 }

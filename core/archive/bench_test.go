@@ -20,9 +20,9 @@ func BenchmarkFirstResult(b *testing.B) {
 	if err != nil {
 		b.Skip("SEMBLANCE_ITEMS: ", err)
 	}
-	items := make([]collection.Item, stored+queries)
+	items := make([]signature.Item, stored+queries)
 	for i := range items {
-		if items[i].Item, data, err = signature.ReadItem(data); err != nil {
+		if items[i], data, err = signature.ReadItem(data); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -40,7 +40,7 @@ func BenchmarkFirstResult(b *testing.B) {
 					totals[stage+"-rounds"] += float64(used.rounds)
 					totals[stage+"-ms"] += time.Since(began).Seconds() * 1000
 				}
-				q.Item = items[stored+i%queries].Item
+				q.Item = items[stored+i%queries]
 				exact := must(used.open(file).SearchInRounds(b.Context(), q, func(results []refine.Result) {
 					if first == nil {
 						first = results

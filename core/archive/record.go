@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/fields"
 )
 
 // Records are most of what a search fetches. A signature's points lie close together, so on
@@ -18,10 +18,11 @@ const (
 	isPacked
 )
 
-func appendItem(b []byte, it collection.Item) []byte {
-	b = appendNumber(appendBytes(appendBytes(b, it.ID), it.Meta), len(it.Fields))
-	for _, f := range it.Fields {
-		b = appendBytes(appendBytes(b, f.Name), f.Value)
+func appendItem(b []byte, it signature.Item) []byte {
+	all := fields.Of(it.Meta)
+	b = appendNumber(appendBytes(appendBytes(b, it.ID), it.Meta), len(all))
+	for _, f := range all {
+		b = appendBytes(appendBytes(b, f.Name), f.Spelling)
 	}
 	b = appendNumber(b, len(it.Windows))
 	for _, w := range it.Windows {
@@ -76,10 +77,10 @@ func bitsAt(b []byte, i, width int) byte {
 
 var errCutShort = signature.Invalid("record", "is cut short")
 
-func (r *reader) item(profile string) (it collection.Item, err error) {
+func (r *reader) item(profile string) (it signature.Item, err error) {
 	it.Profile, it.ID, it.Meta = profile, r.text(), append(it.Meta, r.bytes()...)
-	for range r.count() {
-		it.Fields = append(it.Fields, collection.Field{Name: r.text(), Value: r.text()})
+	for range 2 * r.count() {
+		r.bytes() // the fields follow from the metadata
 	}
 	for range r.count() {
 		flags := r.number()

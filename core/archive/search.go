@@ -9,6 +9,8 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/fields"
 )
 
 const (
@@ -28,13 +30,13 @@ type candidate struct {
 func byGap(a, b candidate) int { return cmp.Compare(a.gap, b.gap) }
 
 // Get returns the item with an ID, without its Fields.
-func (a *Archive) Get(ctx context.Context, id string) (collection.Item, error) {
+func (a *Archive) Get(ctx context.Context, id string) (signature.Item, error) {
 	if it, err := a.fetched.Get(id); err == nil {
 		return it, nil
 	}
 	hashes, err := a.need(ctx, idHashes, 4*a.Len())
 	if err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	}
 	var alike []candidate
 	for i, want := 0, hashOf(id); i < a.Len(); i++ {
@@ -43,7 +45,7 @@ func (a *Archive) Get(ctx context.Context, id string) (collection.Item, error) {
 		}
 	}
 	if err := a.load(ctx, alike); err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	}
 	return a.fetched.Get(id)
 }
@@ -58,9 +60,9 @@ func (a *Archive) load(ctx context.Context, wanted []candidate) error {
 			runs = append(runs, run{c.item, c.item + 1})
 		}
 	}
-	var items []collection.Item
+	var items []signature.Item
 	var numbers []int
-	err := a.records(ctx, runs, func(number int, it collection.Item) {
+	err := a.records(ctx, runs, func(number int, it signature.Item) {
 		if !a.has[number] {
 			items, numbers = append(items, it), append(numbers, number)
 		}
@@ -101,7 +103,7 @@ func (a *Archive) SearchInRounds(ctx context.Context, q collection.Query, soFar 
 		if err != nil {
 			return collection.Answer{}, err
 		}
-		subject = stored.Item
+		subject = stored
 	}
 	s := &search{Archive: a, ctx: ctx, query: q, soFar: soFar, admits: func(int) bool { return true }}
 	// This refuses a bad query before anything is computed from it.
@@ -113,7 +115,8 @@ func (a *Archive) SearchInRounds(ctx context.Context, q collection.Query, soFar 
 		if err != nil {
 			return collection.Answer{}, err
 		}
-		mayAdmit := q.Filter.MayAdmit()
+		matcher, _ := fields.NewMatcher(q.Filter)
+		mayAdmit := matcher.MayAdmit
 		s.admits = func(item int) bool { return mayAdmit(le.Uint64(bits[8*item:])) }
 	}
 	run := s.run

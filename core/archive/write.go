@@ -13,6 +13,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/fields"
 	"github.com/semblance/semblance/internal/index"
 	"github.com/semblance/semblance/internal/vec"
 )
@@ -25,13 +26,13 @@ const mostLandmarks = 384
 
 // projected is an item with a projection, or nil, for each window.
 type projected struct {
-	collection.Item
+	signature.Item
 	projections []index.Projection
 }
 
 // Write writes the items of a collection, without their Source. The same items in the same
 // order give the same file.
-func Write(w io.Writer, p profile.Profile, items []collection.Item) error {
+func Write(w io.Writer, p profile.Profile, items []signature.Item) error {
 	if _, err := (&reader{data: appendProfile(nil, p)}).profile(); err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func Write(w io.Writer, p profile.Profile, items []collection.Item) error {
 	sections := [sectionCount][]byte{front: appendFront(appendProfile(nil, p), all, basis, g), sketches: sketchBlocks(all)}
 	for _, it := range all {
 		sections[idHashes] = le.AppendUint32(sections[idHashes], hashOf(it.ID))
-		sections[fieldBits] = le.AppendUint64(sections[fieldBits], collection.Bits(it.Fields))
+		sections[fieldBits] = le.AppendUint64(sections[fieldBits], fields.Summary(fields.Of(it.Meta)...))
 	}
 	var h header
 	for s, data := range sections {
@@ -72,10 +73,10 @@ func Write(w io.Writer, p profile.Profile, items []collection.Item) error {
 func hashOf(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) }
 
 // check reports why the items cannot be one collection.
-func check(p profile.Profile, items []collection.Item) error {
+func check(p profile.Profile, items []signature.Item) error {
 	seen := make(map[string]bool, len(items))
 	for _, it := range items {
-		err := p.Check(it.Item)
+		err := p.Check(it)
 		if it.ID == "" || seen[it.ID] {
 			err = signature.Invalid("id", "is missing or repeated")
 		}
@@ -93,7 +94,7 @@ func check(p profile.Profile, items []collection.Item) error {
 }
 
 // project trains a basis, where one is worth having.
-func project(k sqfd.Kernel, items []collection.Item) (all []projected, basis *index.Basis, g grid, err error) {
+func project(k sqfd.Kernel, items []signature.Item) (all []projected, basis *index.Basis, g grid, err error) {
 	workspace, err := sqfd.NewWorkspace(k)
 	if err != nil {
 		return nil, nil, nil, err

@@ -6,6 +6,7 @@
 package collection
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"iter"
@@ -23,15 +24,6 @@ import (
 
 // ErrNotFound is wrapped by the error for an ID that no item has.
 var ErrNotFound = errors.New("not found")
-
-// Item is an item with the fields of its metadata that filters can ask for.
-type Item struct {
-	signature.Item
-	Fields []Field
-	// Source is the host's own note of where the item came from. It is stored with the
-	// item, and is no part of its binary form.
-	Source string
-}
 
 // Collection is a set of items of one profile. It is safe for concurrent use.
 type Collection struct {
@@ -122,28 +114,32 @@ func (c *Collection) find(id string) (*entry, error) {
 	return nil, about(id, ErrNotFound)
 }
 
-// Get returns the item with an ID, without its Fields.
-func (c *Collection) Get(id string) (Item, error) {
+// Get returns the item with an ID.
+func (c *Collection) Get(id string) (signature.Item, error) {
 	e, err := c.find(id)
 	if err != nil {
-		return Item{}, err
+		return signature.Item{}, err
 	}
-	return Item{Item: c.item(e), Source: e.source()}, nil
+	return c.item(e), nil
 }
 
 func (c *Collection) item(e *entry) signature.Item {
-	it := signature.Item{ID: e.id(), Profile: c.profile.SignatureName(), Meta: e.meta(), Windows: make([]signature.Window, len(e.windows))}
+	it := signature.Item{ID: e.id(), Profile: c.profile.SignatureName(), Meta: bytes.Clone(e.meta()), Source: signature.DecodeSource(e.source()), Windows: make([]signature.Window, len(e.windows))}
 	for i, w := range e.windows {
 		it.Windows[i] = signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part}
 	}
 	return it
 }
 
-// All yields the items that are there now, in order of ID, without their Fields.
-func (c *Collection) All() iter.Seq[Item] { return c.After("", math.MaxInt/2) }
+// All yields the items that are there now, in order of ID.
+func (c *Collection) All() iter.Seq[signature.Item] { return c.After("", math.MaxInt/2) }
 
 // After is All for the first n items, at least one, whose IDs come after a given one.
-func (c *Collection) After(id string, n int) iter.Seq[Item] {
+func (c *Collection) After(id string, n int) iter.Seq[signature.Item] {
+	if n <= 0 {
+		return func(func(signature.Item) bool) {}
+	}
+	n = min(n, math.MaxInt/2)
 	var entries []*entry
 	var last *entry
 	trim := func() {
@@ -159,9 +155,9 @@ func (c *Collection) After(id string, n int) iter.Seq[Item] {
 		}
 	}
 	trim()
-	return func(yield func(Item) bool) {
+	return func(yield func(signature.Item) bool) {
 		for _, e := range entries {
-			if !yield(Item{Item: c.item(e), Source: e.source()}) {
+			if !yield(c.item(e)) {
 				return
 			}
 		}

@@ -80,8 +80,8 @@ func newCollection(t testing.TB, p profile.Profile) (*collection.Collection, *me
 }
 
 // randomItem is a single signature, a recording, or a picture with parts.
-func randomItem(r *rand.Rand, id string) collection.Item {
-	it := collection.Item{Item: signature.Item{ID: id}, Fields: []collection.Field{{Name: "shop", Value: fmt.Sprint(r.IntN(40))}}}
+func randomItem(r *rand.Rand, id string) signature.Item {
+	it := signature.Item{ID: id, Meta: fmt.Appendf(nil, `{"shop":%d}`, r.IntN(40))}
 	style := r.IntN(12)
 	for i := 0; i == 0 || style < 2 && i < 3; i++ {
 		source := r
@@ -97,7 +97,7 @@ func randomItem(r *rand.Rand, id string) collection.Item {
 	return it
 }
 
-func randomItems(r *rand.Rand, n, ids int) (items []collection.Item) {
+func randomItems(r *rand.Rand, n, ids int) (items []signature.Item) {
 	for range n {
 		items = append(items, randomItem(r, fmt.Sprint(r.IntN(ids))))
 	}
@@ -116,7 +116,7 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 		r, p := sigtest.Rand(uint64(trial)), pointsProfile(kernel)
 		store := &memoryStore{records: map[uint64]collection.Record{}, small: trial%2 == 1}
 		c := store.open(t, p)
-		model := map[string]collection.Item{}
+		model := map[string]signature.Item{}
 		var indexed, scanned int
 		for round := range 8 {
 			batch := collection.Batch{Put: randomItems(r, 100+r.IntN(600), 2500)}
@@ -144,9 +144,9 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 				t.Fatalf("%d items, want %d", c.Len(), len(model))
 			}
 			for i := range 6 {
-				q := collection.Query{Item: randomItem(r, "").Item, N: 1 + r.IntN(30), Metric: []refine.Metric{refine.SQFD, refine.SQFD, refine.EMD}[i%3], Scan: true}
+				q := collection.Query{Item: randomItem(r, ""), N: 1 + r.IntN(30), Metric: []refine.Metric{refine.SQFD, refine.SQFD, refine.EMD}[i%3], Scan: true}
 				if i >= 3 {
-					q.Filter = collection.Filter{"shop": {"1", "2", "3"}}
+					q.Filter = collection.Filter{"shop": {1, 2, 3}}
 				}
 				want := search(t, c, q)
 				if i%2 == 1 {
@@ -173,12 +173,13 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 }
 
 // checkAgainstModel compares with each item on its own, which shares no state with a search.
-func checkAgainstModel(t *testing.T, model map[string]collection.Item, p profile.Profile, q collection.Query, got []refine.Result) {
+func checkAgainstModel(t *testing.T, model map[string]signature.Item, p profile.Profile, q collection.Query, got []refine.Result) {
 	t.Helper()
 	var want []refine.Result
 	for _, it := range model {
-		if q.Filter == nil || slices.Contains(q.Filter["shop"], it.Fields[0].Value) {
-			result, err := refine.Compare(q.Item, it.Item, p, q.Metric)
+		inShop := func(shop any) bool { return string(it.Meta) == fmt.Sprintf(`{"shop":%d}`, shop) }
+		if q.Filter == nil || slices.ContainsFunc(q.Filter["shop"], inShop) {
+			result, err := refine.Compare(q.Item, it, p, q.Metric)
 			must(t, err)
 			want = append(want, result)
 		}
@@ -197,10 +198,10 @@ func TestAFailedBatchChangesNothing(t *testing.T) {
 	foreign.Profile = "image-1"
 	good := randomItem(r, "good")
 	for want, batch := range map[string]collection.Batch{
-		"5 dimensions":   {Put: []collection.Item{good, {Item: wide}}},
-		`"image-1"`:      {Put: []collection.Item{good, foreign}},
-		"id: is missing": {Put: []collection.Item{good, randomItem(r, "")}},
-		"exists already": {Put: []collection.Item{good, randomItem(r, "kept")}, KeepExisting: true},
+		"5 dimensions":   {Put: []signature.Item{good, wide}},
+		`"image-1"`:      {Put: []signature.Item{good, foreign}},
+		"id: is missing": {Put: []signature.Item{good, randomItem(r, "")}},
+		"exists already": {Put: []signature.Item{good, randomItem(r, "kept")}, KeepExisting: true},
 	} {
 		_, foreseen := c.Check(batch)
 		if err := c.Apply(batch); err == nil || !strings.Contains(err.Error(), want) || fmt.Sprint(foreseen) != err.Error() {
@@ -208,7 +209,7 @@ func TestAFailedBatchChangesNothing(t *testing.T) {
 		}
 	}
 	store.fail = errors.New("disk full")
-	if err := c.Apply(collection.Batch{Put: []collection.Item{good}, Delete: []string{"kept"}}); !errors.Is(err, store.fail) {
+	if err := c.Apply(collection.Batch{Put: []signature.Item{good}, Delete: []string{"kept"}}); !errors.Is(err, store.fail) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := c.Get("kept"); err != nil || c.Len() != 1 || len(store.records) != 1 {
@@ -227,11 +228,11 @@ func TestSearchesSeeWholeBatchesDuringWritesAndMaintenance(t *testing.T) {
 				// Each batch replaces both twins, so a search finds exactly two.
 				batch := randomItems(r, 30, 3000)
 				for _, name := range []string{"a", "b"} {
-					twin.ID, twin.Fields = fmt.Sprint(name, writer), []collection.Field{{Name: "twin", Value: fmt.Sprint((writer + 1) % 3)}}
+					twin.ID, twin.Meta = fmt.Sprint(name, writer), fmt.Appendf(nil, `{"twin":%d}`, (writer+1)%3)
 					batch = append(batch, twin)
 				}
 				err := errors.Join(c.Put(batch...), c.Maintain(t.Context()))
-				answer, searchErr := c.Search(t.Context(), collection.Query{Item: twin.Item, Filter: collection.Filter{"twin": {fmt.Sprint(writer)}}})
+				answer, searchErr := c.Search(t.Context(), collection.Query{Item: twin, Filter: collection.Filter{"twin": {writer}}})
 				if n := len(answer.Results); err != nil || searchErr != nil || n != 0 && n != 2 {
 					t.Errorf("round %d: %d twins, %v, %v", round, n, err, searchErr)
 				}
@@ -252,7 +253,7 @@ func TestAnEmptiedCollectionTakesOtherDimensionsAfterARestart(t *testing.T) {
 		must(t, c.Delete(it.ID))
 	}
 	wide, _ := signature.NewItem("wide", sigtest.Grid(r, 2, 5))
-	must(t, store.open(t, c.Profile()).Put(collection.Item{Item: wide}))
+	must(t, store.open(t, c.Profile()).Put(wide))
 	if got := search(t, store.open(t, c.Profile()), collection.Query{Item: wide}).Results; len(got) != 1 || store.basis == nil {
 		t.Errorf("got %v", got)
 	}
@@ -273,7 +274,7 @@ func TestCandidatesRerankTheNearestBySQFD(t *testing.T) {
 	r := sigtest.Rand(2)
 	c, _ := newCollection(t, pointsProfile(sigtest.Kernels(40)[0]))
 	must(t, c.Put(randomItems(r, 200, 1e6)...))
-	q := collection.Query{Item: randomItem(r, "").Item, N: 5}
+	q := collection.Query{Item: randomItem(r, ""), N: 5}
 	ids := func(q collection.Query) (ids []string) {
 		for _, r := range search(t, c, q).Results {
 			ids = append(ids, r.ID)
@@ -296,7 +297,7 @@ func TestAnEndedContextStopsASearch(t *testing.T) {
 	must(t, c.Put(randomItems(r, 100, 1e6)...))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := c.Search(ctx, collection.Query{Item: randomItem(r, "").Item}); !errors.Is(err, context.Canceled) {
+	if _, err := c.Search(ctx, collection.Query{Item: randomItem(r, "")}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -306,7 +307,7 @@ func Example() {
 	for id, x := range map[string]float32{"near": 1, "far": 5} {
 		s, _ := signature.New("", [][]float32{{x}}, []float32{1})
 		it, _ := signature.NewItem(id, s)
-		_ = c.Put(collection.Item{Item: it})
+		_ = c.Put(it)
 	}
 	s, _ := signature.New("", [][]float32{{0}}, []float32{1})
 	query, _ := signature.NewItem("", s)

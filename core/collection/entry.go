@@ -5,16 +5,17 @@ import (
 	"unsafe"
 
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
 )
 
 // entry is a stored item. Only removed ever changes.
 type entry struct {
-	// text is the ID, the source, the metadata and the tags, in one allocation.
-	text                      string
-	idEnd, sourceEnd, metaEnd uint32
-	windows                   []window
-	key                       uint64
-	removed                   atomic.Uint64 // the version that removed it, or 0
+	// text is the ID, the source and the metadata, in one allocation.
+	text             string
+	idEnd, sourceEnd uint32
+	windows          []window
+	key              uint64
+	removed          atomic.Uint64 // the version that removed it, or 0
 }
 
 type window struct {
@@ -24,7 +25,7 @@ type window struct {
 }
 
 // newEntry leaves the windows to be filled.
-func newEntry(it Item, tags []uint64) (e *entry) {
+func newEntry(it signature.Item, source string) (e *entry) {
 	if len(it.Windows) == 1 {
 		both := new(struct {
 			entry
@@ -35,22 +36,14 @@ func newEntry(it Item, tags []uint64) (e *entry) {
 		e = &entry{windows: make([]window, len(it.Windows))}
 	}
 	e.idEnd = uint32(len(it.ID))
-	e.sourceEnd = e.idEnd + uint32(len(it.Source))
-	e.metaEnd = e.sourceEnd + uint32(len(it.Meta))
-	text := append(append(append(make([]byte, 0, int(e.metaEnd)+8*len(tags)), it.ID...), it.Source...), it.Meta...)
-	for _, tag := range tags {
-		text = le.AppendUint64(text, tag)
-	}
-	e.text = unsafe.String(unsafe.SliceData(text), len(text))
+	e.sourceEnd = e.idEnd + uint32(len(source))
+	e.text = it.ID + source + string(it.Meta)
 	return e
 }
 
 func (e *entry) id() string     { return e.text[:e.idEnd] }
 func (e *entry) source() string { return e.text[e.idEnd:e.sourceEnd] }
-func (e *entry) meta() []byte   { return view(e.text[e.sourceEnd:e.metaEnd]) }
-
-// tags has eight bytes for each.
-func (e *entry) tags() []byte { return view(e.text[e.metaEnd:]) }
+func (e *entry) meta() []byte   { return view(e.text[e.sourceEnd:]) }
 
 // view returns the bytes of a string, which must not be changed, or nil if there are none.
 func view(s string) []byte {

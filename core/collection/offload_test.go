@@ -2,6 +2,7 @@ package collection_test
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -55,7 +56,7 @@ func TestOffloadAnswersAsTheCollectionDoes(t *testing.T) {
 	var ids []string
 	for round := range 4 {
 		for range 30 {
-			it := collection.Item{Item: signature.Item{ID: strconv.Itoa(r.Int())}, Fields: []collection.Field{{Name: "tenth", Value: strconv.Itoa(r.IntN(10))}}}
+			it := signature.Item{ID: strconv.Itoa(r.Int()), Meta: fmt.Appendf(nil, `{"tenth":%d}`, r.IntN(10))}
 			for view := range 1 + r.IntN(3) {
 				it.Windows = append(it.Windows, signature.Window{Signature: sigtest.Pack(sigtest.Floats(r, 1+r.IntN(9), 3)), Part: view == 2})
 			}
@@ -66,7 +67,7 @@ func TestOffloadAnswersAsTheCollectionDoes(t *testing.T) {
 		if ids, err = ids[5:], c.Delete(ids[:5]...); err != nil {
 			t.Fatal(err)
 		}
-		queries := []collection.Query{{N: 1}, {N: 3}, {N: 20}, {Radius: new(0.3)}, {Metric: refine.EMD}, {N: 2, Filter: collection.Filter{"tenth": {"3"}}}}
+		queries := []collection.Query{{N: 1}, {N: 3}, {N: 20}, {Radius: new(0.3)}, {Metric: refine.EMD}, {N: 2, Filter: collection.Filter{"tenth": {3}}}}
 		for i := range queries {
 			queries[i].Item.ID = ids[r.IntN(len(ids))]
 		}

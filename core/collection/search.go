@@ -7,6 +7,7 @@ import (
 
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/fields"
 	"github.com/semblance/semblance/internal/index"
 )
 
@@ -49,7 +50,7 @@ type pass struct {
 	n       int
 	radius  float64
 	metric  refine.Metric
-	filter  clauses
+	filter  fields.Matcher
 	exclude *entry
 	ground  signature.Ground
 	// offered, if not nil, notes the items that reach the loop.
@@ -59,7 +60,7 @@ type pass struct {
 	err     error
 }
 
-func (p *pass) Admits(bits uint64) bool { return p.filter.mayAdmit(bits) }
+func (p *pass) Admits(bits uint64) bool { return p.filter.MayAdmit(bits) }
 
 func (p *pass) Limit() float64 {
 	if p.err != nil {
@@ -76,7 +77,7 @@ func (p *pass) LimitFor(w *window) float64 {
 }
 
 func (p *pass) wants(w *window) bool {
-	return w.item.livesIn(p.state) && w.item != p.exclude && p.filter.admits(w.item.tags())
+	return w.item.livesIn(p.state) && w.item != p.exclude && p.filter.Admits(w.item.meta())
 }
 
 // Warm reads a word of each cache line that refining will need. The reads overlap.
@@ -125,7 +126,11 @@ func (c *Collection) begin(ctx context.Context, q Query) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{ctx: ctx, n: n, radius: radius, metric: metric, filter: q.Filter.compile(), ground: c.profile.EMDGround}
+	filter, err := fields.NewMatcher(q.Filter)
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{ctx: ctx, n: n, radius: radius, metric: metric, filter: filter, ground: c.profile.EMDGround}
 	c.naming.RLock()
 	p.state = c.state.Load()
 	if len(q.Item.Windows) == 0 && q.Item.ID != "" {

@@ -58,7 +58,7 @@ func (c *Collection) Check(b Batch) (growth int, err error) {
 	}
 	for _, it := range b.Put {
 		old := c.byID[it.ID]
-		if err = form.Admit(c.profile, it.Item); it.ID == "" {
+		if err = form.Admit(c.profile, it); it.ID == "" {
 			err = errNoID
 		} else if err == nil && b.KeepExisting && old != nil {
 			err = ErrExists
@@ -67,7 +67,7 @@ func (c *Collection) Check(b Batch) (growth int, err error) {
 			return 0, about(it.ID, err)
 		}
 		remove(old)
-		growth += entryBytes + allocated(len(it.ID)+len(it.Source)+len(it.Meta)+8*len(it.Fields))
+		growth += entryBytes + allocated(len(it.ID)+len(it.Source.Encode())+len(it.Meta))
 		for _, w := range it.Windows {
 			growth += windowBytes(w.Signature)
 		}

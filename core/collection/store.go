@@ -13,6 +13,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/fields"
 	"github.com/semblance/semblance/internal/index"
 )
 
@@ -80,7 +81,11 @@ func (c *Collection) save(added []*staged, removed []*entry) error {
 func (c *Collection) record(s *staged, into Record) Record {
 	b := signature.AppendItem(into.Item[:0], c.item(s.entry))
 	b = append(le.AppendUint32(b, uint32(len(s.source()))), s.source()...)
-	b = append(le.AppendUint32(b, uint32(len(s.tags())/8)), s.tags()...)
+	all := fields.Of(s.meta())
+	b = le.AppendUint32(b, uint32(len(all)))
+	for _, field := range all {
+		b = le.AppendUint64(b, field.Hash())
+	}
 	for _, row := range s.rows {
 		b = appendWords(le.AppendUint64(b, math.Float64bits(row.Ref.Self)), row.Sketch)
 	}
@@ -238,18 +243,16 @@ func (s *staged) read(r Record, basis *index.Basis) error {
 	}
 	data, projections := cursor(rest), cursor(r.Projection)
 	source := string(data.take(int(le.Uint32(data.take(4)))))
-	tags := make([]uint64, 0, 16)
-	for n := le.Uint32(data.take(4)); n > 0 && data != nil; n-- {
-		tags = append(tags, le.Uint64(data.take(8)))
-	}
-	e := newEntry(Item{Item: it, Source: source}, tags)
+	data.take(8 * int(le.Uint32(data.take(4))))
+	summary := fields.Summary(fields.Of(it.Meta)...)
+	e := newEntry(it, source)
 	e.key = r.Key
 	s.entry, s.basis, s.rows = e, nil, slices.Grow(s.rows[:0], len(it.Windows))[:len(it.Windows)]
 	current := basis != nil && le.Uint64(projections.take(8)) == basis.ID()
 	for i, w := range it.Windows {
 		prepared := sqfd.Prepared{Packed: w.Signature, Self: math.Float64frombits(le.Uint64(data.take(8)))}
 		e.windows[i] = window{refine.Window{Prepared: prepared, Start: w.Start, Number: int32(i), Part: w.Part}, w.End, e}
-		row := index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(tags), Sketch: readWords(&data, s.rows[i].Sketch)}
+		row := index.Row[*window]{Ref: &e.windows[i], Bits: summary, Sketch: readWords(&data, s.rows[i].Sketch)}
 		if current {
 			row.Projection = readWords(&projections, s.rows[i].Projection)
 			current = projections != nil && len(row.Projection) == basis.Words()

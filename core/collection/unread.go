@@ -89,7 +89,7 @@ func (s *sweep) visit(key uint64, projections cursor) error {
 				continue
 			}
 			if item.entry == nil {
-				if err := s.read(&item, key); err != nil || !s.filter.admits(item.tags()) {
+				if err := s.read(&item, key); err != nil || !s.filter.Admits(item.meta()) {
 					return err
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/fields"
 	"github.com/semblance/semblance/internal/index"
 )
 
@@ -16,7 +17,7 @@ var errNoID = signature.Invalid("id", "is missing")
 // Batch is a change that is made whole or not at all.
 type Batch struct {
 	// Put adds items, or replaces those with the same IDs. Of two with one ID, the later wins.
-	Put []Item
+	Put []signature.Item
 	// Delete removes items, before any is put. IDs that are not there are passed
 	// over, so that a batch is safe to send again.
 	Delete []string
@@ -25,7 +26,7 @@ type Batch struct {
 }
 
 // Put adds or replaces items, all of them or none.
-func (c *Collection) Put(items ...Item) error { return c.Apply(Batch{Put: items}) }
+func (c *Collection) Put(items ...signature.Item) error { return c.Apply(Batch{Put: items}) }
 
 // Delete removes items, all of them or none.
 func (c *Collection) Delete(ids ...string) error { return c.Apply(Batch{Delete: ids}) }
@@ -37,19 +38,19 @@ type staged struct {
 	basis *index.Basis
 }
 
-func (c *Collection) stage(w *worker, it Item) (staged, error) {
+func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 	if it.ID == "" {
 		return staged{}, errNoID
 	}
-	if err := c.profile.Check(it.Item); err != nil {
+	if err := c.profile.Check(it); err != nil {
 		return staged{}, err
 	}
-	tags := FieldTags(it.Fields)
-	e := newEntry(it, tags)
+	summary := fields.Summary(fields.Of(it.Meta)...)
+	e := newEntry(it, it.Source.Encode())
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
-	for i, prepared := range w.Prepare(it.Item) {
+	for i, prepared := range w.Prepare(it) {
 		e.windows[i] = window{prepared, it.Windows[i].End, e}
-		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: bitsOf(tags), Sketch: Sketch(prepared.Packed)}
+		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: summary, Sketch: Sketch(prepared.Packed)}
 	}
 	return s, nil
 }

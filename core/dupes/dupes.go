@@ -40,7 +40,7 @@ func Find(ctx context.Context, p profile.Profile, items []signature.Item, radius
 	err = each(len(distinct), func(i int) error {
 		whole := distinct[i]
 		whole.Windows = slices.DeleteFunc(slices.Clone(whole.Windows), func(w signature.Window) bool { return w.Part })
-		return c.Put(collection.Item{Item: whole})
+		return c.Put(whole)
 	})
 	if err := cmp.Or(err, c.Maintain(ctx)); err != nil {
 		return nil, err

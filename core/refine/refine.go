@@ -7,6 +7,7 @@
 package refine
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -194,7 +195,7 @@ func (l *Loop) Finalists() []Result {
 			distance = l.quadratic.Exact(p.Prepared)
 		}
 		if distance <= l.radius {
-			results = append(results, Result{p.ID, p.Meta, distance, p.Start, l.query[p.query].Start, p.Timed || l.timed, p.Number, l.query[p.query].Number})
+			results = append(results, Result{p.ID, bytes.Clone(p.Meta), distance, p.Start, l.query[p.query].Start, p.Timed || l.timed, p.Number, l.query[p.query].Number})
 		}
 	}
 	return results

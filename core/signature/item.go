@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/semblance/semblance/internal/jsonscan"
 )
 
 // The limits of one item.
@@ -31,8 +33,14 @@ type Item struct {
 	ID      string
 	Profile string
 	Windows []Window
-	// Meta is the user's JSON object, or nil. Core keeps it and never reads it.
-	Meta []byte
+	// Meta is the user's JSON object, or nil. Filters ask for its fields.
+	Meta   []byte
+	Source Source
+}
+
+func isObject(text []byte) bool {
+	value, valid := jsonscan.Parse(text)
+	return valid && value.IsObject()
 }
 
 // NewItem returns an item with one signature.
@@ -53,6 +61,10 @@ func (it Item) Validate() error {
 		return Invalid("id", "must be UTF-8 text with no NUL")
 	case len(it.Meta) > MaxMeta:
 		return Invalid("meta", "is larger than the limit of %d bytes", MaxMeta)
+	case len(it.Meta) > 0 && !isObject(it.Meta):
+		return Invalid("meta", "must be a JSON object")
+	case len(it.Source.Origin) > MaxOrigin:
+		return Invalid("origin", "is longer than the limit of %d bytes", MaxOrigin)
 	case len(it.Windows) > MaxWindows:
 		return Invalid("windows", "has %d windows; the limit is %d", len(it.Windows), MaxWindows)
 	case !slices.ContainsFunc(it.Windows, func(w Window) bool { return !w.Part }):

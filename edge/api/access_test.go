@@ -20,6 +20,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
 	"github.com/semblance/semblance/edge/api/metrics"
 	"github.com/semblance/semblance/edge/internal/testmedia"
@@ -78,7 +79,7 @@ func (s server) restock(path string) {
 	info, _ := os.Stat(path)
 	it.Source = media.SourceOf(path, info)
 	c, _, err := s.store.Create(s.Context(), "c", p)
-	if err != nil || c.Apply(s.Context(), collection.Batch{Put: []collection.Item{it}}) != nil {
+	if err != nil || c.Apply(s.Context(), collection.Batch{Put: []signature.Item{it}}) != nil {
 		s.Fatal(err)
 	}
 }

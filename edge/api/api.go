@@ -12,6 +12,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 )
 
@@ -40,9 +41,9 @@ type Options struct {
 // machine sets a Source: a request can set only an origin.
 type Originals interface {
 	// Thumbnail returns a small JPEG.
-	Thumbnail(ctx context.Context, source string) ([]byte, error)
+	Thumbnail(ctx context.Context, source signature.Source) ([]byte, error)
 	// Serve answers with a sound or video file itself.
-	Serve(w http.ResponseWriter, r *http.Request, source string) error
+	Serve(w http.ResponseWriter, r *http.Request, source signature.Source) error
 }
 
 type server struct {

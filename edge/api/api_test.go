@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
 	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/internal/testmedia"
@@ -64,7 +65,7 @@ func TestOnlyFilesIndexedFromTheServersDiskHavePreviews(t *testing.T) {
 	it, _ := wire.ParseItem([]byte("{" + point(1) + "}"))
 	it.ID, it.Source = path, media.SourceOf(path, info)
 	c, _ := s.store.Open(t.Context(), "c")
-	if err := c.Apply(t.Context(), collection.Batch{Put: []collection.Item{it}}); err != nil {
+	if err := c.Apply(t.Context(), collection.Batch{Put: []signature.Item{it}}); err != nil {
 		t.Fatal(err)
 	}
 	if size, err := jpeg.DecodeConfig(strings.NewReader(s.Expect("GET "+route+"/preview", "", 200))); err != nil || size.Width != 320 {

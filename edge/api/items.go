@@ -35,7 +35,7 @@ func (s *server) putItem(c echo.Context, items store.Collection) error {
 	k := cost{most: s.Values}
 	if err := k.add(it); err != nil {
 		return err
-	} else if err := s.put(c, items, k, []collection.Item{it}); err != nil {
+	} else if err := s.put(c, items, k, []signature.Item{it}); err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, map[string]string{"id": it.ID})
@@ -50,7 +50,7 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 	if isBinary {
 		parsed = wire.BinaryItems(data)
 	}
-	var batch []collection.Item
+	var batch []signature.Item
 	k := cost{most: s.Values}
 	for it, err := range parsed {
 		if err != nil {
@@ -70,7 +70,7 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 
 // put stores a batch. If it may not replace, items that are there exactly as they were
 // sent are passed over, so that a batch whose answer was lost is safe to send again.
-func (s *server) put(c echo.Context, items store.Collection, k cost, batch []collection.Item) error {
+func (s *server) put(c echo.Context, items store.Collection, k cost, batch []signature.Item) error {
 	replace, err := strconv.ParseBool(cmp.Or(c.QueryParam("replace"), "true"))
 	if err != nil {
 		return signature.Invalid("replace", "must be true or false")
@@ -80,9 +80,9 @@ func (s *server) put(c echo.Context, items store.Collection, k cost, batch []col
 		if err := items.Apply(ctx, b); !errors.Is(err, collection.ErrExists) {
 			return err
 		}
-		b.Put = slices.DeleteFunc(slices.Clone(batch), func(it collection.Item) bool {
+		b.Put = slices.DeleteFunc(slices.Clone(batch), func(it signature.Item) bool {
 			old, err := items.Get(ctx, it.ID)
-			return err == nil && bytes.Equal(signature.AppendItem(nil, old.Item), signature.AppendItem(nil, it.Item))
+			return err == nil && bytes.Equal(signature.AppendItem(nil, old), signature.AppendItem(nil, it))
 		})
 		return items.Apply(ctx, b)
 	})
@@ -105,11 +105,11 @@ func (s *server) getItem(c echo.Context, items store.Collection) error {
 	if err != nil {
 		return err
 	} else if wantsBinary(c) {
-		return c.Blob(http.StatusOK, echo.MIMEOctetStream, signature.AppendItem(nil, it.Item))
+		return c.Blob(http.StatusOK, echo.MIMEOctetStream, signature.AppendItem(nil, it))
 	}
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-	return wire.WriteItem(c.Response(), it.Item, false) // which unpacks a recording a window at a time
+	return wire.WriteItem(c.Response(), it, false) // which unpacks a recording a window at a time
 }
 
 func (s *server) deleteItem(c echo.Context, items store.Collection) error {
@@ -140,7 +140,7 @@ func (s *server) listItems(c echo.Context, items store.Collection) error {
 		}
 		listed := wire.Listed{ID: it.ID, Meta: wire.MetaOf(it.Meta)}
 		if grantOf(c).may(Admin) {
-			listed.Preview, listed.Origin = s.canShow(it), wire.OriginOf(it.Source)
+			listed.Preview, listed.Origin = s.canShow(it), it.Source.Origin
 		}
 		page.Items = append(page.Items, listed)
 	}
@@ -156,20 +156,20 @@ func listSignatures(c echo.Context, items store.Collection, limit int) error {
 	for it, err := range items.After(c.Request().Context(), c.QueryParam("after"), limit) {
 		if err != nil {
 			return err
-		} else if page = signature.AppendItem(page, it.Item); len(page) > MaxBody/32 {
+		} else if page = signature.AppendItem(page, it); len(page) > MaxBody/32 {
 			break
 		}
 	}
 	return c.Blob(http.StatusOK, echo.MIMEOctetStream, page)
 }
 
-func (s *server) canShow(it collection.Item) bool {
-	return s.Originals != nil && wire.IsFile(it.Source)
+func (s *server) canShow(it signature.Item) bool {
+	return s.Originals != nil && it.Source.Path != ""
 }
 
 var errNoPreview = echo.NewHTTPError(http.StatusNotFound, "only files that were indexed from the server's own disk, and are still there unchanged, can be shown")
 
-func (s *server) source(c echo.Context, items store.Collection) (string, error) {
+func (s *server) source(c echo.Context, items store.Collection) (signature.Source, error) {
 	it, err := items.Get(c.Request().Context(), parameter(c, "id"))
 	if err == nil && !s.canShow(it) {
 		err = errNoPreview

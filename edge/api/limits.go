@@ -17,9 +17,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 	"golang.org/x/time/rate"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/fields"
 )
 
 // The limits of one request. Those of a signature and an item are in package signature.
@@ -152,13 +152,13 @@ type cost struct {
 	points, work, largest float64
 }
 
-func (k *cost) add(it collection.Item) error {
+func (k *cost) add(it signature.Item) error {
 	for _, w := range it.Windows {
 		n := float64(w.Signature.Len())
 		work := n * n * float64(w.Signature.Dims()+kernelWork)
 		k.points, k.work, k.largest = k.points+n, k.work+work, max(k.largest, work)
 	}
-	switch k.windows, k.fields = k.windows+len(it.Windows), k.fields+len(it.Fields); {
+	switch k.windows, k.fields = k.windows+len(it.Windows), k.fields+len(fields.Of(it.Meta)); {
 	case k.windows > cmp.Or(k.most, MaxBatchWindows):
 		return tooLarge("the request is past the limit of %d windows", cmp.Or(k.most, MaxBatchWindows))
 	case k.fields > cmp.Or(k.most, MaxBatchFields):
@@ -170,7 +170,7 @@ func (k *cost) add(it collection.Item) error {
 }
 
 // costOfComparing refuses a comparison that would take too long.
-func costOfComparing(a, b collection.Item, metric refine.Metric) (cost, error) {
+func costOfComparing(a, b signature.Item, metric refine.Metric) (cost, error) {
 	var x, y cost
 	if err := cmp.Or(x.add(a), y.add(b)); err != nil {
 		return x, err
@@ -214,6 +214,6 @@ func costOfQuery(it signature.Item) (k cost, err error) {
 	if len(it.Windows) > MaxQueryWindows {
 		return k, tooLarge("the query is past the limit of %d windows", MaxQueryWindows)
 	}
-	err = k.add(collection.Item{Item: it})
+	err = k.add(it)
 	return k, err
 }

@@ -93,14 +93,14 @@ func takeTime(c echo.Context) {
 }
 
 // oneBinaryItem reads a body of exactly one binary item or signature.
-func oneBinaryItem(data []byte) (collection.Item, error) {
+func oneBinaryItem(data []byte) (signature.Item, error) {
 	it, rest, err := signature.ReadItem(data)
 	if err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	} else if len(rest) > 0 {
-		return collection.Item{}, signature.Invalid("body", "holds more than one item")
+		return signature.Item{}, signature.Invalid("body", "holds more than one item")
 	}
-	return wire.WithFields(it)
+	return wire.Clean(it)
 }
 
 func wantsBinary(c echo.Context) bool {

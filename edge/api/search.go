@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json/jsontext"
@@ -27,7 +26,7 @@ func readSearch(c echo.Context) (request wire.Search, item signature.Item, err e
 	if err != nil {
 		return request, item, err
 	}
-	var it collection.Item
+	var it signature.Item
 	if isBinary {
 		it, err = oneBinaryItem(data)
 		request.Radius, request.Metric = jsontext.Value(c.QueryParam("radius")), refine.Metric(c.QueryParam("metric"))
@@ -44,7 +43,7 @@ func readSearch(c echo.Context) (request wire.Search, item signature.Item, err e
 			it, err = request.Core()
 		}
 	}
-	return request, it.Item, err
+	return request, it, err
 }
 
 func (s *server) search(c echo.Context, items store.Collection) error {
@@ -55,7 +54,8 @@ func (s *server) search(c echo.Context, items store.Collection) error {
 	}
 	values := 0
 	for _, list := range request.Filter {
-		if values += 1 + bytes.Count(list, []byte(",")); s.Values > 0 && values > s.Values {
+		values += max(1, len(list))
+		if s.Values > 0 && values > s.Values {
 			return tooLarge("the filter is past the limit of %d values", s.Values)
 		}
 	}
@@ -88,7 +88,7 @@ func (s *server) find(c echo.Context, items store.Collection, q collection.Query
 	query := q.Item
 	if len(query.Windows) == 0 {
 		stored, _ := items.Get(c.Request().Context(), query.ID) // the search reports a missing one
-		query = stored.Item
+		query = stored
 	}
 	k, err := costOfQuery(query)
 	if err == nil {
@@ -153,7 +153,7 @@ func (s *server) compare(c echo.Context) error {
 	}
 	var result refine.Result
 	err = s.run(c, k, func(context.Context) (err error) {
-		result, err = refine.Compare(a.Item, b.Item, p, metric)
+		result, err = refine.Compare(a, b, p, metric)
 		return err
 	})
 	if err != nil {

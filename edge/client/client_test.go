@@ -12,6 +12,7 @@ import (
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
 	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/internal/contract"
@@ -33,7 +34,7 @@ func startServer(limits api.Limits) (url string, stop func()) {
 	return server.URL, func() { server.Close(); db.Close(); os.RemoveAll(dir) }
 }
 
-func item(id string, x int) collection.Item {
+func item(id string, x int) signature.Item {
 	return must(wire.ParseItem(fmt.Appendf(nil, `{"id":%q,"points":[[%d]],"weights":[1],"meta":{"odd":%v}}`, id, x, x%2 == 1)))
 }
 
@@ -43,8 +44,8 @@ func Example() {
 	ctx := context.Background()
 	server, _ := client.New(url, "")
 	points, _, _ := server.Create(ctx, "points", profile.Default(profile.Custom))
-	_ = points.Apply(ctx, collection.Batch{Put: []collection.Item{item("near", 1), item("far", 9)}})
-	answer, _ := points.Search(ctx, collection.Query{Item: item("", 3).Item, Metric: refine.EMD, N: 1})
+	_ = points.Apply(ctx, collection.Batch{Put: []signature.Item{item("near", 1), item("far", 9)}})
+	answer, _ := points.Search(ctx, collection.Query{Item: item("", 3), Metric: refine.EMD, N: 1})
 	fmt.Println(answer.Results[0].ID, answer.Results[0].Distance)
 	// Output: near 2
 }

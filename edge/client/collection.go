@@ -47,10 +47,10 @@ func (c *Collection) Len(ctx context.Context) (int, error) {
 }
 
 // Get implements [store.Collection].
-func (c *Collection) Get(ctx context.Context, id string) (it collection.Item, err error) {
+func (c *Collection) Get(ctx context.Context, id string) (it signature.Item, err error) {
 	data, err := c.client.send(ctx, call{method: http.MethodGet, path: c.path + "/items" + segment(id), header: acceptBinary})
 	if err == nil {
-		it.Item, _, err = signature.ReadItem(data)
+		it, _, err = signature.ReadItem(data)
 	}
 	return it, err
 }
@@ -60,12 +60,12 @@ func (c *Collection) page(after string, limit int) string {
 }
 
 // After implements [store.Collection], a page at a time.
-func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for after, left := id, n; left > 0; {
 			data, err := c.client.send(ctx, call{method: http.MethodGet, path: c.page(after, min(left, pageSize)), header: acceptBinary})
 			if err != nil {
-				yield(collection.Item{}, err)
+				yield(signature.Item{}, err)
 			}
 			if err != nil || len(data) == 0 {
 				return
@@ -80,16 +80,16 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[coll
 }
 
 // List yields every item without its signature. Its Source is its origin, if it has one.
-func (c *Collection) List(ctx context.Context) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for after := ""; ; {
 			page, err := ask[wire.Page](ctx, c.client, call{method: http.MethodGet, path: c.page(after, pageSize)})
 			if err != nil {
-				yield(collection.Item{}, err)
+				yield(signature.Item{}, err)
 				return
 			}
 			for _, it := range page.Items {
-				if !yield(collection.Item{Item: signature.Item{ID: it.ID, Meta: it.Meta}, Source: wire.SourceOf(it.Origin)}, nil) {
+				if !yield(signature.Item{ID: it.ID, Meta: it.Meta, Source: signature.Source{Origin: it.Origin}}, nil) {
 					return
 				}
 			}
@@ -109,7 +109,7 @@ func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error
 			return
 		}
 		for it, err := range wire.BinaryItems(data) {
-			if !yield(it.Item, err) {
+			if !yield(it, err) {
 				return
 			}
 		}
@@ -143,15 +143,15 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) (err error) 
 }
 
 // encode uses the binary form, within JSON if there are origins.
-func encode(items []collection.Item) ([]byte, error) {
+func encode(items []signature.Item) ([]byte, error) {
 	var body bytes.Buffer
-	inJSON := slices.ContainsFunc(items, func(it collection.Item) bool { return wire.OriginOf(it.Source) != "" })
+	inJSON := slices.ContainsFunc(items, func(it signature.Item) bool { return it.Source.Origin != "" })
 	for _, it := range items {
 		err := it.Validate()
 		if err == nil && inJSON {
-			err = wire.WriteLine(&body, wire.Item{Binary: signature.AppendItem(nil, it.Item), Origin: wire.OriginOf(it.Source)})
+			err = wire.WriteLine(&body, wire.Item{Binary: signature.AppendItem(nil, it), Origin: it.Source.Origin})
 		} else if err == nil {
-			err = wire.WriteItem(&body, it.Item, true)
+			err = wire.WriteItem(&body, it, true)
 		}
 		if err != nil {
 			return nil, err
@@ -191,7 +191,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 
 func (c *Collection) searchCall(q collection.Query) (k call, err error) {
 	k = call{method: http.MethodPost, path: c.path + "/search"}
-	request, query := wire.Search{Metric: q.Metric, Scan: q.Scan, Candidates: q.Candidates, Filter: wire.FromFilter(q.Filter)}, url.Values{}
+	request, query := wire.Search{Metric: q.Metric, Scan: q.Scan, Candidates: q.Candidates, Filter: q.Filter}, url.Values{}
 	if q.N != 0 {
 		request.N, query["n"] = &q.N, []string{strconv.Itoa(q.N)}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 )
 
 // Originals shows indexed files, a few at a time. It is safe for concurrent use.
@@ -31,17 +32,20 @@ func NewOriginals() *Originals {
 }
 
 // unchanged returns a source's path, if the file there is still the one that was indexed.
-func unchanged(source string) (string, error) {
-	path := SourcePath(source)
-	info, err := os.Stat(path)
-	if err == nil && SourceOf(path, info) != source {
-		err = errors.New("the file has changed since it was indexed")
+func unchanged(source signature.Source) (string, error) {
+	info, err := os.Stat(source.Path)
+	if err != nil {
+		return "", err
 	}
-	return path, err
+	now := SourceOf(source.Path, info)
+	if now.Size != source.Size || now.Modified != source.Modified {
+		return "", errors.New("the file has changed since it was indexed")
+	}
+	return source.Path, nil
 }
 
 // Thumbnail returns a small JPEG of an indexed picture or video.
-func (o *Originals) Thumbnail(ctx context.Context, source string) ([]byte, error) {
+func (o *Originals) Thumbnail(ctx context.Context, source signature.Source) ([]byte, error) {
 	path, err := unchanged(source)
 	if err != nil {
 		return nil, err
@@ -56,7 +60,7 @@ func (o *Originals) Thumbnail(ctx context.Context, source string) ([]byte, error
 }
 
 // Serve answers with an indexed file, or the range of it that is asked for.
-func (o *Originals) Serve(w http.ResponseWriter, r *http.Request, source string) error {
+func (o *Originals) Serve(w http.ResponseWriter, r *http.Request, source signature.Source) error {
 	path, err := unchanged(source)
 	if err != nil {
 		return err

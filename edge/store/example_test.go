@@ -17,7 +17,7 @@ func ExampleMemory() {
 	var c store.Collection = store.Memory{Collection: inMemory}
 	for _, id := range []string{"c", "a", "b"} {
 		it, _ := signature.NewItem(id, signature.Signature{Dims: 1, Points: []float32{0}, Weights: []float32{1}})
-		_ = c.Apply(ctx, collection.Batch{Put: []collection.Item{{Item: it}}})
+		_ = c.Apply(ctx, collection.Batch{Put: []signature.Item{it}})
 	}
 	for it, err := range c.After(ctx, "a", store.Everything) {
 		fmt.Println(it.ID, err)

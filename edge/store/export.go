@@ -19,7 +19,7 @@ func Exported(ctx context.Context, c Collection) iter.Seq2[signature.Item, error
 	}
 	return func(yield func(signature.Item, error) bool) {
 		for it, err := range c.After(ctx, "", Everything) {
-			if !yield(it.Item, err) || err != nil {
+			if !yield(it, err) || err != nil {
 				return
 			}
 		}

@@ -30,15 +30,15 @@ type Catalog interface {
 type Collection interface {
 	Profile() profile.Profile
 	Len(ctx context.Context) (int, error)
-	Get(ctx context.Context, id string) (collection.Item, error)
+	Get(ctx context.Context, id string) (signature.Item, error)
 	// After yields the first n items whose IDs come after a given one, in order.
-	After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error]
+	After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error]
 	Apply(ctx context.Context, b collection.Batch) error
 	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
 }
 
 // ErrFull is wrapped by the error for a write that there was no room for.
-var ErrFull = errors.New("there is no room left for the store; nothing was changed")
+var ErrFull = errors.New("there is no room left for the store")
 
 // ErrUnavailable is wrapped by the error for a database or shard that cannot be reached.
 // Its text goes to the client, who may send the request again.
@@ -82,13 +82,13 @@ type Memory struct {
 func (m Memory) Len(context.Context) (int, error) { return m.Collection.Len(), nil }
 
 // Get implements [Collection].
-func (m Memory) Get(_ context.Context, id string) (collection.Item, error) {
+func (m Memory) Get(_ context.Context, id string) (signature.Item, error) {
 	return m.Collection.Get(id)
 }
 
 // After implements [Collection].
-func (m Memory) After(_ context.Context, id string, n int) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func (m Memory) After(_ context.Context, id string, n int) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for it := range m.Collection.After(id, n) {
 			if !yield(it, nil) {
 				return

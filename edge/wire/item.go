@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
 )
 
@@ -22,7 +21,7 @@ type Item struct {
 	Meta      jsontext.Value  `json:"meta,omitzero"`
 	// Binary is the whole item in its binary form, in place of all the above.
 	Binary []byte `json:"binary,omitempty"`
-	// Origin is a note that only administrators see again. See [SourceOf].
+	// Origin is a note that only administrators see again.
 	Origin string `json:"origin,omitempty"`
 	bare
 }
@@ -65,7 +64,7 @@ func (it Item) HasSignature() bool {
 }
 
 // Core validates the item and returns it as core holds it.
-func (it Item) Core() (collection.Item, error) {
+func (it Item) Core() (signature.Item, error) {
 	out := signature.Item{ID: it.ID, Meta: it.Meta}
 	windows, field := it.Windows, func(i int) string { return fmt.Sprintf("windows[%d].signature.", i) }
 	switch {
@@ -73,12 +72,12 @@ func (it Item) Core() (collection.Item, error) {
 		var rest []byte
 		var err error
 		if out, rest, err = signature.ReadItem(it.Binary); err != nil {
-			return collection.Item{}, err
+			return signature.Item{}, err
 		} else if len(rest) > 0 || it.ID != "" || it.Meta != nil || it.Signature != nil || it.Windows != nil || it.Points != nil {
-			return collection.Item{}, signature.Invalid("binary", "must be one item, with only an origin beside it")
+			return signature.Item{}, signature.Invalid("binary", "must be one item, with only an origin beside it")
 		}
 	case it.Signature != nil && it.Windows != nil:
-		return collection.Item{}, signature.Invalid("windows", "cannot stand beside signature")
+		return signature.Item{}, signature.Invalid("windows", "cannot stand beside signature")
 	case it.Signature != nil:
 		windows, field = []Window{{Signature: *it.Signature}}, func(int) string { return "signature." }
 	case it.Points != nil || it.Weights != nil:
@@ -88,25 +87,21 @@ func (it Item) Core() (collection.Item, error) {
 		if i == 0 {
 			out.Profile = w.Signature.Profile
 		} else if w.Signature.Profile != out.Profile {
-			return collection.Item{}, signature.Mismatch(w.Signature.Profile, out.Profile)
+			return signature.Item{}, signature.Mismatch(w.Signature.Profile, out.Profile)
 		}
 		if it.Windows != nil && w.End <= 0 {
-			return collection.Item{}, signature.Invalid(fmt.Sprintf("windows[%d].end", i), "is %v; it must be after start", w.End)
+			return signature.Item{}, signature.Invalid(fmt.Sprintf("windows[%d].end", i), "is %v; it must be after start", w.End)
 		}
 		for view, s := range slices.Concat([]Signature{w.Signature}, w.Signature.Variants, w.Signature.Parts) {
 			packed, err := s.pack()
 			if err != nil {
-				return collection.Item{}, fmt.Errorf("%s%w", field(i), err)
+				return signature.Item{}, fmt.Errorf("%s%w", field(i), err)
 			}
 			out.Windows = append(out.Windows, signature.Window{Signature: packed, Start: w.Start, End: w.End, Part: view > len(w.Signature.Variants)})
 		}
 	}
-	if len(it.Origin) > MaxOrigin {
-		return collection.Item{}, signature.Invalid("origin", "is longer than the limit of %d bytes", MaxOrigin)
-	}
-	core, err := WithFields(out)
-	core.Source = SourceOf(it.Origin)
-	return core, err
+	out.Source.Origin = it.Origin
+	return Clean(out)
 }
 
 func (s Signature) pack() (signature.Packed, error) {

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
 )
 
@@ -43,6 +42,8 @@ func explain(err error) error {
 	switch {
 	case !ok:
 		return err
+	case errors.Is(e.Err, signature.ErrInvalid):
+		return e.Err
 	case errors.Is(e.Err, json.ErrUnknownName):
 		return signature.Invalid(fieldName(e.JSONPointer), "is not a known field")
 	case e.GoType == nil || e.Err != nil && e.GoType.Kind() != reflect.Int:
@@ -115,19 +116,19 @@ func values(r io.Reader) iter.Seq2[Line, error] {
 }
 
 // ParseItem reads the JSON of an item or a bare signature.
-func ParseItem(data []byte) (collection.Item, error) {
+func ParseItem(data []byte) (signature.Item, error) {
 	var it Item
 	if err := Unmarshal(data, &it); err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	}
 	return it.Core()
 }
 
 // JSONItems yields the items among the [Values] of UTF-8 text.
-func JSONItems(data []byte) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func JSONItems(data []byte) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for value, err := range values(bytes.NewBuffer(data)) { // the decoder reads a Buffer in place
-			var it collection.Item
+			var it signature.Item
 			if err == nil {
 				it, err = ParseItem(value.Text)
 			}
@@ -139,13 +140,13 @@ func JSONItems(data []byte) iter.Seq2[collection.Item, error] {
 }
 
 // BinaryItems yields binary items that follow each other. It cannot go on after an error.
-func BinaryItems(data []byte) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func BinaryItems(data []byte) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for len(data) > 0 {
-			var out collection.Item
+			var out signature.Item
 			it, rest, err := signature.ReadItem(data)
 			if data = rest; err == nil {
-				out, err = WithFields(it)
+				out, err = Clean(it)
 			}
 			if !yield(out, err) || err != nil {
 				return

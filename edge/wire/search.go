@@ -18,16 +18,16 @@ type Search struct {
 	Item
 	N *int `json:"n,omitzero"`
 	// Radius is a number, or "copy" for the profile's copy distance.
-	Radius     jsontext.Value `json:"radius,omitzero"`
-	Metric     refine.Metric  `json:"metric,omitempty"`
-	Filter     Filter         `json:"filter,omitempty"`
-	Scan       bool           `json:"scan,omitzero"`
-	Candidates int            `json:"candidates,omitzero"`
+	Radius     jsontext.Value    `json:"radius,omitzero"`
+	Metric     refine.Metric     `json:"metric,omitempty"`
+	Filter     collection.Filter `json:"filter,omitempty"`
+	Scan       bool              `json:"scan,omitzero"`
+	Candidates int               `json:"candidates,omitzero"`
 }
 
 // Settings returns the query for a collection of a profile, without its item.
 func (s Search) Settings(p profile.Profile) (q collection.Query, err error) {
-	q = collection.Query{Metric: s.Metric, Scan: s.Scan, Candidates: s.Candidates}
+	q = collection.Query{Metric: s.Metric, Filter: s.Filter, Scan: s.Scan, Candidates: s.Candidates}
 	if s.N != nil {
 		if q.N = *s.N; q.N < 1 {
 			return q, signature.Invalid("n", "is %d; it must be at least 1", q.N)
@@ -47,8 +47,7 @@ func (s Search) Settings(p profile.Profile) (q collection.Query, err error) {
 			return q, signature.Invalid("radius", `is %.40q; it must be a number or "copy"`, text)
 		}
 	}
-	q.Filter, err = s.Filter.Core()
-	return q, err
+	return q, nil
 }
 
 // Match is a distance, and for recordings in windows, where it is least, in seconds.

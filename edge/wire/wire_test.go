@@ -19,7 +19,7 @@ import (
 
 func ExampleParseItem() {
 	it, _ := wire.ParseItem([]byte(`{"id": "a", "points": [[1, 2.5]], "weights": [1]}`))
-	_ = wire.WriteItem(os.Stdout, it.Item, false)
+	_ = wire.WriteItem(os.Stdout, it, false)
 	_, err := wire.ParseItem([]byte(`{"points": [[1, null]], "weights": [1]}`))
 	fmt.Println(err)
 	// Output:
@@ -76,12 +76,13 @@ func FuzzParseItem(f *testing.F) {
 		if !accepted(t, err) {
 			return
 		}
+		it.Source = signature.Source{} // which is never written
 		var text, binary bytes.Buffer
-		err = errors.Join(wire.WriteItem(&text, it.Item, false), wire.WriteItem(&binary, it.Item, true))
+		err = errors.Join(wire.WriteItem(&text, it, false), wire.WriteItem(&binary, it, true))
 		fromText, textErr := wire.ParseItem(text.Bytes())
 		fromBinary, _, binaryErr := signature.ReadItem(binary.Bytes())
-		if err := errors.Join(err, textErr, binaryErr); err != nil || !reflect.DeepEqual(fromText.Item, it.Item) || !reflect.DeepEqual(fromBinary, it.Item) {
-			t.Fatalf("%+v came back as %+v and %+v: %v", it.Item, fromText.Item, fromBinary, err)
+		if err := errors.Join(err, textErr, binaryErr); err != nil || !reflect.DeepEqual(fromText, it) || !reflect.DeepEqual(fromBinary, it) {
+			t.Fatalf("%+v came back as %+v and %+v: %v", it, fromText, fromBinary, err)
 		}
 	})
 }

@@ -3,7 +3,7 @@ import type { Abortable, Archive, ArchiveStats, Progress } from "../index.js";
 import type { Round } from "./archives.js";
 import { searchOptions } from "./collection.js";
 import { allowOnly, invalid, text } from "./errors.js";
-import { clausesOf, withMeta } from "./json.js";
+import { filterJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
 import type { ArchiveOperations } from "./operations.js";
 import { profileOf } from "./profiles.js";
@@ -31,7 +31,7 @@ export async function openArchive(link: Link, file: string | URL | Blob, options
       allowOnly(options, ...searchOptions, "onResults");
       const { signal, onResults, filter, ...settings } = options;
       const onProgress = (round: Progress) => onResults?.((round as Round).results.map(withMeta));
-      const request = { ...settings, query: await subjectOf(link, given, { profile, signal }), filter: clausesOf(filter) };
+      const request = { ...settings, query: await subjectOf(link, given, { profile, signal }), filter: filterJSON(filter) };
       const { results, ...stats } = await link.methods<ArchiveOperations>(key, { signal, onProgress })("searchArchive", request);
       return { results: results.map(withMeta), stats: stats as ArchiveStats };
     },

@@ -15,7 +15,7 @@ import type {
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
 import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text } from "./errors.js";
-import { clausesOf, fromJSON } from "./json.js";
+import { filterJSON, fromJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
 import { isStored, signatureOf } from "./source.js";
@@ -127,7 +127,7 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
       async search(query, options = {}) {
         allowOnly(options, ...searchOptions);
         const { signal, filter, ...settings } = options;
-        clausesOf(filter); // JSON would drop an undefined value, and so admit everything
+        filterJSON(filter); // JSON would drop an undefined value, and so admit everything
         const call: Call = isStored(query)
           ? { json: { id: text("id", query.id), filter, ...settings } }
           : { binary: await checkedBytes(query, signal), query: { ...settings, filter: JSON.stringify(filter) } };

@@ -2,7 +2,7 @@
 import type { Answer, Collection, CollectionOptions, LocalStats } from "../index.js";
 import { adding } from "./adding.js";
 import { allowOnly, idsOf, text } from "./errors.js";
-import { clausesOf, fieldsOf, withMeta } from "./json.js";
+import { filterJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
 import { matrixOf } from "./matrix.js";
 import type { LibraryOperations } from "./operations.js";
@@ -30,7 +30,7 @@ export async function openCollection(link: Link, options: CollectionOptions): Pr
       const { stats, answers } = await link.methods<LibraryOperations>(key, { signal })("search", {
         ...settings,
         queries,
-        filter: clausesOf(filter),
+        filter: filterJSON(filter),
       });
       stats.millis /= some.length;
       if (stats.gpuMillis) stats.gpuMillis /= some.length;
@@ -44,7 +44,7 @@ export async function openCollection(link: Link, options: CollectionOptions): Pr
     ...adding(link, {
       profile,
       settle,
-      put: (items) => call("put", { items: items.map((item) => ({ ...item, fields: fieldsOf(item.meta) })) }),
+      put: (items) => call("put", { items }),
     }),
     searchAll,
     search: async (query, options) => (await searchAll([query], options))[0] as Answer<LocalStats>,

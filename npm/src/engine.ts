@@ -4,7 +4,6 @@ import { openArchiveFile } from "./archives.js";
 import { startCore } from "./core.js";
 import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
 import { type Extraction, extract, type Modules } from "./extract.js";
-import { fieldsOf } from "./json.js";
 import { openLibrary } from "./library.js";
 import type { ArchiveOperations, Drawing, Duplicates, LibraryOperations, PlainOperations } from "./operations.js";
 import { pace } from "./pace.js";
@@ -91,7 +90,7 @@ export async function startEngine(settings: Settings) {
 
     async export({ items, profile }: { items: Bytes; profile: Profile }) {
       const go = await modules.extras();
-      return new Blob([await go.lend(items, (loan) => go.call("export", { profile, items: loan, fieldsOf }))]);
+      return new Blob([await go.lend(items, (loan) => go.call("export", { profile, items: loan }))]);
     },
   };
 }

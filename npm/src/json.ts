@@ -88,25 +88,14 @@ export function withMeta<T extends { id: string; meta: string }>({ id, meta, ...
   return { id, ...sorted, meta: JSON.parse(meta || "{}") as Meta };
 }
 
-/** Core compares values as text, and every host spells them like this. */
-const spelt = (scalar: unknown) => (typeof scalar === "string" ? `"${scalar}` : JSON.stringify(scalar));
-
-export function fieldsOf(meta: string): [string, string][] {
-  return Object.entries(JSON.parse(meta || "{}")).flatMap(([name, value]) =>
-    [value]
-      .flat()
-      .filter((x) => !isObject(x))
-      .map((x): [string, string] => [name, spelt(x)]),
-  );
-}
-
-export function clausesOf(filter: Filter = {}): [string, string[]][] {
+/** Refuses what JSON would drop or change, since a filter that loses a value admits other items. */
+export function filterJSON(filter: Filter = {}): string {
   if (!isObject(filter) || Array.isArray(filter)) throw invalid("filter", "must be an object");
-  return Object.entries(filter).map(([name, value]) => {
+  for (const [name, value] of Object.entries(filter)) {
     const values = [value].flat();
     if (!values.every((x) => x === null || typeof x === "string" || typeof x === "boolean" || Number.isFinite(x))) {
       throw invalid("filter", `"${name}" must be a string, number, boolean or null, or an array of those`);
     }
-    return [name, values.map(spelt)];
-  });
+  }
+  return JSON.stringify(filter);
 }

@@ -74,7 +74,7 @@ interface Timing {
 type Stored = Omit<Labelled, "bytes">;
 type StoredItem = Stored & { signature: Signature };
 export type Found = Stored & Match;
-type Search = { filter: [string, string[]][] } & Omit<SearchOptions, "signal" | "filter">;
+type Search = { filter: string } & Omit<SearchOptions, "signal" | "filter">;
 type Findings = Omit<Stats, "millis"> & { results: Found[] };
 type Extraction<T> = (request: T & { profile: ProfileSpec }) => Signature;
 type Pair = { a: Bytes; b: Bytes } & Omit<CompareOptions, "signal" | "profile">;
@@ -93,7 +93,7 @@ export interface PlainOperations {
 
 /** The operations on an open collection, whose requests also hold its handle. */
 export interface LibraryOperations {
-  put(request: { items: (Labelled & { fields: [string, string][] })[] }): null;
+  put(request: { items: Labelled[] }): null;
   remove(request: { ids: string[] }): null;
   get(request: { id: string }): StoredItem | undefined;
   list(request: object): Stored[];
@@ -127,7 +127,7 @@ export interface Operations extends PlainOperations, LibraryOperations, ArchiveO
   reveal(request: { profile: ProfileSpec; bytes: Bytes }): Revealed;
   facts(request: object): Facts;
   duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
-  export(request: { profile: Profile; items: Loan; fieldsOf(meta: string): [string, string][] }): Bytes;
+  export(request: { profile: Profile; items: Loan }): Bytes;
   draw(request: Drawing): string;
   spots(request: Drawing): Spot[];
   pictureFile: Extraction<{ data: Loan }>;

@@ -13,7 +13,6 @@ import (
 	"github.com/semblance/semblance/bench/internal/crops"
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/archive"
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 )
@@ -34,9 +33,9 @@ func main() {
 }
 
 func write(path string, bare []signature.Item) {
-	items := make([]collection.Item, len(bare))
+	items := make([]signature.Item, len(bare))
 	for i, it := range bare {
-		items[i].Item = it
+		items[i] = it
 	}
 	file := must.Get(os.Create(path))
 	must.Do(archive.Write(file, profile.Default(profile.Image), items))

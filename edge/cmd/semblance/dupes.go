@@ -39,7 +39,7 @@ func (cmd dupesCommand) Run(c *console) (err error) {
 	if l.choose, err = cmd.Flags.chooser(copyProfile); err != nil {
 		return err
 	}
-	byProfile, profiles, sources := map[string][]signature.Item{}, map[string]profile.Profile{}, map[string]string{}
+	byProfile, profiles, sources := map[string][]signature.Item{}, map[string]profile.Profile{}, map[string]signature.Source{}
 	err = l.load(cmd.Paths, func(it loaded) error {
 		p, known := profiles[it.Profile]
 		if !known {
@@ -48,10 +48,10 @@ func (cmd dupesCommand) Run(c *console) (err error) {
 			}
 			profiles[it.Profile] = p
 		}
-		if err := p.Check(it.Item.Item); err != nil {
+		if err := p.Check(it.Item); err != nil {
 			return err
 		}
-		byProfile[it.Profile], sources[it.ID] = append(byProfile[it.Profile], it.Item.Item), it.Source
+		byProfile[it.Profile], sources[it.ID] = append(byProfile[it.Profile], it.Item), it.Source
 		return nil
 	})
 	if err != nil {
@@ -105,12 +105,12 @@ type reported struct {
 	Thumbnail template.URL
 }
 
-func writeReport(c *console, path string, groups [][]string, sources map[string]string) error {
+func writeReport(c *console, path string, groups [][]string, sources map[string]signature.Source) error {
 	originals, report := media.NewOriginals(), make([][]reported, len(groups))
 	err := cores.Each(len(groups), func(i int) error {
 		for _, id := range groups[i] {
 			entry := reported{ID: id}
-			if info, err := os.Stat(media.SourcePath(sources[id])); err == nil {
+			if info, err := os.Stat(sources[id].Path); err == nil {
 				entry.Size = fmt.Sprintf("%.0f KB", float64(info.Size())/1000)
 			}
 			if thumbnail, err := originals.Thumbnail(c, sources[id]); err == nil {

@@ -70,7 +70,7 @@ func (cmd evalCommand) evaluate(c *console, flags profileFlags) (e evaluation, e
 	if l.choose, err = flags.chooser(profile.Default); err != nil {
 		return e, err
 	}
-	var items []collection.Item
+	var items []signature.Item
 	var groups []int
 	numbers := map[string]int{}
 	began := time.Now()
@@ -84,8 +84,8 @@ func (cmd evalCommand) evaluate(c *console, flags profileFlags) (e evaluation, e
 		if _, ok := numbers[group]; !ok {
 			numbers[group] = len(numbers)
 		}
-		it.Item.Item = signature.Item{Profile: it.Profile, Windows: it.Windows}
-		e.Bytes += float64(len(signature.AppendItem(nil, it.Item.Item)))
+		it.Item = signature.Item{Profile: it.Profile, Windows: it.Windows}
+		e.Bytes += float64(len(signature.AppendItem(nil, it.Item)))
 		it.ID = strconv.Itoa(len(items))
 		items, groups = append(items, it.Item), append(groups, numbers[group])
 		return nil
@@ -111,7 +111,7 @@ func (cmd evalCommand) evaluate(c *console, flags profileFlags) (e evaluation, e
 }
 
 // rank has each item that has a group mate rank all the others. An item's ID is its place.
-func rank(c *console, p profile.Profile, metric refine.Metric, items []collection.Item, groups []int) (quality.Score, error) {
+func rank(c *console, p profile.Profile, metric refine.Metric, items []signature.Item, groups []int) (quality.Score, error) {
 	all, err := collection.New(p, nil)
 	if err == nil {
 		err = all.Put(items...)
@@ -127,7 +127,7 @@ func rank(c *console, p profile.Profile, metric refine.Metric, items []collectio
 		if sizes[groups[i]] == 1 {
 			return nil
 		}
-		answer, err := all.Search(c, collection.Query{Item: items[i].Item, N: len(items), Metric: metric, Scan: true})
+		answer, err := all.Search(c, collection.Query{Item: items[i], N: len(items), Metric: metric, Scan: true})
 		distances := make([]float64, len(items))
 		for _, r := range answer.Results {
 			at, _ := strconv.Atoi(r.ID) // evaluate wrote it

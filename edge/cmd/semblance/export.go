@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/semblance/semblance/core/archive"
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
@@ -50,11 +50,11 @@ func (f exportFlags) use(ctx context.Context, do func(store.Collection) error) e
 }
 
 // exportedItems returns a collection as it may leave the machine, in order of ID.
-func exportedItems(ctx context.Context, c store.Collection) (items []collection.Item, err error) {
+func exportedItems(ctx context.Context, c store.Collection) (items []signature.Item, err error) {
 	for it, err := range store.Exported(ctx, c) {
-		var item collection.Item
+		var item signature.Item
 		if err == nil {
-			item, err = wire.WithFields(it)
+			item, err = wire.Clean(it)
 		}
 		if items = append(items, item); err != nil {
 			return nil, err

@@ -24,7 +24,7 @@ func (cmd extractCommand) Run(c *console) error {
 	}
 	l := loader{console: c, choose: choose, name: cmd.Root.namer()}
 	defer l.reportSkipped()
-	return l.load(cmd.Paths, func(it loaded) error { return wire.WriteItem(c.out, it.Item.Item, cmd.Binary) })
+	return l.load(cmd.Paths, func(it loaded) error { return wire.WriteItem(c.out, it.Item, cmd.Binary) })
 }
 
 func (l *loader) reportSkipped() {
@@ -74,7 +74,7 @@ func (c *console) loadAlike(flags profileFlags, paths ...string) (items []signat
 				if items[i].Windows != nil {
 					return fmt.Errorf("%s holds more than one item", path)
 				}
-				items[i] = it.Item.Item
+				items[i] = it.Item
 				return nil
 			})
 			if err != nil || c.failed {

@@ -91,11 +91,11 @@ func (x *importer) open(name string, defined *profile.Profile) error {
 	return err
 }
 
-func (x *importer) add(it collection.Item) error {
+func (x *importer) add(it signature.Item) error {
 	if x.into == nil {
 		if err := x.open(it.Profile, nil); err != nil {
 			return err
-		} else if err := x.into.Profile().Check(it.Item); err != nil {
+		} else if err := x.into.Profile().Check(it); err != nil {
 			return err
 		}
 	}
@@ -129,10 +129,10 @@ func (x *importer) readWhole(in io.Reader) error {
 		}
 		all, defined = a.All(x), new(a.Profile())
 	}
-	var items []collection.Item
+	var items []signature.Item
 	for it, err := range all {
 		if err == nil {
-			it, err = wire.WithFields(it.Item)
+			it, err = wire.Clean(it)
 		}
 		if items = append(items, it); err != nil {
 			return err
@@ -161,7 +161,7 @@ func (x *importer) readLines(in io.Reader) error {
 		if err == nil && it.ID == "" {
 			err = signature.Invalid("id", "is missing")
 		} else if err == nil && x.into != nil {
-			err = x.into.Profile().Check(it.Item)
+			err = x.into.Profile().Check(it)
 		}
 		if err != nil {
 			x.fail(fmt.Errorf("%s:%d: %w", x.File, line.Number, err))

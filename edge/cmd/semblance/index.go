@@ -12,6 +12,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
@@ -140,7 +141,7 @@ func (x *indexer) choose(kind profile.Media) (profile.Profile, error) {
 }
 
 // stored returns what a collection has for an ID, which may be nothing.
-func (x *indexer) stored(c store.Collection, id string) collection.Item {
+func (x *indexer) stored(c store.Collection, id string) signature.Item {
 	if x.upload != nil {
 		return x.upload.known[c][id]
 	}
@@ -180,7 +181,7 @@ func (x *indexer) retag(l *loader) error {
 		for _, it := range items {
 			old, err := c.Get(x, it.ID)
 			if err = cmp.Or(err, x.Err()); err == nil {
-				it.Item.Item, it.Meta = old.Item, nil
+				it.Item, it.Meta = old, nil
 				err = x.tag(&it, nil)
 			}
 			if l.unchanged--; isItemsFault(err) {
@@ -201,7 +202,7 @@ func (x *indexer) add(it loaded) error {
 	if err == nil && c == nil {
 		var p profile.Profile
 		if p, err = x.flags.ofSignature(it.Profile); err == nil {
-			if err = p.Check(it.Item.Item); err == nil {
+			if err = p.Check(it.Item); err == nil {
 				c, _, err = x.catalog.Create(x, x.name(kind), p)
 			}
 		}
@@ -212,7 +213,7 @@ func (x *indexer) add(it loaded) error {
 	if kind != c.Profile().Media() && !it.file.named {
 		return errSkipped
 	}
-	if err := cmp.Or(c.Profile().Check(it.Item.Item), x.tag(&it, x.stored(c, it.ID).Meta)); err != nil {
+	if err := cmp.Or(c.Profile().Check(it.Item), x.tag(&it, x.stored(c, it.ID).Meta)); err != nil {
 		return err
 	}
 	if x.upload != nil {
@@ -236,8 +237,8 @@ func (x *indexer) queue(c store.Collection, it loaded) error {
 
 // checkOwner keeps a file from replacing another that has the same path below its own root.
 func (x *indexer) checkOwner(c store.Collection, it loaded) error {
-	owner := media.SourcePath(x.stored(c, it.ID).Source)
-	if info, err := os.Stat(owner); err == nil && it.Source != "" && !os.SameFile(info, it.file.info) {
+	owner := x.stored(c, it.ID).Source.Path
+	if info, err := os.Stat(owner); err == nil && it.Source != (signature.Source{}) && !os.SameFile(info, it.file.info) {
 		return idTaken(it.ID, owner)
 	}
 	return nil
@@ -257,7 +258,7 @@ func (x *indexer) commit() error {
 
 // put halves a batch that is refused, until it has found the items at fault.
 func (x *indexer) put(c store.Collection, items []loaded) error {
-	batch := collection.Batch{Put: make([]collection.Item, len(items)), KeepExisting: x.upload != nil && x.upload.allNew(c, items)}
+	batch := collection.Batch{Put: make([]signature.Item, len(items)), KeepExisting: x.upload != nil && x.upload.allNew(c, items)}
 	for i, it := range items {
 		batch.Put[i] = it.Item
 	}

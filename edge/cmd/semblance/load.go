@@ -45,7 +45,7 @@ type loader struct {
 
 // loaded is an item and where it came from.
 type loaded struct {
-	collection.Item
+	signature.Item
 	file  file
 	label string // the file, and line, for messages
 	err   error

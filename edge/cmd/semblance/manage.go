@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 )
@@ -84,11 +84,11 @@ func (cmd removeCommand) Run(c *console) (err error) {
 }
 
 // nameOf finds an item's ID among ids, or its file or a folder above it among paths.
-func nameOf(it collection.Item, ids map[string]bool, paths map[string]string) (name string, ok bool) {
+func nameOf(it signature.Item, ids map[string]bool, paths map[string]string) (name string, ok bool) {
 	if ids[it.ID] {
 		return it.ID, true
 	}
-	for path, last := media.SourcePath(it.Source), ""; path != last && !ok; path, last = filepath.Dir(path), path {
+	for path, last := it.Source.Path, ""; path != last && !ok; path, last = filepath.Dir(path), path {
 		name, ok = paths[path]
 	}
 	return name, ok

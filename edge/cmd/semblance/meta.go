@@ -245,8 +245,8 @@ func (x *indexer) tag(it *loaded, had []byte) (err error) {
 	if err != nil {
 		return signature.Invalid("meta", "%v", err)
 	}
-	tagged, err := wire.WithFields(it.Item.Item)
-	it.Meta, it.Fields = tagged.Meta, tagged.Fields
+	tagged, err := wire.Clean(it.Item)
+	it.Meta = tagged.Meta
 	return err
 }
 

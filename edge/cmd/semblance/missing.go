@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 )
 
@@ -50,7 +49,7 @@ func missingFrom(ctx context.Context, c store.Collection, folder string) (gone [
 		if err != nil {
 			return nil, 0, err
 		}
-		path := media.SourcePath(it.Source)
+		path := it.Source.Path
 		if !strings.HasPrefix(path, folder) {
 			continue
 		}

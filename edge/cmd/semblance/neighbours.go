@@ -47,7 +47,7 @@ func (cmd neighboursCommand) Run(c *console) error {
 		return err
 	}
 	var p profile.Profile
-	var items []collection.Item
+	var items []signature.Item
 	err = cmd.From.use(c, func(from store.Collection) (err error) {
 		p = from.Profile()
 		items, err = exportedItems(c, from)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json/v2"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -12,10 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/edge/media"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
-	"github.com/semblance/semblance/edge/wire"
 )
 
 // A server is never told a file's path. It keeps an origin instead: a hash of the machine's
@@ -33,15 +30,17 @@ func digest(parts ...any) string {
 }
 
 // remoteSource is the Source that a server keeps for a path. info may be nil.
-func remoteSource(path string, info fs.FileInfo) string {
+func remoteSource(path string, info fs.FileInfo) signature.Source {
 	origin := digest(hostname(), path)
 	if info != nil {
 		origin += " " + digest(info.Size(), info.ModTime().UnixNano())
 	}
-	return wire.SourceOf(origin)
+	return signature.Source{Origin: origin}
 }
 
-func cameFrom(source, path string) bool { return strings.HasPrefix(source, remoteSource(path, nil)) }
+func cameFrom(source signature.Source, path string) bool {
+	return strings.HasPrefix(source.Origin, remoteSource(path, nil).Origin)
+}
 
 // belowNamed names a file by its path from the folder that was named for it, that folder's
 // own name included. A file that was named by itself keeps the name of its folder.
@@ -75,7 +74,7 @@ func foldersFrom(path string) iter.Seq[string] {
 
 // listed yields a collection's items, perhaps without their signatures. On a server, those
 // that came from files at or below some paths on this machine get those files as Sources.
-func listed(ctx context.Context, c store.Collection, paths []string) iter.Seq2[collection.Item, error] {
+func listed(ctx context.Context, c store.Collection, paths []string) iter.Seq2[signature.Item, error] {
 	remote, ok := c.(remoteCollection)
 	if !ok {
 		return c.After(ctx, "", store.Everything)
@@ -89,13 +88,12 @@ func listed(ctx context.Context, c store.Collection, paths []string) iter.Seq2[c
 			}
 		}
 	}
-	return func(yield func(collection.Item, error) bool) {
+	return func(yield func(signature.Item, error) bool) {
 		for it, err := range remote.List(ctx) {
 			for root := range roots {
 				// An item that was read from JSON has no size and time, and may have no file.
-				if path := filepath.Join(root, it.ID); strings.Contains(it.Source, " ") && cameFrom(it.Source, path) {
-					source, _ := json.Marshal(media.Source{Path: []byte(path)}) // these types cannot fail
-					it.Source = string(source)
+				if path := filepath.Join(root, it.ID); strings.Contains(it.Source.Origin, " ") && cameFrom(it.Source, path) {
+					it.Source = signature.Source{Path: path}
 					break
 				}
 			}

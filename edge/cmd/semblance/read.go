@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
@@ -47,7 +46,7 @@ func (l *loader) jobs(ctx context.Context, f file) iter.Seq[task] {
 	}
 }
 
-func (l *loader) readMedia(ctx context.Context, e *media.Extractor, f file) (it collection.Item, err error) {
+func (l *loader) readMedia(ctx context.Context, e *media.Extractor, f file) (it signature.Item, err error) {
 	id, idErr := l.id(f)
 	if idErr == nil && l.current != nil && l.current(f, id) {
 		return it, errUnchanged
@@ -68,7 +67,7 @@ func (l *loader) readMedia(ctx context.Context, e *media.Extractor, f file) (it 
 	} else if p.Media() != kind && !soundtrack {
 		return it, fmt.Errorf("it is %s, which profile %q is not for", kind, p.Name)
 	}
-	it.Item, err = e.Item(ctx, found, p)
+	it, err = e.Item(ctx, found, p)
 	it.ID, it.Source = id, media.SourceOf(f.absolute, f.info)
 	return it, err
 }
@@ -117,7 +116,7 @@ func (l *loader) jsonJobs(f file, split func(io.Reader) iter.Seq2[wire.Line, err
 	}
 }
 
-func (l *loader) readJSON(e *media.Extractor, f file, text []byte, suffix string) (it collection.Item, err error) {
+func (l *loader) readJSON(e *media.Extractor, f file, text []byte, suffix string) (it signature.Item, err error) {
 	var value struct {
 		wire.Item
 		Vectors []wire.Numbers `json:"vectors"`
@@ -143,5 +142,5 @@ func (l *loader) readJSON(e *media.Extractor, f file, text []byte, suffix string
 		return it, err
 	}
 	clustered.ID, clustered.Meta = value.ID, value.Meta
-	return wire.WithFields(clustered)
+	return wire.Clean(clustered)
 }

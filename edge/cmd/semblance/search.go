@@ -59,7 +59,7 @@ func (cmd searchCommand) Run(c *console) error {
 		if err != nil {
 			return err
 		}
-		q.Item = it.Item.Item
+		q.Item = it.Item
 		began := time.Now()
 		found, err := items.Search(c, q)
 		if err != nil {

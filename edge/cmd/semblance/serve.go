@@ -22,7 +22,6 @@ import (
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
-	"github.com/semblance/semblance/edge/wire"
 	"github.com/semblance/semblance/www"
 )
 
@@ -169,7 +168,7 @@ func hasPathsAsIDs(ctx context.Context, db store.Catalog, name string) bool {
 		return false
 	}
 	for it, err := range c.After(ctx, "", 100) {
-		if err == nil && wire.IsFile(it.Source) && filepath.IsAbs(it.ID) {
+		if err == nil && it.Source.Path != "" && filepath.IsAbs(it.ID) {
 			return true
 		}
 	}

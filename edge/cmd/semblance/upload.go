@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/store"
 )
@@ -15,7 +16,7 @@ import (
 type upload struct {
 	name func(file) (string, error)
 	// known is what each collection held at the start. It does not change.
-	known map[store.Collection]map[string]collection.Item
+	known map[store.Collection]map[string]signature.Item
 	// claimed holds the path that has taken each ID in this run.
 	claimed map[[2]string]string
 }
@@ -23,9 +24,9 @@ type upload struct {
 // startUpload lists the collections. A token that may only add sees nothing: every file is
 // then read and sent, and the server passes over those that it has.
 func (x *indexer) startUpload(name func(file) (string, error)) error {
-	x.upload = &upload{name, map[store.Collection]map[string]collection.Item{}, map[[2]string]string{}}
+	x.upload = &upload{name, map[store.Collection]map[string]signature.Item{}, map[[2]string]string{}}
 	for _, c := range x.before {
-		items := map[string]collection.Item{}
+		items := map[string]signature.Item{}
 		for it, err := range listed(x, c, nil) {
 			if errors.Is(err, client.ErrDenied) {
 				items = nil
@@ -72,7 +73,7 @@ func (x *indexer) claim(c store.Collection, it *loaded) (err error) {
 // then replace nothing, or it could undo another machine's run.
 func (u *upload) allNew(c store.Collection, items []loaded) bool {
 	for _, it := range items {
-		if _, exists := u.known[c][it.ID]; exists || it.Source == "" {
+		if _, exists := u.known[c][it.ID]; exists || it.Source == (signature.Source{}) {
 			return false
 		}
 	}

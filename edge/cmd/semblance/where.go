@@ -69,7 +69,7 @@ func (d remoteDatabase) CreateSharded(ctx context.Context, name string, p profil
 type listable interface {
 	store.Collection
 	// List yields every item without its signature.
-	List(context.Context) iter.Seq2[collection.Item, error]
+	List(context.Context) iter.Seq2[signature.Item, error]
 }
 
 // remoteCollection keeps every command from sending the path of a file as an ID.

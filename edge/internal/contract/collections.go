@@ -81,30 +81,30 @@ func ids(w *Twin, m *Maker) {
 	for _, id := range all {
 		it := m.Item(id)
 		it.Meta = []byte(`{"z":"\u0000'<b>","a":1.0}`)
-		w.Put(must(wire.WithFields(it.Item)))
+		w.Put(must(wire.Clean(it)))
 	}
 	for _, id := range append(all, "A", "absent") {
 		w.Get(id)
 		w.After(id, 3)
 		w.Search(collection.Query{Item: signature.Item{ID: id}, N: 2})
 	}
-	w.Search(collection.Query{Item: m.Item("").Item, Filter: collection.Filter{"a": {"1"}}})
+	w.Search(collection.Query{Item: m.Item(""), Filter: collection.Filter{"a": {1}}})
 	w.Export()
 }
 
 func batches(w *Twin, m *Maker) {
 	flat := must(wire.ParseItem([]byte(`{"id":"flat","points":[[1]],"weights":[1]}`)))
-	if w.Search(collection.Query{Item: flat.Item}) != 0 {
+	if w.Search(collection.Query{Item: flat}) != 0 {
 		w.Error("an empty collection has results")
 	}
 	w.refuse(signature.ErrInvalid, collection.Batch{Put: append(m.Items("new", 9), flat)})
 	w.Put(m.Item("first"))
 	for i := range 8 { // whichever shard it falls to
 		flat.ID = fmt.Sprint("flat", i)
-		w.refuse(signature.ErrInvalid, collection.Batch{Put: []collection.Item{flat}})
+		w.refuse(signature.ErrInvalid, collection.Batch{Put: []signature.Item{flat}})
 	}
-	w.Search(collection.Query{Item: flat.Item})
-	for _, bad := range []collection.Item{flat, m.Item(""), NewMaker(profile.Default(profile.Image), 1).Item("picture")} {
+	w.Search(collection.Query{Item: flat})
+	for _, bad := range []signature.Item{flat, m.Item(""), NewMaker(profile.Default(profile.Image), 1).Item("picture")} {
 		w.refuse(signature.ErrInvalid, collection.Batch{Put: append(m.Items("new", 20), bad)})
 	}
 	w.refuse(collection.ErrExists, collection.Batch{Put: append(m.Items("new", 20), m.Item("first")), KeepExisting: true})
@@ -128,7 +128,7 @@ func ties(w *Twin, m *Maker) {
 	}
 	w.Put(items...)
 	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
-		w.Search(collection.Query{Item: same.Item, Metric: metric, N: 7})
+		w.Search(collection.Query{Item: same, Metric: metric, N: 7})
 		if n := w.Search(collection.Query{Item: signature.Item{ID: same.ID}, Metric: metric, Radius: new(0.0)}); n != 59 {
 			w.Errorf("%d copies were found", n)
 		}
@@ -144,7 +144,7 @@ func writers(w *Twin, m *Maker) {
 		group.Go(func() {
 			for batch := range slices.Chunk(items, 3) {
 				err := w.Tested.Apply(w.Context(), collection.Batch{Put: batch})
-				found, searchErr := w.Tested.Search(w.Context(), collection.Query{Item: batch[0].Item, N: 1})
+				found, searchErr := w.Tested.Search(w.Context(), collection.Query{Item: batch[0], N: 1})
 				if err := errors.Join(err, searchErr); err != nil || len(found.Results) != 1 || found.Results[0].ID != batch[0].ID {
 					w.Errorf("after writing %s: %v, %v", batch[0].ID, found.Results, err)
 				}
@@ -158,13 +158,13 @@ func writers(w *Twin, m *Maker) {
 // growth searches before there is an index, as one is trained, and after changes to it.
 func growth(w *Twin, m *Maker) {
 	w.Put(m.Items("early", 200)...)
-	w.SearchEveryWay(m.Item("").Item, "early5")
+	w.SearchEveryWay(m.Item(""), "early5")
 	// Each of four shards gets enough to train on.
 	for batch := range slices.Chunk(m.Items("item", 9*collection.FirstTraining/2), 1200) {
 		w.Put(batch...)
-		w.Search(collection.Query{Item: m.Item("").Item})
+		w.Search(collection.Query{Item: m.Item("")})
 	}
-	w.SearchEveryWay(m.Item("").Item, "item7")
+	w.SearchEveryWay(m.Item(""), "item7")
 	w.Put(m.Items("item", 300)...)
 	var gone collection.Batch
 	for i := range 150 {
@@ -173,7 +173,7 @@ func growth(w *Twin, m *Maker) {
 	if err := w.Apply(gone); err != nil {
 		w.Fatal(err)
 	}
-	w.SearchEveryWay(m.Item("").Item, "item7")
+	w.SearchEveryWay(m.Item(""), "item7")
 	w.After("item2", 1100)
 }
 
@@ -183,7 +183,7 @@ func recordings(w *Twin, m *Maker) {
 		items = append(items, m.Recording(fmt.Sprint("tape", i), 2+i*i*3))
 	}
 	w.Put(items...)
-	excerpt := items[len(items)-1].Item
+	excerpt := items[len(items)-1]
 	excerpt.Windows = excerpt.Windows[100:104]
 	w.SearchEveryWay(excerpt, "tape1")
 	w.Put(m.Recording("tape11", 5))
@@ -192,7 +192,7 @@ func recordings(w *Twin, m *Maker) {
 }
 
 func parts(w *Twin, m *Maker) {
-	var items []collection.Item
+	var items []signature.Item
 	for i := range 260 {
 		items = append(items, m.withParts(fmt.Sprint("view", i)))
 	}
@@ -200,7 +200,7 @@ func parts(w *Twin, m *Maker) {
 	// The query shares a part with one item, and that must not count.
 	query := m.withParts("")
 	query.Windows[4] = items[9].Windows[3]
-	w.SearchEveryWay(query.Item, "view3")
+	w.SearchEveryWay(query, "view3")
 	w.Get("view9")
 }
 
@@ -212,8 +212,8 @@ func (w *Twin) SearchEveryWay(query signature.Item, id string) {
 		edge := new(nearest[len(nearest)-1].Distance * (1 + rounding))
 		for _, q := range []collection.Query{
 			{}, {N: 1}, {N: 120}, {Radius: edge}, {Radius: edge, N: 4}, {Scan: true}, {N: 5, Candidates: 12},
-			{Filter: collection.Filter{"shop": {"1", "3"}}}, {Filter: collection.Filter{"shop": {"2"}, "tags": {`"t7"`, `"t8"`}}},
-			{Filter: collection.Filter{"absent": {"1"}}}, {Item: signature.Item{ID: id}}, {N: -1}, {N: 5, Candidates: 2},
+			{Filter: collection.Filter{"shop": {1, 3}}}, {Filter: collection.Filter{"shop": {2}, "tags": {"t7", "t8"}}},
+			{Filter: collection.Filter{"absent": {1}}}, {Item: signature.Item{ID: id}}, {N: -1}, {N: 5, Candidates: 2},
 		} {
 			if q.Metric = metric; q.Item.ID == "" {
 				q.Item = query

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/wire"
@@ -48,13 +47,13 @@ func (m *Maker) signature() signature.Packed {
 }
 
 // Item returns an item with one signature and some metadata.
-func (m *Maker) Item(id string) collection.Item {
+func (m *Maker) Item(id string) signature.Item {
 	meta := fmt.Appendf(nil, `{"shop":%d,"tags":["t%d","all"]}`, m.random.IntN(5), m.random.IntN(50))
-	return must(wire.WithFields(signature.Item{ID: id, Profile: m.profile.SignatureName(), Windows: []signature.Window{{Signature: m.signature()}}, Meta: meta}))
+	return must(wire.Clean(signature.Item{ID: id, Profile: m.profile.SignatureName(), Windows: []signature.Window{{Signature: m.signature()}}, Meta: meta}))
 }
 
 // Items returns n items, whose IDs are a prefix and a number.
-func (m *Maker) Items(prefix string, n int) (items []collection.Item) {
+func (m *Maker) Items(prefix string, n int) (items []signature.Item) {
 	for i := range n {
 		items = append(items, m.Item(fmt.Sprint(prefix, i)))
 	}
@@ -62,7 +61,7 @@ func (m *Maker) Items(prefix string, n int) (items []collection.Item) {
 }
 
 // Recording returns an item with a window each second.
-func (m *Maker) Recording(id string, seconds int) collection.Item {
+func (m *Maker) Recording(id string, seconds int) signature.Item {
 	it := m.Item(id)
 	it.Windows = make([]signature.Window, seconds)
 	for i := range it.Windows {
@@ -72,7 +71,7 @@ func (m *Maker) Recording(id string, seconds int) collection.Item {
 }
 
 // withParts returns a picture with two whole views and three parts.
-func (m *Maker) withParts(id string) collection.Item {
+func (m *Maker) withParts(id string) signature.Item {
 	it := m.Item(id)
 	for i := range 4 {
 		it.Windows = append(it.Windows, signature.Window{Signature: m.signature(), Part: i > 0})

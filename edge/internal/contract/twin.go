@@ -59,7 +59,7 @@ func (w *Twin) Apply(b collection.Batch) error {
 }
 
 // Put adds items that must be taken.
-func (w *Twin) Put(items ...collection.Item) {
+func (w *Twin) Put(items ...signature.Item) {
 	w.Helper()
 	if err := w.Apply(collection.Batch{Put: items}); err != nil {
 		w.Fatal(err)
@@ -110,7 +110,7 @@ func (w *Twin) Get(id string) {
 	w.Helper()
 	got, gotErr := w.Tested.Get(w.Context(), id)
 	want, wantErr := w.want.Get(w.Context(), id)
-	if w.agree("getting "+id, gotErr, wantErr) && !sameItem(got.Item, want.Item) {
+	if w.agree("getting "+id, gotErr, wantErr) && !sameItem(got, want) {
 		w.Fatalf("%q came back changed, as %q with %s", id, got.ID, got.Meta)
 	}
 }
@@ -120,7 +120,7 @@ func (w *Twin) After(id string, n int) {
 	w.Helper()
 	read := func(c store.Collection) (items []signature.Item) {
 		for _, it := range collect(w.T, c.After(w.Context(), id, n)) {
-			items = append(items, it.Item)
+			items = append(items, it)
 		}
 		return items
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/wire"
@@ -47,7 +46,7 @@ const (
 )
 
 // item is the ith of the shelf, which may be past its last.
-func (s shelf) item(i int) collection.Item {
+func (s shelf) item(i int) signature.Item {
 	p, random := s.profile(), rand.New(rand.NewPCG(uint64(i), 1))
 	it := signature.Item{ID: fmt.Sprintf("été/%d.jpg", i), Profile: p.SignatureName()}
 	if i > 0 {
@@ -58,8 +57,8 @@ func (s shelf) item(i int) collection.Item {
 		w.Signature = must(signature.Pack(made(random, p)))
 		it.Windows = append(it.Windows, w)
 	}
-	out := must(wire.WithFields(it))
-	out.Source = []string{"", fileSource, originSource}[i%3]
+	out := must(wire.Clean(it))
+	out.Source = signature.DecodeSource([]string{"", fileSource, originSource}[i%3])
 	return out
 }
 
@@ -79,7 +78,7 @@ func made(random *rand.Rand, p profile.Profile) signature.Signature {
 	return s
 }
 
-func (s shelf) all() (items []collection.Item) {
+func (s shelf) all() (items []signature.Item) {
 	for i := range s.items {
 		items = append(items, s.item(i))
 	}

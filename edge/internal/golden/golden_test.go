@@ -18,7 +18,6 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
-	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/store/tokens"
@@ -65,7 +64,7 @@ func eachShelf(t *testing.T, test func(*testing.T, folder, shelf)) {
 func (s shelf) written(inBinary bool) []byte {
 	var out bytes.Buffer
 	for i := range samples {
-		check(wire.WriteItem(&out, s.item(i).Item, inBinary))
+		check(wire.WriteItem(&out, s.item(i), inBinary))
 	}
 	return out.Bytes()
 }
@@ -137,9 +136,9 @@ func answersAsFresh(t *testing.T, c searcher, fresh *collection.Collection) {
 	}
 }
 
-func holds(t *testing.T, items iter.Seq2[collection.Item, error], want []collection.Item, withSource bool) {
+func holds(t *testing.T, items iter.Seq2[signature.Item, error], want []signature.Item, withSource bool) {
 	t.Helper()
-	got := map[string]collection.Item{}
+	got := map[string]signature.Item{}
 	for it, err := range items {
 		got[it.ID] = must(it, err)
 	}
@@ -147,7 +146,7 @@ func holds(t *testing.T, items iter.Seq2[collection.Item, error], want []collect
 		t.Errorf("%d items, want %d", len(got), len(want))
 	}
 	for _, it := range want {
-		if read := got[it.ID]; !bytes.Equal(signature.AppendItem(nil, read.Item), signature.AppendItem(nil, it.Item)) || withSource && read.Source != it.Source {
+		if read := got[it.ID]; !bytes.Equal(signature.AppendItem(nil, read), signature.AppendItem(nil, it)) || withSource && read.Source != it.Source {
 			t.Fatalf("%s is read as %+v", it.ID, read)
 		}
 	}
@@ -220,23 +219,23 @@ func TestOldStoresOpenWholeAndAnswerTheSameAfterAWrite(t *testing.T) {
 				t.Errorf("the stored basis is not used: %+v", stats)
 			}
 		})
-		write := collection.Batch{Put: []collection.Item{added, s.item(1)}, Delete: []string{s.item(0).ID}}
+		write := collection.Batch{Put: []signature.Item{added, s.item(1)}, Delete: []string{s.item(0).ID}}
 		check(fresh.Apply(write))
 		with(bolt.Write, func(c store.Collection) { check(c.Apply(ctx, write)) })
 		with(bolt.Write, func(c store.Collection) {
 			holds(t, c.After(ctx, "", store.Everything), append(s.all()[1:], added), true)
 			answersAsFresh(t, c, fresh)
-			check(c.Apply(ctx, collection.Batch{Put: []collection.Item{s.item(0)}, Delete: []string{added.ID}}))
+			check(c.Apply(ctx, collection.Batch{Put: []signature.Item{s.item(0)}, Delete: []string{added.ID}}))
 			answersAsBefore(t, f, s, c)
 		})
 	})
 }
 
 func TestStoredSourcesKeepTheirMeaning(t *testing.T) {
-	if path := media.SourcePath(fileSource); path != "/photos/a.jpg" || !wire.IsFile(fileSource) {
+	if path := signature.DecodeSource(fileSource).Path; path != "/photos/a.jpg" {
 		t.Errorf("the path is %q", path)
 	}
-	if origin := wire.OriginOf(originSource); origin != "0a1b 2c3d" {
+	if origin := signature.DecodeSource(originSource).Origin; origin != "0a1b 2c3d" {
 		t.Errorf("the origin is %q", origin)
 	}
 }

@@ -25,11 +25,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func item(i int) collection.Item {
+func item(i int) signature.Item {
 	r := rand.New(rand.NewPCG(uint64(i), 0))
 	s := must(signature.New("", [][]float32{{r.Float32(), r.Float32()}, {r.Float32(), r.Float32()}}, []float32{1, 2}))
-	it := collection.Item{Item: must(signature.NewItem(fmt.Sprint("item-", i), s)), Source: "there", Fields: []collection.Field{{Name: "odd", Value: fmt.Sprint(i % 2)}}}
-	it.Meta = []byte(`{"a":1}`)
+	it := must(signature.NewItem(fmt.Sprint("item-", i), s))
+	it.Source = signature.Source{Origin: "there"}
+	it.Meta = fmt.Appendf(nil, `{"odd":%d}`, i%2)
 	return it
 }
 
@@ -51,7 +52,7 @@ func filled(t *testing.T, n int) (dir string, answer collection.Answer) {
 	return dir, answer
 }
 
-var query = collection.Query{Item: item(-1).Item, Filter: collection.Filter{"odd": {"1"}}}
+var query = collection.Query{Item: item(-1), Filter: collection.Filter{"odd": {1}}}
 
 func TestItemsAndTheirIndexSurviveARestart(t *testing.T) {
 	const n = 2 * collection.FirstTraining
@@ -60,7 +61,7 @@ func TestItemsAndTheirIndexSurviveARestart(t *testing.T) {
 	defer s.Close()
 	c := must(s.Open(t.Context(), "c"))
 	got, first := must(c.Search(t.Context(), query)), item(1)
-	if first.Fields = nil; !reflect.DeepEqual(got.Results, want.Results) || got.Items != n || !reflect.DeepEqual(must(c.Get(t.Context(), "item-1")), first) {
+	if !reflect.DeepEqual(got.Results, want.Results) || got.Items != n || !reflect.DeepEqual(must(c.Get(t.Context(), "item-1")), first) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	if got.Distances > n/8 {
@@ -125,7 +126,7 @@ func TestALateWriteCannotReachACollectionOfTheSameName(t *testing.T) {
 	if _, created, createErr := s.Create(t.Context(), "c", p); err != nil || createErr != nil || !created {
 		t.Fatal(err, createErr)
 	}
-	if err := old.Apply(t.Context(), collection.Batch{Put: []collection.Item{item(1)}}); !errors.Is(err, collection.ErrNotFound) {
+	if err := old.Apply(t.Context(), collection.Batch{Put: []signature.Item{item(1)}}); !errors.Is(err, collection.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -19,7 +19,7 @@ func ExampleOpen() {
 
 	db, _ := bolt.Open(dir, bolt.Write)
 	shapes, _, _ := db.Create(ctx, "shapes", profile.Default(profile.Custom))
-	_ = shapes.Apply(ctx, collection.Batch{Put: []collection.Item{{Item: it}}})
+	_ = shapes.Apply(ctx, collection.Batch{Put: []signature.Item{it}})
 	_ = db.Close()
 
 	db, _ = bolt.Open(dir, bolt.Read)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
-	"github.com/semblance/semblance/edge/wire"
 )
 
 // Export implements [store.Exporter]. The IDs that are absolute paths of files on this
@@ -25,14 +24,14 @@ func (o *opened) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 		for it, err := range o.After(ctx, "", store.Everything) {
 			switch isPath := filepath.IsAbs(it.ID); {
 			case err != nil:
-				yield(it.Item, err)
+				yield(it, err)
 				return
-			case isPath && wire.IsFile(it.Source):
-				indexed = append(indexed, it.Item)
+			case isPath && it.Source.Path != "":
+				indexed = append(indexed, it)
 			case isPath && namesFile(it.ID):
-				named = append(named, it.Item)
+				named = append(named, it)
 			default:
-				items, taken[it.ID] = append(items, it.Item), true
+				items, taken[it.ID] = append(items, it), true
 			}
 		}
 		for _, it := range slices.Concat(relative(indexed), relative(named)) {

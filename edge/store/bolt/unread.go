@@ -91,10 +91,10 @@ func (u *unread) in(bucket *bbolt.Bucket) collection.Unread {
 	}
 }
 
-func (u *unread) Get(ctx context.Context, id string) (collection.Item, error) {
+func (u *unread) Get(ctx context.Context, id string) (signature.Item, error) {
 	c, err := u.load()
 	if err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	}
 	return c.Get(ctx, id)
 }
@@ -103,8 +103,8 @@ func (u *unread) Apply(context.Context, collection.Batch) error {
 	return errors.New("the store is open only for reading")
 }
 
-func (u *unread) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
-	return loaded(u, func(c store.Collection) iter.Seq2[collection.Item, error] { return c.After(ctx, id, n) })
+func (u *unread) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
+	return loaded(u, func(c store.Collection) iter.Seq2[signature.Item, error] { return c.After(ctx, id, n) })
 }
 
 func (u *unread) Export(ctx context.Context) iter.Seq2[signature.Item, error] {

@@ -37,11 +37,11 @@ func TestAOneOffSearchGivesTheSameAnswerWithoutReadingTheCollection(t *testing.T
 		s = must(Open(dir, Read))
 		t.Cleanup(func() { s.Close() })
 		w.Tested = afresh{must(s.Open(t.Context(), "c")), s}
-		if w.Search(collection.Query{Item: m.Recording("", 3).Item}); len(s.open) > 0 {
+		if w.Search(collection.Query{Item: m.Recording("", 3)}); len(s.open) > 0 {
 			t.Errorf("%s: the collection was read", kind)
 		}
-		w.SearchEveryWay(m.Item("").Item, "item7")
-		w.SearchEveryWay(m.Recording("", 3).Item, "item2")
+		w.SearchEveryWay(m.Item(""), "item7")
+		w.SearchEveryWay(m.Recording("", 3), "item2")
 		w.Export()
 	}
 }

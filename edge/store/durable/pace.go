@@ -29,7 +29,7 @@ type pace struct {
 func paced(ctx context.Context, items *collection.Collection, q collection.Query) context.Context {
 	if len(q.Item.Windows) == 0 {
 		stored, _ := items.Get(q.Item.ID) // the search reports a missing one
-		q.Item = stored.Item
+		q.Item = stored
 	}
 	p := &pace{Context: ctx, nextPause: pauseWork}
 	for _, w := range q.Item.Windows {

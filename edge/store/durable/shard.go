@@ -10,6 +10,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 )
 
@@ -93,7 +94,7 @@ func (s *shard) tally() state {
 	return s.state
 }
 
-func (s *shard) Get(_ context.Context, id string) (it collection.Item, err error) {
+func (s *shard) Get(_ context.Context, id string) (it signature.Item, err error) {
 	err = s.use(func(items *collection.Collection) error {
 		it, err = items.Get(id)
 		return err
@@ -104,15 +105,15 @@ func (s *shard) Get(_ context.Context, id string) (it collection.Item, err error
 // pageItems is how many items a slow reader can keep from being freed.
 const pageItems = 1000
 
-func (s *shard) After(_ context.Context, id string, n int) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func (s *shard) After(_ context.Context, id string, n int) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for after, left := id, n; left > 0; left -= pageItems {
-			var page iter.Seq[collection.Item]
+			var page iter.Seq[signature.Item]
 			if err := s.use(func(items *collection.Collection) error {
 				page = items.After(after, min(left, pageItems))
 				return nil
 			}); err != nil {
-				yield(collection.Item{}, err)
+				yield(signature.Item{}, err)
 				return
 			}
 			count := 0

@@ -5,20 +5,34 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/internal/fields"
 )
 
-// filter is tried on the bits beside each window, and then on the tags of its item.
-type filter struct{ tags, masks [][]int64 }
+// filter is tried on the bits beside each window, then on the tags of its item, which are the
+// hashes of its fields, and last on the item's metadata.
+type filter struct {
+	fields.Matcher
+	tags, masks [][]int64
+}
+
+func tagsOf(all []fields.Field) []int64 {
+	tags := make([]int64, len(all))
+	for i, field := range all {
+		tags[i] = int64(field.Hash())
+	}
+	return tags
+}
 
 // MaxFilterFields is the most fields in a filter, since each is a term of a query.
 const MaxFilterFields = 1000
 
-func newFilter(f collection.Filter) (out filter) {
-	f.EachClause(func(tags, masks []uint64) {
-		out.tags, out.masks = append(out.tags, signed(tags)), append(out.masks, signed(masks))
-	})
-	return out
+func newFilter(matcher fields.Matcher) filter {
+	f := filter{Matcher: matcher}
+	for _, clause := range matcher {
+		f.tags = append(f.tags, signed(clause.Hashes))
+		f.masks = append(f.masks, signed(clause.Masks))
+	}
+	return f
 }
 
 // clausesOnBits is the most fields that are tried there. Further ones rule out little more.
@@ -53,12 +67,14 @@ func (s *search) markAdmitted(items map[key]bool) error {
 	// IS TRUE keeps the index of tags from being read for each batch.
 	q := new(query)
 	s.filter.onTags(q)
-	sql := "SELECT key FROM semblance.items WHERE (" + q.where() + ") IS TRUE AND key = ANY(" + q.arg(slices.Collect(maps.Keys(items))) + ")"
-	admitted, err := list[key](s.ctx, s.tx, sql, q.args...)
-	for _, k := range admitted {
-		items[k] = true
-	}
-	return err
+	keys := q.arg(slices.Collect(maps.Keys(items)))
+	sql := "SELECT key, meta FROM semblance.items WHERE (" + q.where() + ") IS TRUE AND key = ANY(" + keys + ")"
+	var k key
+	var meta []byte
+	return each(s.ctx, s.tx, sql, q.args, []any{&k, &meta}, func() error {
+		items[k] = s.filter.Admits(meta)
+		return nil
+	})
 }
 
 // fewAdmitted returns the windows of the items that the filter admits, if reading them all is
@@ -73,9 +89,11 @@ func (s *search) fewAdmitted() (keys []key, few bool, err error) {
 	s.filter.onTags(q)
 	var k key
 	var count, total int
-	sql := s.onEachShard("items", estimated, "SELECT key, windows FROM {} WHERE "+q.where()+" LIMIT "+q.arg(most+1))
-	err = each(s.ctx, s.tx, sql, q.args, []any{&k, &count}, func() error {
-		if total += count; total <= most {
+	var meta []byte
+	sql := s.onEachShard("items", estimated, "SELECT key, windows, meta FROM {} WHERE "+q.where()+" LIMIT "+q.arg(most+1))
+	err = each(s.ctx, s.tx, sql, q.args, []any{&k, &count, &meta}, func() error {
+		total += count
+		if total <= most && s.filter.Admits(meta) {
 			keys = k.appendWindows(keys, count)
 		}
 		return nil

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
 	"github.com/semblance/semblance/edge/wire"
 )
@@ -24,7 +25,7 @@ func TestSchemaVersion1KeepsOpening(t *testing.T) {
 	old, fresh := newDatabase(instances[1]), newDatabase(instances[1])
 	old.exec(string(must(os.ReadFile("testdata/schema1.sql"))))
 	w := newTwin(t, fresh, "c", small)
-	var items []collection.Item
+	var items []signature.Item
 	for it, err := range wire.JSONItems(must(os.ReadFile("testdata/schema1.jsonl"))) {
 		items = append(items, must(it, err))
 	}
@@ -45,10 +46,10 @@ func TestSchemaVersion1KeepsOpening(t *testing.T) {
 	w.Put(w.Items("new", collection.FirstTraining)...)
 	for _, it := range items {
 		w.Get(it.ID)
-		w.Search(collection.Query{Item: it.Item, N: 1})
-		w.Search(collection.Query{Item: it.Item, Radius: new(0.0), Metric: "emd", Filter: collection.Filter{"tags": {`"all"`}}})
+		w.Search(collection.Query{Item: it, N: 1})
+		w.Search(collection.Query{Item: it, Radius: new(0.0), Metric: "emd", Filter: collection.Filter{"tags": {"all"}}})
 	}
-	w.SearchEveryWay(items[0].Item, items[1].ID)
+	w.SearchEveryWay(items[0], items[1].ID)
 	w.Put(items[:3]...)
 	w.Export()
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
-	"github.com/semblance/semblance/edge/wire"
 )
 
 // Len implements [store.Collection].
@@ -21,7 +20,7 @@ func (c *Collection) Len(ctx context.Context) (int, error) {
 
 // listing is a row of the table items.
 type listing struct {
-	collection.Item
+	signature.Item
 	key     key
 	windows int
 }
@@ -32,7 +31,7 @@ func (c *Collection) readListings(ctx context.Context, tx pgx.Tx, sql string, ar
 	var l listing
 	var id, origin []byte
 	err = each(ctx, tx, sql, args, []any{&l.key, &l.windows, &id, &origin, &l.Meta}, func() error {
-		l.ID, l.Profile, l.Source = string(id), c.profile.SignatureName(), wire.SourceOf(string(origin))
+		l.ID, l.Profile, l.Source = string(id), c.profile.SignatureName(), signature.Source{Origin: string(origin)}
 		all = append(all, l)
 		return nil
 	})
@@ -62,7 +61,7 @@ func fill(ctx context.Context, tx pgx.Tx, all []listing) ([]*window, error) {
 }
 
 // Get implements [store.Collection].
-func (c *Collection) Get(ctx context.Context, id string) (it collection.Item, err error) {
+func (c *Collection) Get(ctx context.Context, id string) (it signature.Item, err error) {
 	err = c.view(ctx, func(tx pgx.Tx, _ state) (err error) {
 		it, err = c.get(ctx, tx, id)
 		return err
@@ -70,12 +69,12 @@ func (c *Collection) Get(ctx context.Context, id string) (it collection.Item, er
 	return it, err
 }
 
-func (c *Collection) get(ctx context.Context, tx pgx.Tx, id string) (collection.Item, error) {
+func (c *Collection) get(ctx context.Context, tx pgx.Tx, id string) (signature.Item, error) {
 	found, err := c.listingsByKey(ctx, tx, c.keyOf(id))
 	if err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	} else if len(found) == 0 {
-		return collection.Item{}, about(id, collection.ErrNotFound)
+		return signature.Item{}, about(id, collection.ErrNotFound)
 	}
 	_, err = fill(ctx, tx, found)
 	return found[0].Item, err
@@ -83,17 +82,17 @@ func (c *Collection) get(ctx context.Context, tx pgx.Tx, id string) (collection.
 
 // After implements [store.Collection]. Each page has its own snapshot, and no connection is
 // held while the caller has an item.
-func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
+func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
 	return c.pages(ctx, id, n, true)
 }
 
 // List yields every item without its signature.
-func (c *Collection) List(ctx context.Context) iter.Seq2[collection.Item, error] {
+func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return c.pages(ctx, "", store.Everything, false)
 }
 
-func (c *Collection) pages(ctx context.Context, id string, n int, signatures bool) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func (c *Collection) pages(ctx context.Context, id string, n int, signatures bool) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for after, left, size := id, n, firstBatch; left > 0; {
 			var page []listing
 			var windows []*window
@@ -105,7 +104,7 @@ func (c *Collection) pages(ctx context.Context, id string, n int, signatures boo
 				return err
 			})
 			if err != nil {
-				yield(collection.Item{}, err)
+				yield(signature.Item{}, err)
 			}
 			if err != nil || len(page) == 0 {
 				return

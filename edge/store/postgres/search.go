@@ -12,6 +12,7 @@ import (
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/fields"
 )
 
 // search is one search of one snapshot. Its loop knows each item by its key.
@@ -43,10 +44,14 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (answer col
 	} else if len(q.Filter) > MaxFilterFields {
 		return answer, signature.Invalid("filter", "has %d fields; in PostgreSQL the limit is %d", len(q.Filter), MaxFilterFields)
 	}
+	matcher, err := fields.NewMatcher(q.Filter)
+	if err != nil {
+		return answer, err
+	}
 	loop := c.borrowLoop()
 	defer c.loops.Put(loop)
 	err = c.view(ctx, func(tx pgx.Tx, now state) (err error) {
-		s := &search{Collection: c, Loop: loop, state: now, ctx: ctx, tx: tx, filter: newFilter(q.Filter), batch: firstBatch}
+		s := &search{Collection: c, Loop: loop, state: now, ctx: ctx, tx: tx, filter: newFilter(matcher), batch: firstBatch}
 		if err := s.setQuery(q); err != nil {
 			return err
 		}
@@ -74,7 +79,7 @@ func (s *search) setQuery(q collection.Query) error {
 		if err != nil {
 			return err
 		}
-		q.Item, s.exclude = stored.Item, new(s.keyOf(q.Item.ID))
+		q.Item, s.exclude = stored, new(s.keyOf(q.Item.ID))
 	}
 	if err := s.Admit(s.profile, q.Item); err != nil {
 		return err

@@ -59,9 +59,9 @@ func TestAnIndexedCollectionIsExactAndRulesMostOut(t *testing.T) {
 			w := newTwin(t, d, fmt.Sprint(i), profileOf(definition))
 			w.Put(w.Items("item", 1500)...)
 			w.settle()
-			query, distances := w.Item("").Item, 0
+			query, distances := w.Item(""), 0
 			for _, it := range w.Items("", 10) {
-				distances += must(w.c.Search(t.Context(), collection.Query{Item: it.Item})).Distances
+				distances += must(w.c.Search(t.Context(), collection.Query{Item: it})).Distances
 			}
 			if distances > 10*1500/2 {
 				t.Errorf("%s: ten searches computed %d distances", definition, distances)
@@ -70,7 +70,7 @@ func TestAnIndexedCollectionIsExactAndRulesMostOut(t *testing.T) {
 				// No basis can bound this one under the minus kernel.
 				far := must(wire.ParseItem([]byte(`{"id":"far","points":[[900,900,900]],"weights":[1000]}`)))
 				w.Put(far)
-				w.Search(collection.Query{Item: far.Item})
+				w.Search(collection.Query{Item: far})
 				w.Search(collection.Query{Item: query, N: 2000})
 			}
 			w.SearchEveryWay(query, "item3")
@@ -89,8 +89,8 @@ func TestTrainingThatWasStoppedStaysExactAndIsResumed(t *testing.T) {
 		if s := must(w.c.current(t.Context())); len(s.under) != 3 {
 			t.Fatalf("the windows are under %v", s.under)
 		}
-		w.SearchEveryWay(w.Item("").Item, "1-7")
-		w.Search(collection.Query{Item: w.Recording("", 20).Item})
+		w.SearchEveryWay(w.Item(""), "1-7")
+		w.Search(collection.Query{Item: w.Recording("", 20)})
 
 		next := d.open(t, Write)
 		must(next.Open(t.Context(), "c"))
@@ -98,7 +98,7 @@ func TestTrainingThatWasStoppedStaysExactAndIsResumed(t *testing.T) {
 		if s := must(w.c.current(t.Context())); s.under[s.basis] != 2200 {
 			t.Fatalf("the windows are under %v", s.under)
 		}
-		w.SearchEveryWay(w.Item("").Item, "1-7")
+		w.SearchEveryWay(w.Item(""), "1-7")
 	})
 }
 
@@ -121,15 +121,15 @@ func TestRetrainingWhileOthersWriteAndSearch(t *testing.T) {
 		for round := 0; trained.Err() == nil; round++ {
 			replaced := w.Items(fmt.Sprint("item", round%19+1), 90)
 			w.Put(replaced...)
-			w.Search(collection.Query{Item: replaced[0].Item})
-			w.Search(collection.Query{Item: w.Item("").Item, N: 60})
+			w.Search(collection.Query{Item: replaced[0]})
+			w.Search(collection.Query{Item: w.Item(""), N: 60})
 		}
 		// A window that was replaced as it moved must not have kept its old bounds.
 		for it, err := range w.c.After(t.Context(), "", 5000) {
 			if check(err); it.ID[len(it.ID)-1] != '7' {
 				continue
 			}
-			if found := must(w.c.Search(t.Context(), collection.Query{Item: it.Item, Radius: new(0.0)})); len(found.Results) != 1 {
+			if found := must(w.c.Search(t.Context(), collection.Query{Item: it, Radius: new(0.0)})); len(found.Results) != 1 {
 				t.Fatalf("%s is found as %v", it.ID, found.Results)
 			}
 		}
@@ -146,10 +146,10 @@ func newTwinOf(w twin, d database) twin {
 func TestLongRecordingsAreNotComparedWindowByWindow(t *testing.T) {
 	onOneAndThree(t, func(t *testing.T, d database, _ []database) {
 		w := newTwin(t, d, "c", profileOf(`{"features":"audio","k":4}`))
-		tapes := []collection.Item{w.Recording("long", 3000), w.Recording("short", 400), w.Item("clip")}
+		tapes := []signature.Item{w.Recording("long", 3000), w.Recording("short", 400), w.Item("clip")}
 		w.Put(tapes...)
 		w.settle()
-		excerpt := tapes[0].Item
+		excerpt := tapes[0]
 		excerpt.Windows = excerpt.Windows[2000:2300]
 		// There are fewer items than results, so only each item's own best bounds its windows.
 		w.expectDistances(collection.Query{Item: excerpt}, 300*3400/4)
@@ -171,7 +171,7 @@ func TestMoreTiesThanOnePassOrders(t *testing.T) {
 		w.Put(items...)
 		w.settle()
 		for _, n := range []int{3, mostSeeded + 1} {
-			w.Search(collection.Query{Item: items[0].Item, N: n})
+			w.Search(collection.Query{Item: items[0], N: n})
 		}
 	})
 }
@@ -195,7 +195,7 @@ func TestHNSWIsOnlyWhereItIsAskedFor(t *testing.T) {
 		w.Put(w.Items("item", 100)...)
 		found := 0
 		for range 20 {
-			query := w.Item("").Item
+			query := w.Item("")
 			answer := must(w.c.Search(t.Context(), collection.Query{Item: query}))
 			if answer.Distances != graphRows {
 				t.Fatalf("%d distances are not those of the graph's candidates", answer.Distances)
@@ -205,16 +205,16 @@ func TestHNSWIsOnlyWhereItIsAskedFor(t *testing.T) {
 					found++
 				}
 			}
-			w.Search(collection.Query{Item: query, Filter: collection.Filter{"shop": {"1"}}})
+			w.Search(collection.Query{Item: query, Filter: collection.Filter{"shop": {1}}})
 		}
 		if found < 198 {
 			t.Errorf("the graph gave %d of the 200 nearest", found)
 		}
-		if n := len(must(w.c.Search(t.Context(), collection.Query{Item: w.Item("").Item, N: mostByGraph})).Results); n != mostByGraph {
+		if n := len(must(w.c.Search(t.Context(), collection.Query{Item: w.Item(""), N: mostByGraph})).Results); n != mostByGraph {
 			t.Errorf("there are only %d results", n)
 		}
 		w.train()
-		w.Search(collection.Query{Item: w.Item("").Item})
+		w.Search(collection.Query{Item: w.Item("")})
 		w.settle()
 		graphs(1)
 		check(w.c.store.UseHNSW(t.Context(), "c", false))

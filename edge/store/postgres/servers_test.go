@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/internal/testmedia"
@@ -197,7 +198,7 @@ func TestNoAcknowledgedWriteIsLost(t *testing.T) {
 				held[strings.TrimRight(must(it, err).ID, "0123456789")]++
 			}
 			for prefix, first := range w.acknowledged.Range {
-				found := must(c.Search(t.Context(), collection.Query{Item: first.(collection.Item).Item, N: 1})).Results
+				found := must(c.Search(t.Context(), collection.Query{Item: first.(signature.Item), N: 1})).Results
 				if held[prefix.(string)] != itemsInBatch || found[0].ID != prefix.(string)+"0" {
 					t.Errorf("batch %s has %d items, and its first is found as %s", prefix, held[prefix.(string)], found[0].ID)
 				}

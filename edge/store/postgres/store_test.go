@@ -15,7 +15,6 @@ import (
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/store"
-	"github.com/semblance/semblance/edge/wire"
 )
 
 func TestContract(t *testing.T) {
@@ -56,7 +55,7 @@ func TestLongIDsAndNamesOfAnyBytes(t *testing.T) {
 			w.Get(id)
 			it := w.Item("")
 			it.ID = id
-			_ = w.Apply(collection.Batch{Put: []collection.Item{it}}) // the twin compares any refusal
+			_ = w.Apply(collection.Batch{Put: []signature.Item{it}}) // the twin compares any refusal
 			_ = w.Apply(collection.Batch{Delete: []string{id}})
 			_, err := w.c.store.Open(t.Context(), id)
 			expect(t, err, collection.ErrNotFound)
@@ -70,13 +69,13 @@ func TestNoPathIsKept(t *testing.T) {
 	d := newDatabase(instances[0])
 	w := newTwin(t, d, "c", small)
 	file, sent := w.Item("file"), w.Item("sent")
-	file.Source, sent.Source = `{"path":"L2V0Yy9wYXNzd2Q="}`, wire.SourceOf("a hash")
+	file.Source, sent.Source = signature.Source{Path: "/etc/passwd"}, signature.Source{Origin: "a hash"}
 	w.Put(file, sent)
-	if got := must(w.c.Get(t.Context(), "file")).Source + must(w.c.Get(t.Context(), "sent")).Source; got != sent.Source {
+	if got := must(w.c.Get(t.Context(), "file")).Source.Encode() + must(w.c.Get(t.Context(), "sent")).Source.Encode(); got != sent.Source.Encode() {
 		t.Errorf("the sources are %q", got)
 	}
-	d.exec("UPDATE semblance.items SET origin = '" + file.Source + "'")
-	if source := must(w.c.Get(t.Context(), "file")).Source; wire.IsFile(source) {
+	d.exec("UPDATE semblance.items SET origin = '" + file.Source.Encode() + "'")
+	if source := must(w.c.Get(t.Context(), "file")).Source; source.Path != "" {
 		t.Errorf("another writer has named the file %s", source)
 	}
 }
@@ -132,7 +131,7 @@ func TestAFullDiskChangesNothing(t *testing.T) {
 			CREATE TRIGGER full_disk BEFORE INSERT ON semblance.bounds EXECUTE FUNCTION full_disk()`)
 		expect(t, w.c.Apply(t.Context(), collection.Batch{Put: w.Items("item", 60)}), store.ErrFull)
 		w.Export()
-		w.Search(collection.Query{Item: w.Item("").Item})
+		w.Search(collection.Query{Item: w.Item("")})
 	})
 }
 
@@ -142,7 +141,7 @@ func (w twin) expectUnavailable(parts ...string) {
 	ctx := w.Context()
 	_, counting := w.c.Len(ctx)
 	_, getting := w.c.Get(ctx, "absent")
-	_, searching := w.c.Search(ctx, collection.Query{Item: w.Item("").Item})
+	_, searching := w.c.Search(ctx, collection.Query{Item: w.Item("")})
 	failures := []error{counting, getting, searching, w.c.Apply(ctx, collection.Batch{Put: w.Items("new", 30)})}
 	for _, err := range store.Exported(ctx, w.c) {
 		failures = append(failures, err)
@@ -169,7 +168,7 @@ func TestAMissingShardIsAnError(t *testing.T) {
 	expect(t, w.c.store.Drop(t.Context(), "c"), store.ErrUnavailable)
 	check(last.Resume())
 	w.Export()
-	w.Search(collection.Query{Item: w.Item("").Item})
+	w.Search(collection.Query{Item: w.Item("")})
 
 	// The coordinator is pointed at a database that has the schema, and none of the rows.
 	empty := newDatabase(last)

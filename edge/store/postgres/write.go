@@ -9,7 +9,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/wire"
+	"github.com/semblance/semblance/internal/fields"
 )
 
 func about(id string, err error) error { return fmt.Errorf("item %.80q: %w", id, err) }
@@ -66,11 +66,11 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 }
 
 // admit checks items, and returns the form that the collection has with them.
-func (c *Collection) admit(form collection.Form, items []collection.Item) (collection.Form, error) {
+func (c *Collection) admit(form collection.Form, items []signature.Item) (collection.Form, error) {
 	for _, it := range items {
 		if it.ID == "" {
 			return form, about("", signature.Invalid("id", "is missing"))
-		} else if err := form.Admit(c.profile, it.Item); err != nil {
+		} else if err := form.Admit(c.profile, it); err != nil {
 			return form, about(it.ID, err)
 		}
 	}
@@ -79,7 +79,7 @@ func (c *Collection) admit(form collection.Form, items []collection.Item) (colle
 
 // fixForm gives a collection the form of its first valid batch. That is committed before any
 // item is, since a shard may commit when the coordinator does not.
-func (c *Collection) fixForm(ctx context.Context, items []collection.Item) error {
+func (c *Collection) fixForm(ctx context.Context, items []signature.Item) error {
 	if c.formed.Load() || len(items) == 0 {
 		return nil
 	}
@@ -108,9 +108,12 @@ func (c *Collection) stage(b collection.Batch) *staged {
 			continue
 		}
 		x.put[k], x.touched = it.ID, append(x.touched, k)
-		x.itemRows = append(x.itemRows, []any{k, k.spread(), c.number, int32(len(it.Windows)), []byte(it.ID), []byte(wire.OriginOf(it.Source)), signed(collection.FieldTags(it.Fields)), it.Meta})
-		bits := int64(collection.Bits(it.Fields))
-		for number, prepared := range loop.Prepare(it.Item) {
+		all := fields.Of(it.Meta)
+		x.itemRows = append(x.itemRows, []any{
+			k, k.spread(), c.number, int32(len(it.Windows)), []byte(it.ID), []byte(it.Source.Origin), tagsOf(all), it.Meta,
+		})
+		bits := int64(fields.Summary(all...))
+		for number, prepared := range loop.Prepare(it) {
 			w := &window{prepared, k.window(number), it.Windows[number].End, bits}
 			x.windows, x.windowRows = append(x.windows, w), append(x.windowRows, w.row(c.number))
 		}

@@ -69,24 +69,24 @@ func (f *failure) Unwrap() error { return kinds[f.Kind] }
 // A merge holds a page of every shard, so pages are short, and leave out items of more than pagePoints.
 const pageBytes, pagePoints = 256 << 10, 4096
 
-func pack(items ...collection.Item) (packed []item) {
+func pack(items ...signature.Item) (packed []item) {
 	for _, it := range items {
-		packed = append(packed, item{Binary: signature.AppendItem(nil, it.Item), Source: it.Source})
+		packed = append(packed, item{Binary: signature.AppendItem(nil, it), Source: it.Source.Encode()})
 	}
 	return packed
 }
 
-func unpack(packed []item) ([]collection.Item, error) {
-	items := make([]collection.Item, len(packed))
+func unpack(packed []item) ([]signature.Item, error) {
+	items := make([]signature.Item, len(packed))
 	for i, p := range packed {
 		if items[i].ID = p.ID; p.ID != "" {
 			continue
 		}
 		it, _, err := signature.ReadItem(p.Binary)
 		if err == nil {
-			items[i], err = wire.WithFields(it)
+			items[i], err = wire.Clean(it)
 		}
-		if items[i].Source, packed[i].Binary = p.Source, nil; err != nil {
+		if items[i].Source, packed[i].Binary = signature.DecodeSource(p.Source), nil; err != nil {
 			return nil, err
 		}
 	}
@@ -95,7 +95,7 @@ func unpack(packed []item) ([]collection.Item, error) {
 
 func encode(value any) ([]byte, error) { return json.Marshal(value, json.FormatNilSliceAsNull(true)) }
 
-func (r Remote) ask(ctx context.Context, m message) (answer reply, items []collection.Item, err error) {
+func (r Remote) ask(ctx context.Context, m message) (answer reply, items []signature.Item, err error) {
 	data, err := encode(m)
 	if err != nil {
 		return answer, nil, err
@@ -125,21 +125,21 @@ func (r Remote) Profile() profile.Profile { return r.Of }
 func (r Remote) Len(ctx context.Context) (int, error) { return r.Count(ctx) }
 
 // Get implements [store.Collection].
-func (r Remote) Get(ctx context.Context, id string) (collection.Item, error) {
+func (r Remote) Get(ctx context.Context, id string) (signature.Item, error) {
 	_, items, err := r.ask(ctx, message{Get: new(append([]byte{}, id...))})
 	if err != nil {
-		return collection.Item{}, err
+		return signature.Item{}, err
 	}
 	return items[0], nil
 }
 
 // After implements [store.Collection], a page at a time.
-func (r Remote) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
-	return func(yield func(collection.Item, error) bool) {
+func (r Remote) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
 		for after, left := id, n; left > 0; {
 			page, items, err := r.ask(ctx, message{After: new(append([]byte{}, after...)), N: left})
 			if err != nil {
-				yield(collection.Item{}, err)
+				yield(signature.Item{}, err)
 			}
 			for _, it := range items {
 				if after, left = it.ID, left-1; !yield(it, nil) {
@@ -169,7 +169,7 @@ func (r Remote) Apply(ctx context.Context, b collection.Batch) error {
 func (r Remote) Search(ctx context.Context, q collection.Query) (collection.Answer, error) {
 	m := message{Search: &q, ReplyBytes: r.ReplyBytes}
 	if len(q.Item.Windows) > 0 {
-		m.Items, q.Item = pack(collection.Item{Item: signature.Item{Profile: q.Item.Profile, Windows: q.Item.Windows}}), signature.Item{}
+		m.Items, q.Item = pack(signature.Item{Profile: q.Item.Profile, Windows: q.Item.Windows}), signature.Item{}
 	}
 	if q.Radius != nil {
 		q.Radius = new(min(*q.Radius, math.MaxFloat64)) // JSON has no infinity
@@ -207,7 +207,7 @@ func (m message) answer(ctx context.Context, s Shard) (r reply, err error) {
 	switch {
 	case err != nil:
 	case m.Get != nil:
-		var it collection.Item
+		var it signature.Item
 		it, err = s.Get(ctx, string(*m.Get))
 		r.Items = pack(it)
 	case m.After != nil:
@@ -230,7 +230,7 @@ func (m message) answer(ctx context.Context, s Shard) (r reply, err error) {
 		err = s.Apply(ctx, *m.Apply)
 	case m.Search != nil:
 		if len(items) > 0 {
-			m.Search.Item = items[0].Item
+			m.Search.Item = items[0]
 		}
 		r.Answer, err = s.Search(ctx, *m.Search)
 		for _, result := range r.Answer.Results {

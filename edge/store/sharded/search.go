@@ -20,7 +20,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 	byID := len(q.Item.Windows) == 0 && q.Item.ID != ""
 	if byID {
 		stored, err := c.Get(ctx, q.Item.ID)
-		if whole = stored.Item; err != nil {
+		if whole = stored; err != nil {
 			return collection.Answer{}, err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 )
 
@@ -87,18 +88,18 @@ func (c *Collection) Len(ctx context.Context) (total int, err error) {
 }
 
 // Get implements [store.Collection].
-func (c *Collection) Get(ctx context.Context, id string) (collection.Item, error) {
+func (c *Collection) Get(ctx context.Context, id string) (signature.Item, error) {
 	return c.shards[Of(id, len(c.shards))].Get(ctx, id)
 }
 
 // After implements [store.Collection], by merging the shards' runs.
-func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[collection.Item, error] {
+func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
 	type run struct {
-		next func() (collection.Item, error, bool)
-		head collection.Item
+		next func() (signature.Item, error, bool)
+		head signature.Item
 		more bool
 	}
-	return func(yield func(collection.Item, error) bool) {
+	return func(yield func(signature.Item, error) bool) {
 		runs := make([]run, len(c.shards))
 		for i, s := range c.shards {
 			next, stop := iter.Pull2(s.After(ctx, id, n))
@@ -134,7 +135,7 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[coll
 			err = advance(first)
 		}
 		if err != nil {
-			yield(collection.Item{}, err)
+			yield(signature.Item{}, err)
 		}
 	}
 }
@@ -176,7 +177,7 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 			return nil
 		}
 		// Only the shards know the form of what they hold already.
-		if err := s.Check(ctx, collection.Batch{Put: []collection.Item{sample(b.Put[0])}}); !errors.Is(err, store.ErrFull) {
+		if err := s.Check(ctx, collection.Batch{Put: []signature.Item{sample(b.Put[0])}}); !errors.Is(err, store.ErrFull) {
 			return err
 		}
 		return nil
@@ -189,7 +190,7 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 }
 
 // sample is one whole window of a valid item, with nothing else of it.
-func sample(it collection.Item) (s collection.Item) {
+func sample(it signature.Item) (s signature.Item) {
 	s.ID, s.Profile, s.Windows = it.ID, it.Profile, append(s.Windows, it.Windows[0])
 	s.Windows[0].Part = false
 	return s
@@ -197,7 +198,7 @@ func sample(it collection.Item) (s collection.Item) {
 
 func (c *Collection) admit(form *collection.Form, b collection.Batch) error {
 	for _, it := range b.Put {
-		if err := form.Admit(c.Profile(), it.Item); err != nil {
+		if err := form.Admit(c.Profile(), it); err != nil {
 			return fmt.Errorf("item %.80q: %w", it.ID, err)
 		}
 	}

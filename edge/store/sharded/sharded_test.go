@@ -121,9 +121,9 @@ func TestCandidatesAreThoseOfOneCollection(t *testing.T) {
 	w, m, _ := newTwin(t)
 	w.Put(m.Items("item", 300)...)
 	for candidates := 1; candidates < 40; candidates += 3 {
-		for _, it := range []signature.Item{m.Item("").Item, {ID: fmt.Sprint("item", candidates)}} {
+		for _, it := range []signature.Item{m.Item(""), {ID: fmt.Sprint("item", candidates)}} {
 			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates})
-			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates, N: 1, Filter: collection.Filter{"shop": {"1"}}})
+			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates, N: 1, Filter: collection.Filter{"shop": {1}}})
 			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates, Radius: new(0.3)})
 		}
 	}
@@ -133,7 +133,7 @@ func TestAMissingShardIsAnErrorAndNeverAShorterAnswer(t *testing.T) {
 	w, m, shards := newTwin(t)
 	w.Put(m.Items("item", 50)...)
 	shards[2].away = true
-	_, searching := w.Tested.Search(t.Context(), collection.Query{Item: m.Item("").Item})
+	_, searching := w.Tested.Search(t.Context(), collection.Query{Item: m.Item("")})
 	var paging error
 	for _, paging = range w.Tested.After(t.Context(), "", 5) {
 	}
@@ -170,7 +170,7 @@ func TestShardsAgreeOnDimensionsAfterARestart(t *testing.T) {
 	flat, _ := wire.ParseItem([]byte(`{"points":[[1]],"weights":[1]}`))
 	for i := range 12 {
 		flat.ID, w.Tested = fmt.Sprint(i), join(shards)
-		if err := w.Apply(collection.Batch{Put: []collection.Item{flat}}); !errors.Is(err, signature.ErrInvalid) {
+		if err := w.Apply(collection.Batch{Put: []signature.Item{flat}}); !errors.Is(err, signature.ErrInvalid) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -180,14 +180,14 @@ func TestSourcesComeBackAndLargeResultsAreRefused(t *testing.T) {
 	w, m, _ := newTwin(t)
 	items := m.Items("item", 100)
 	for i := range items {
-		items[i].Source, items[i].Meta = "origin:here", []byte(`{"a":"`+strings.Repeat("x", 60_000)+`"}`)
+		items[i].Source, items[i].Meta = signature.Source{Origin: "here"}, []byte(`{"a":"`+strings.Repeat("x", 60_000)+`"}`)
 	}
 	w.Put(items...)
 	w.After("", 100)
-	if it, err := w.Tested.Get(t.Context(), "item7"); err != nil || it.Source != "origin:here" {
-		t.Errorf("got %q, %v", it.Source, err)
+	if it, err := w.Tested.Get(t.Context(), "item7"); err != nil || it.Source.Origin != "here" {
+		t.Errorf("got %v, %v", it.Source, err)
 	}
-	if _, err := w.Tested.Search(t.Context(), collection.Query{Item: items[0].Item, N: 100}); !errors.Is(err, signature.ErrInvalid) {
+	if _, err := w.Tested.Search(t.Context(), collection.Query{Item: items[0], N: 100}); !errors.Is(err, signature.ErrInvalid) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -197,7 +197,7 @@ func Example() {
 	c := sharded.New(shards[0], shards[1])
 	for _, line := range []string{`{"id":"a","points":[[1]],"weights":[1]}`, `{"id":"d","points":[[3]],"weights":[1]}`, `{"id":"e","points":[[9]],"weights":[1]}`} {
 		it, _ := wire.ParseItem([]byte(line))
-		_ = c.Apply(ctx, collection.Batch{Put: []collection.Item{it}})
+		_ = c.Apply(ctx, collection.Batch{Put: []signature.Item{it}})
 	}
 	answer, _ := c.Search(ctx, collection.Query{Item: signature.Item{ID: "a"}, Metric: refine.EMD})
 	for _, r := range answer.Results {

@@ -25,7 +25,7 @@ import (
 
 var points = profile.Default(profile.Custom)
 
-func idsOf(items []collection.Item) (ids []string) {
+func idsOf(items []signature.Item) (ids []string) {
 	for _, it := range items {
 		ids = append(ids, it.ID)
 	}
@@ -39,8 +39,8 @@ func crowd(t *testing.T, twin *contract.Twin, m *contract.Maker) {
 	for mine := range slices.Chunk(items, 3) {
 		clients.Go(func() {
 			for _, it := range mine {
-				err := twin.Tested.Apply(t.Context(), collection.Batch{Put: []collection.Item{it}})
-				found, searchErr := twin.Tested.Search(t.Context(), collection.Query{Item: it.Item, N: 1})
+				err := twin.Tested.Apply(t.Context(), collection.Batch{Put: []signature.Item{it}})
+				found, searchErr := twin.Tested.Search(t.Context(), collection.Query{Item: it, N: 1})
 				if err := errors.Join(err, searchErr); err != nil || found.Results[0].ID != it.ID {
 					t.Errorf("%s: %v, %v", it.ID, found.Results, err)
 				}
@@ -76,7 +76,7 @@ func TestNothingIsLostWhenWorkerdIsKilled(t *testing.T) {
 	film := contract.NewTwin(t, w, "film", video)
 	film.Put(hour)
 	var line strings.Builder
-	if err := wire.WriteItem(&line, hour.Item, false); err != nil || len(signature.AppendItem(nil, hour.Item)) < 3e6 {
+	if err := wire.WriteItem(&line, hour, false); err != nil || len(signature.AppendItem(nil, hour)) < 3e6 {
 		t.Fatal(err)
 	}
 	w.Expect("POST /v1/collections/film/items", line.String(), 200)
@@ -91,7 +91,7 @@ func TestNothingIsLostWhenWorkerdIsKilled(t *testing.T) {
 	for name, twin := range twins {
 		twin.Tested = must(w.Open(t.Context(), name))
 		twin.Export()
-		query := collection.Query{Item: m.Item("").Item, Filter: collection.Filter{"shop": {"1", "2"}}}
+		query := collection.Query{Item: m.Item(""), Filter: collection.Filter{"shop": {1, 2}}}
 		twin.Search(query)
 		if found := must(twin.Tested.Search(t.Context(), query)); found.Distances > found.Items/5 {
 			t.Errorf("%s has lost its index: %d distances", name, found.Distances)
@@ -101,7 +101,7 @@ func TestNothingIsLostWhenWorkerdIsKilled(t *testing.T) {
 	}
 	film.Tested = must(w.Open(t.Context(), "film"))
 	film.Get("hour")
-	excerpt := hour.Item
+	excerpt := hour
 	excerpt.Windows = excerpt.Windows[3500:3503]
 	film.Search(collection.Query{Item: excerpt})
 }
@@ -119,13 +119,13 @@ func TestAFullShardRefusesWritesAndGoesOnSearchingAndDeleting(t *testing.T) {
 			t.Fatalf("got %v", err)
 		}
 		twin.Export()
-		twin.Search(collection.Query{Item: more[0].Item})
+		twin.Search(collection.Query{Item: more[0]})
 		twin.Put(m.Items("item", 300)...) // replacing takes no room
 		if err := twin.Apply(collection.Batch{Delete: idsOf(items[:200*shards])}); err != nil {
 			t.Fatal(err)
 		}
 		twin.Put(more...)
-		twin.Search(collection.Query{Item: more[0].Item})
+		twin.Search(collection.Query{Item: more[0]})
 	}
 }
 
@@ -135,7 +135,7 @@ func repeat(text string, n int) string { return strings.Repeat(text+",", n-1) + 
 func manyWindows(n int) string {
 	it := must(wire.ParseItem([]byte(`{"id":"r",` + contract.Point(1) + "}")))
 	it.Windows = slices.Repeat(it.Windows, n)
-	return string(signature.AppendItem(nil, it.Item))
+	return string(signature.AppendItem(nil, it))
 }
 
 func TestABodyThatWouldExhaustTheMemoryIsRefused(t *testing.T) {
@@ -178,7 +178,7 @@ func TestAClientThatGoesAwayHoldsNothingUp(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second) // sooner than an upload's time runs out
 	defer cancel()
 	again := m.Recording("long", 9000)
-	if err := twin.Tested.Apply(ctx, collection.Batch{Put: []collection.Item{again}}); err != nil {
+	if err := twin.Tested.Apply(ctx, collection.Batch{Put: []signature.Item{again}}); err != nil {
 		t.Fatal(err)
 	}
 	twin.Put(again)
