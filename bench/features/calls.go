@@ -106,7 +106,7 @@ func (w workload) time(ctx context.Context, catalog store.Catalog) []any {
 		adding, search(collection.Query{}), search(collection.Query{Filter: collection.Filter{"shop": {7}}}), search(collection.Query{Metric: refine.EMD}),
 		median(5, func(i int) { must.Do(c.Apply(ctx, collection.Batch{Put: w.items[i : i+1]})) }),
 		median(1, func(int) {
-			for _, err := range store.Exported(ctx, c) {
+			for _, err := range c.Export(ctx) {
 				must.Do(err)
 			}
 		}),

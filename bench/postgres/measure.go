@@ -11,7 +11,6 @@ import (
 	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/postgres"
 	"github.com/semblance/semblance/internal/pgtest"
 )
@@ -71,7 +70,7 @@ func (b *bench) writes(in *pgtest.Instance) *report.Table {
 		}
 	})
 	timed("Export", smaller, func() {
-		for _, err := range store.Exported(b.ctx, c) {
+		for _, err := range c.Export(b.ctx) {
 			must.Do(err)
 		}
 	})

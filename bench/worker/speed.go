@@ -88,7 +88,7 @@ func speed(w *worker, native store.Catalog, items []signature.Item, queries []si
 func run(w *worker, native store.Catalog, shards int, items []signature.Item, queries []signature.Item, after func(string)) []timing {
 	t, name := trial{queries: queries}, fmt.Sprint("pictures", shards)
 	for i, catalog := range []store.Catalog{native, w} {
-		c, _, err := store.CreateSharded(ctx, catalog, name, profile.Default(profile.Image), i*shards)
+		c, _, err := catalog.Create(ctx, name, profile.Default(profile.Image), store.Layout{Shards: i * shards})
 		t.both[i] = must.Get(c, err)
 	}
 	t.time(fmt.Sprintf("Adding all, %d at a time", batchItems), func(c store.Collection) {
@@ -105,7 +105,7 @@ func run(w *worker, native store.Catalog, shards int, items []signature.Item, qu
 	after("Searching, and 64 clients")
 	t.time("Exporting all", func(c store.Collection) {
 		n := 0
-		for _, err := range store.Exported(ctx, c) {
+		for _, err := range c.Export(ctx) {
 			n += must.Get(1, err)
 		}
 		mustHaveAll(n, items)

@@ -63,7 +63,7 @@ func (s *server) putCollection(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	items, created, err := store.CreateSharded(c.Request().Context(), s.Catalog, parameter(c, "collection"), p, request.Shards)
+	items, created, err := s.Catalog.Create(c.Request().Context(), parameter(c, "collection"), p, store.Layout{Shards: request.Shards})
 	if err != nil {
 		return err
 	} else if created {
@@ -85,7 +85,7 @@ func (s *server) export(c echo.Context, items store.Collection) error {
 	if c.Response().Header().Set(echo.HeaderContentType, "application/jsonl"); isBinary {
 		c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
 	}
-	for it, err := range store.Exported(c.Request().Context(), items) {
+	for it, err := range items.Export(c.Request().Context()) {
 		if err == nil {
 			err = wire.WriteItem(out, it, isBinary)
 		}

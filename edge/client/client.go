@@ -156,16 +156,14 @@ func (c *Client) Open(ctx context.Context, name string) (store.Collection, error
 	if err != nil {
 		return nil, fmt.Errorf("collection %q has a profile that this release does not know: %s", name, err.Error())
 	}
-	return &Collection{c, segment(name), p}, nil
+	return &Collection{c, segment(name), p, d.Shards}, nil
 }
 
 // Create implements [store.Catalog]. To open a collection that exists, any token will do.
-func (c *Client) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
-	return c.CreateSharded(ctx, name, p, 0)
-}
-
-// CreateSharded implements [store.Sharder]. With 0 shards, the server chooses.
-func (c *Client) CreateSharded(ctx context.Context, name string, p profile.Profile, shards int) (store.Collection, bool, error) {
+func (c *Client) Create(
+	ctx context.Context, name string, p profile.Profile, layout ...store.Layout,
+) (store.Collection, bool, error) {
+	shards := store.ShardsIn(layout)
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
 	}
@@ -179,13 +177,14 @@ func (c *Client) CreateSharded(ctx context.Context, name string, p profile.Profi
 		Profile wire.Profile `json:"profile"`
 		Shards  int          `json:"shards,omitzero"`
 	}{wire.FromProfile(p), shards})
+	var described wire.Collection
 	if err == nil {
-		_, err = ask[wire.Collection](ctx, c, call{method: http.MethodPut, path: segment(name), body: definition})
+		described, err = ask[wire.Collection](ctx, c, call{method: http.MethodPut, path: segment(name), body: definition})
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("creating collection %q: %w", name, err)
 	}
-	return &Collection{c, segment(name), p}, existing == nil, nil
+	return &Collection{c, segment(name), p, described.Shards}, existing == nil, nil
 }
 
 // Drop implements [store.Catalog].

@@ -26,6 +26,7 @@ type Collection struct {
 	client  *Client
 	path    string
 	profile profile.Profile
+	shards  int
 }
 
 const pageSize = 1000
@@ -34,6 +35,9 @@ var acceptBinary = http.Header{"Accept": {binaryType}}
 
 // Profile implements [store.Collection].
 func (c *Collection) Profile() profile.Profile { return c.profile }
+
+// Shards implements [store.Collection].
+func (c *Collection) Shards() int { return c.shards }
 
 // Len implements [store.Collection].
 func (c *Collection) Len(ctx context.Context) (int, error) {
@@ -100,7 +104,7 @@ func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] 
 	}
 }
 
-// Export implements [store.Exporter].
+// Export implements [store.Collection].
 func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
 		data, err := c.client.send(ctx, call{method: http.MethodGet, path: c.path + "/export", header: acceptBinary})
@@ -223,7 +227,4 @@ func (c *Collection) Match(ctx context.Context, it signature.Item) (bool, error)
 	return answer.Match, err
 }
 
-var (
-	_ store.Catalog  = (*Client)(nil)
-	_ store.Exporter = (*Collection)(nil)
-)
+var _ store.Catalog = (*Client)(nil)

@@ -11,11 +11,7 @@ import (
 // Describe returns a collection's name, profile and size.
 func Describe(ctx context.Context, name string, c Collection) (wire.Collection, error) {
 	n, err := c.Len(ctx)
-	description := wire.Collection{Name: name, Profile: wire.FromProfile(c.Profile()), Items: n}
-	if sharded, ok := c.(Sharded); ok {
-		description.Shards = sharded.Shards()
-	}
-	return description, err
+	return wire.Collection{Name: name, Profile: wire.FromProfile(c.Profile()), Items: n, Shards: c.Shards()}, err
 }
 
 // DescribeAll describes every collection of a catalog.

@@ -7,18 +7,11 @@ import (
 	"github.com/semblance/semblance/core/signature"
 )
 
-// Exporter is a collection that knows best what may leave its machine.
-type Exporter interface {
-	Export(ctx context.Context) iter.Seq2[signature.Item, error]
-}
-
-// Exported yields a collection's items as they may leave its machine, in order of ID.
-func Exported(ctx context.Context, c Collection) iter.Seq2[signature.Item, error] {
-	if own, ok := c.(Exporter); ok {
-		return own.Export(ctx)
-	}
+// ExportAll is [Collection.Export] for a collection that has no quicker way.
+func ExportAll(ctx context.Context, c Collection) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
 		for it, err := range c.After(ctx, "", Everything) {
+			it.Source = signature.Source{}
 			if !yield(it, err) || err != nil {
 				return
 			}

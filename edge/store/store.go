@@ -22,17 +22,23 @@ type Catalog interface {
 	Names(ctx context.Context) ([]string, error)
 	Open(ctx context.Context, name string) (Collection, error)
 	// Create makes a collection, or opens it if it exists with the same profile.
-	Create(ctx context.Context, name string, p profile.Profile) (c Collection, created bool, err error)
+	Create(ctx context.Context, name string, p profile.Profile, layout ...Layout) (c Collection, created bool, err error)
 	Drop(ctx context.Context, name string) error
 }
 
 // Collection is a set of items of one profile, as [collection.Collection] is in memory.
 type Collection interface {
 	Profile() profile.Profile
+	// Shards is the number of shards on a Worker, and 0 elsewhere.
+	Shards() int
 	Len(ctx context.Context) (int, error)
 	Get(ctx context.Context, id string) (signature.Item, error)
 	// After yields the first n items whose IDs come after a given one, in order.
 	After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error]
+	// List yields every item, in order of ID. It may leave out their signatures and fingerprints.
+	List(ctx context.Context) iter.Seq2[signature.Item, error]
+	// Export yields every item as it may leave its machine, with no Source.
+	Export(ctx context.Context) iter.Seq2[signature.Item, error]
 	Apply(ctx context.Context, b collection.Batch) error
 	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
 }
@@ -69,39 +75,4 @@ func SameProfile(name string, has, wanted profile.Profile) error {
 		return fmt.Errorf("collection %q %w with profile %q, which cannot be mixed with %q", name, collection.ErrExists, has.Name, wanted.Name)
 	}
 	return nil
-}
-
-// Memory is a collection that is held in memory.
-type Memory struct {
-	*collection.Collection
-	// Changed, if not nil, is called after each write, for the host to see to maintenance.
-	Changed func()
-}
-
-// Len implements [Collection].
-func (m Memory) Len(context.Context) (int, error) { return m.Collection.Len(), nil }
-
-// Get implements [Collection].
-func (m Memory) Get(_ context.Context, id string) (signature.Item, error) {
-	return m.Collection.Get(id)
-}
-
-// After implements [Collection].
-func (m Memory) After(_ context.Context, id string, n int) iter.Seq2[signature.Item, error] {
-	return func(yield func(signature.Item, error) bool) {
-		for it := range m.Collection.After(id, n) {
-			if !yield(it, nil) {
-				return
-			}
-		}
-	}
-}
-
-// Apply implements [Collection].
-func (m Memory) Apply(_ context.Context, b collection.Batch) error {
-	err := m.Collection.Apply(b)
-	if err == nil && m.Changed != nil {
-		m.Changed()
-	}
-	return err
 }

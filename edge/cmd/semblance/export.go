@@ -51,7 +51,7 @@ func (f exportFlags) use(ctx context.Context, do func(store.Collection) error) e
 
 // exportedItems returns a collection as it may leave the machine, in order of ID.
 func exportedItems(ctx context.Context, c store.Collection) (items []signature.Item, err error) {
-	for it, err := range store.Exported(ctx, c) {
+	for it, err := range c.Export(ctx) {
 		var item signature.Item
 		if err == nil {
 			item, err = wire.Clean(it)
@@ -107,7 +107,7 @@ func writeLines(c *console, w io.Writer, from store.Collection) (count int, err 
 	if known, _ := profile.Of(p.SignatureName()); known.Name != p.Name {
 		c.note("JSON Lines does not define profile %q: to import it, give --profile as you did to index", p.Name)
 	}
-	for it, err := range store.Exported(c, from) {
+	for it, err := range from.Export(c) {
 		if err := cmp.Or(err, c.Err()); err != nil {
 			return count, err
 		} else if err := wire.WriteItem(w, it, false); err != nil {

@@ -87,7 +87,7 @@ func (x *importer) open(name string, defined *profile.Profile) error {
 	} else if wanted, err := x.Flags.resolve(*defined); err != nil || wanted.Name != defined.Name {
 		return cmp.Or(err, signature.Mismatch(defined.Name, wanted.Name))
 	}
-	x.into, _, err = store.CreateSharded(x, db, s.name(defined.Media()), *defined, x.Shards)
+	x.into, _, err = db.Create(x, s.name(defined.Media()), *defined, store.Layout{Shards: x.Shards})
 	return err
 }
 

@@ -111,7 +111,7 @@ func TestKillingTheServerLosesNoAcknowledgedWriteAndLeavesNoHalfBatch(t *testing
 		c, _, err := server.Create(t.Context(), "c", profile.Default(profile.Custom))
 		s.check(err)
 		stored, writes := map[string]int{}, 0
-		for it, err := range store.Exported(t.Context(), c) {
+		for it, err := range c.Export(t.Context()) {
 			var meta map[string]int
 			s.check(errors.Join(err, wire.Unmarshal(it.Meta, &meta)))
 			stored[it.ID] = meta["v"]

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -53,38 +52,18 @@ type remoteDatabase struct{ database }
 
 func (d remoteDatabase) Open(ctx context.Context, name string) (store.Collection, error) {
 	c, err := d.database.Open(ctx, name)
-	return guarded(c), err
+	return remoteCollection{c}, err
 }
 
-func (d remoteDatabase) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
-	c, created, err := d.database.Create(ctx, name, p)
-	return guarded(c), created, err
-}
-
-func (d remoteDatabase) CreateSharded(ctx context.Context, name string, p profile.Profile, shards int) (store.Collection, bool, error) {
-	c, created, err := store.CreateSharded(ctx, d.database, name, p, shards)
-	return guarded(c), created, err
-}
-
-type listable interface {
-	store.Collection
-	// List yields every item without its signature.
-	List(context.Context) iter.Seq2[signature.Item, error]
+func (d remoteDatabase) Create(
+	ctx context.Context, name string, p profile.Profile, layout ...store.Layout,
+) (store.Collection, bool, error) {
+	c, created, err := d.database.Create(ctx, name, p, layout...)
+	return remoteCollection{c}, created, err
 }
 
 // remoteCollection keeps every command from sending the path of a file as an ID.
-type remoteCollection struct{ listable }
-
-func (c remoteCollection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
-	return store.Exported(ctx, c.listable)
-}
-
-func guarded(c store.Collection) store.Collection {
-	if remote, ok := c.(listable); ok {
-		return remoteCollection{remote}
-	}
-	return c
-}
+type remoteCollection struct{ store.Collection }
 
 func (c remoteCollection) Apply(ctx context.Context, b collection.Batch) error {
 	for _, it := range b.Put {
@@ -94,7 +73,7 @@ func (c remoteCollection) Apply(ctx context.Context, b collection.Batch) error {
 			return signature.Invalid("id", "%q is a path on this machine, which is never sent; use index, or extract with --root", it.ID)
 		}
 	}
-	return c.listable.Apply(ctx, b)
+	return c.Collection.Apply(ctx, b)
 }
 
 // place is a flag that says where the data is.

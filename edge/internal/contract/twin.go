@@ -132,7 +132,7 @@ func (w *Twin) After(id string, n int) {
 // Export compares all that the collections hold.
 func (w *Twin) Export() {
 	w.Helper()
-	got, want := collect(w.T, store.Exported(w.Context(), w.Tested)), collect(w.T, store.Exported(w.Context(), w.want))
+	got, want := collect(w.T, w.Tested.Export(w.Context())), collect(w.T, w.want.Export(w.Context()))
 	if !slices.EqualFunc(got, want, sameItem) {
 		w.Fatalf("the %d exported items differ from the %d wanted", len(got), len(want))
 	}

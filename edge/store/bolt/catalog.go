@@ -121,7 +121,12 @@ func (s *Store) maintain(o *opened) {
 }
 
 // Create implements [store.Catalog].
-func (s *Store) Create(_ context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
+func (s *Store) Create(
+	_ context.Context, name string, p profile.Profile, layout ...store.Layout,
+) (store.Collection, bool, error) {
+	if err := store.RefuseShards(layout); err != nil {
+		return nil, false, err
+	}
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
 	}

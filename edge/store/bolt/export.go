@@ -14,7 +14,7 @@ import (
 	"github.com/semblance/semblance/edge/store"
 )
 
-// Export implements [store.Exporter]. The IDs that are absolute paths of files on this
+// Export implements [store.Collection]. The IDs that are absolute paths of files on this
 // machine become paths below the deepest folder that holds them all.
 func (o *opened) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {

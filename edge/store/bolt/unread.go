@@ -107,8 +107,14 @@ func (u *unread) After(ctx context.Context, id string, n int) iter.Seq2[signatur
 	return loaded(u, func(c store.Collection) iter.Seq2[signature.Item, error] { return c.After(ctx, id, n) })
 }
 
+func (u *unread) Shards() int { return 0 }
+
+func (u *unread) List(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return u.After(ctx, "", store.Everything)
+}
+
 func (u *unread) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
-	return loaded(u, func(c store.Collection) iter.Seq2[signature.Item, error] { return store.Exported(ctx, c) })
+	return loaded(u, func(c store.Collection) iter.Seq2[signature.Item, error] { return c.Export(ctx) })
 }
 
 func loaded[T any](u *unread, list func(store.Collection) iter.Seq2[T, error]) iter.Seq2[T, error] {

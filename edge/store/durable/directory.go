@@ -116,7 +116,7 @@ func (d Directory) Open(ctx context.Context, name string) (store.Collection, err
 }
 
 // Create implements [store.Catalog], by refusing.
-func (Directory) Create(context.Context, string, profile.Profile) (store.Collection, bool, error) {
+func (Directory) Create(context.Context, string, profile.Profile, ...store.Layout) (store.Collection, bool, error) {
 	return nil, false, errors.ErrUnsupported
 }
 

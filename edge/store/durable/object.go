@@ -1,6 +1,7 @@
 package durable
 
 import (
+	"cmp"
 	"context"
 	"encoding/json/v2"
 	"errors"
@@ -82,16 +83,11 @@ func (o *Object) Footprint() int {
 }
 
 // Create implements [store.Catalog].
-func (o *Object) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
-	return o.create(ctx, name, p, o.Shards, false)
-}
-
-// CreateSharded implements [store.Sharder].
-func (o *Object) CreateSharded(ctx context.Context, name string, p profile.Profile, shards int) (store.Collection, bool, error) {
-	return o.create(ctx, name, p, shards, true)
-}
-
-func (o *Object) create(ctx context.Context, name string, p profile.Profile, shards int, exactly bool) (store.Collection, bool, error) {
+func (o *Object) Create(
+	ctx context.Context, name string, p profile.Profile, layout ...store.Layout,
+) (store.Collection, bool, error) {
+	exactly := store.ShardsIn(layout) != 0
+	shards := cmp.Or(store.ShardsIn(layout), o.Shards)
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
 	} else if shards < 1 || shards > MaxShards {
@@ -100,7 +96,7 @@ func (o *Object) create(ctx context.Context, name string, p profile.Profile, sha
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if c, err := o.load(name); err == nil {
-		if has := c.(store.Sharded).Shards(); exactly && has != shards {
+		if has := c.Shards(); exactly && has != shards {
 			return nil, false, fmt.Errorf("collection %q %w with shards: %d; to change that, export it and import it into a new one", name, collection.ErrExists, has)
 		}
 		return c, false, store.SameProfile(name, c.Profile(), p)

@@ -129,6 +129,14 @@ func (s *shard) After(_ context.Context, id string, n int) iter.Seq2[signature.I
 	}
 }
 
+func (s *shard) List(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return s.After(ctx, "", store.Everything)
+}
+
+func (s *shard) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return store.ExportAll(ctx, s)
+}
+
 func (s *shard) Check(_ context.Context, b collection.Batch) error {
 	return s.use(func(items *collection.Collection) error { return s.check(items, b) })
 }

@@ -56,7 +56,12 @@ func (s *Store) find(ctx context.Context, name string) (*Collection, error) {
 }
 
 // Create implements [store.Catalog].
-func (s *Store) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
+func (s *Store) Create(
+	ctx context.Context, name string, p profile.Profile, layout ...store.Layout,
+) (store.Collection, bool, error) {
+	if err := store.RefuseShards(layout); err != nil {
+		return nil, false, err
+	}
 	definition, err := json.Marshal(wire.FromProfile(p))
 	if err := errors.Join(err, store.CheckName(name)); err != nil {
 		return nil, false, err

@@ -86,7 +86,15 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[sign
 	return c.pages(ctx, id, n, true)
 }
 
-// List yields every item without its signature.
+// Shards implements [store.Collection]. The shards of a database are no part of a collection.
+func (*Collection) Shards() int { return 0 }
+
+// Export implements [store.Collection].
+func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return store.ExportAll(ctx, c)
+}
+
+// List implements [store.Collection]. It reads no signatures.
 func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return c.pages(ctx, "", store.Everything, false)
 }

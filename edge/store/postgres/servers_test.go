@@ -194,7 +194,7 @@ func TestNoAcknowledgedWriteIsLost(t *testing.T) {
 			s.kill()
 
 			c, held := must(d.open(t, Read).Open(t.Context(), "c")), map[string]int{}
-			for it, err := range store.Exported(t.Context(), c) {
+			for it, err := range c.Export(t.Context()) {
 				held[strings.TrimRight(must(it, err).ID, "0123456789")]++
 			}
 			for prefix, first := range w.acknowledged.Range {

@@ -143,7 +143,7 @@ func (w twin) expectUnavailable(parts ...string) {
 	_, getting := w.c.Get(ctx, "absent")
 	_, searching := w.c.Search(ctx, collection.Query{Item: w.Item("")})
 	failures := []error{counting, getting, searching, w.c.Apply(ctx, collection.Batch{Put: w.Items("new", 30)})}
-	for _, err := range store.Exported(ctx, w.c) {
+	for _, err := range w.c.Export(ctx) {
 		failures = append(failures, err)
 	}
 	for _, err := range failures {

@@ -23,7 +23,12 @@ import (
 
 // Shard is one part of a collection. Its After may yield a large item as its ID alone.
 type Shard interface {
-	store.Collection
+	Profile() profile.Profile
+	Len(ctx context.Context) (int, error)
+	Get(ctx context.Context, id string) (signature.Item, error)
+	After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error]
+	Apply(ctx context.Context, b collection.Batch) error
+	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
 	// Check reports why Apply would refuse a batch now. Want of room is the last reason that it gives.
 	Check(ctx context.Context, b collection.Batch) error
 }
@@ -68,7 +73,7 @@ func (c *Collection) each(windows int, ask func(i int, s Shard) error) error {
 	return nil
 }
 
-// Shards implements [store.Sharded].
+// Shards implements [store.Collection].
 func (c *Collection) Shards() int { return len(c.shards) }
 
 // Profile implements [store.Collection].
@@ -138,6 +143,16 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[sign
 			yield(signature.Item{}, err)
 		}
 	}
+}
+
+// List implements [store.Collection].
+func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return c.After(ctx, "", store.Everything)
+}
+
+// Export implements [store.Collection].
+func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return store.ExportAll(ctx, c)
 }
 
 func isEmpty(b collection.Batch) bool { return len(b.Put)+len(b.Delete) == 0 }

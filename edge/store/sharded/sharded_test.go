@@ -82,7 +82,7 @@ func (c *catalog) Open(_ context.Context, name string) (store.Collection, error)
 	return c.open[name], nil
 }
 
-func (c *catalog) Create(_ context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
+func (c *catalog) Create(_ context.Context, name string, p profile.Profile, _ ...store.Layout) (store.Collection, bool, error) {
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
 	} else if existing := c.open[name]; existing != nil {

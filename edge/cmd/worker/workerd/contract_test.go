@@ -66,8 +66,8 @@ type withShards struct {
 	shards int
 }
 
-func (w withShards) Create(ctx context.Context, name string, p profile.Profile) (store.Collection, bool, error) {
-	return w.CreateSharded(ctx, name, p, w.shards)
+func (w withShards) Create(ctx context.Context, name string, p profile.Profile, _ ...store.Layout) (store.Collection, bool, error) {
+	return w.Client.Create(ctx, name, p, store.Layout{Shards: w.shards})
 }
 
 func TestContract(t *testing.T) {
