@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 )
@@ -110,10 +111,26 @@ func (p Profile) Check(it signature.Item) error {
 	if it.Profile != p.SignatureName() {
 		return signature.Mismatch(it.Profile, p.SignatureName())
 	}
+	if p.Fingerprints() || !it.Fingerprint.IsZero() {
+		return p.checkFingerprint(it.Fingerprint)
+	}
 	for _, w := range it.Windows {
 		if err := p.checkSignature(w.Signature); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (p Profile) checkFingerprint(f fingerprint.Fingerprint) error {
+	mediaOfKind := [...]Media{fingerprint.Picture: Image, fingerprint.Sound: Audio, fingerprint.Video: Video}
+	switch {
+	case !p.Fingerprints():
+		return signature.Invalid("fingerprint", "cannot be used with profile %q, which has signatures", p.Name)
+	case f.IsZero():
+		return signature.Invalid("fingerprint", "is missing; profile %q has no signatures", p.Name)
+	case mediaOfKind[f.Kind()] != p.Media():
+		return signature.Invalid("fingerprint", "is of %v, which profile %q does not make", f.Kind(), p.Name)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/semblance/semblance/core/emd"
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
@@ -63,6 +64,18 @@ type Result struct {
 	Timed             bool
 	// Window and QueryWindow are the numbers of that pair.
 	Window, QueryWindow int32
+	// Evidence is what two fingerprints have in common. It is nil for signatures.
+	Evidence *fingerprint.Evidence
+}
+
+// FromEvidence returns the result for an item with a fingerprint. Its times are those of the first segment.
+func FromEvidence(id string, meta []byte, e fingerprint.Evidence) Result {
+	r := Result{ID: id, Meta: bytes.Clone(meta), Distance: e.Distance, Evidence: &e}
+	if len(e.Segments) > 0 {
+		r.Timed = true
+		r.Start, r.QueryStart = e.Segments[0].Start, e.Segments[0].QueryStart
+	}
+	return r
 }
 
 // pair is a candidate that may be in the answer.
@@ -195,7 +208,12 @@ func (l *Loop) Finalists() []Result {
 			distance = l.quadratic.Exact(p.Prepared)
 		}
 		if distance <= l.radius {
-			results = append(results, Result{p.ID, bytes.Clone(p.Meta), distance, p.Start, l.query[p.query].Start, p.Timed || l.timed, p.Number, l.query[p.query].Number})
+			query := l.query[p.query]
+			results = append(results, Result{
+				ID: p.ID, Meta: bytes.Clone(p.Meta), Distance: distance,
+				Start: p.Start, QueryStart: query.Start, Timed: p.Timed || l.timed,
+				Window: p.Number, QueryWindow: query.Number,
+			})
 		}
 	}
 	return results

@@ -6,13 +6,17 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/semblance/semblance/core/fingerprint"
 )
 
 // The binary forms are laid out in docs/formats.md.
 const (
 	signatureMagic = "SMS"
 	itemMagic      = "SMI"
-	formatVersion  = 1
+	// fingerprintMagic begins an item that has a fingerprint.
+	fingerprintMagic = "SMF"
+	formatVersion    = 1
 )
 
 const (
@@ -26,7 +30,8 @@ var ErrVersion = errors.New("unsupported format version")
 
 // IsBinary reports whether data begins as a binary signature or item does.
 func IsBinary(data []byte) bool {
-	return bytes.HasPrefix(data, []byte(signatureMagic)) || bytes.HasPrefix(data, []byte(itemMagic))
+	magic := string(data[:min(len(data), len(itemMagic))])
+	return magic == signatureMagic || magic == itemMagic || magic == fingerprintMagic
 }
 
 // MarshalBinary returns the binary form of a valid signature.
@@ -54,8 +59,12 @@ func (s *Signature) UnmarshalBinary(data []byte) error {
 
 // AppendItem appends the binary form of a valid item. Items may follow each other.
 func AppendItem(b []byte, it Item) []byte {
-	b = append(append(b, itemMagic...), formatVersion)
-	b = appendBytes(appendBytes(appendBytes(b, it.Profile), it.ID), it.Meta)
+	if !it.Fingerprint.IsZero() {
+		b = appendItemHeader(b, fingerprintMagic, it)
+		b = binary.LittleEndian.AppendUint32(b, uint32(it.Fingerprint.Size()))
+		return it.Fingerprint.Append(b)
+	}
+	b = appendItemHeader(b, itemMagic, it)
 	b = binary.AppendUvarint(b, uint64(len(it.Windows)))
 	// Growing by degrees would leave several times a long recording's size in garbage.
 	const longestWindowHeader = 24
@@ -68,6 +77,14 @@ func AppendItem(b []byte, it Item) []byte {
 		b = appendWindow(b, w)
 	}
 	return b
+}
+
+func appendItemHeader(b []byte, magic string, it Item) []byte {
+	b = append(b, magic...)
+	b = append(b, formatVersion)
+	b = appendBytes(b, it.Profile)
+	b = appendBytes(b, it.ID)
+	return appendBytes(b, it.Meta)
 }
 
 func appendBytes[T string | []byte](b []byte, s T) []byte {
@@ -110,22 +127,27 @@ func appendWindow(b []byte, w Window) []byte {
 // The item shares no memory with data.
 func ReadItem(data []byte) (it Item, rest []byte, err error) {
 	if !IsBinary(data) {
-		return it, nil, Invalid("binary form", "does not begin with %q or %q", signatureMagic, itemMagic)
+		return it, nil, Invalid("binary form", "does not begin with %q, %q or %q",
+			signatureMagic, itemMagic, fingerprintMagic)
 	}
 	r := reader{data: data}
-	magic := r.take(len(itemMagic))
+	magic := string(r.take(len(itemMagic)))
 	if version := r.number(); r.err == nil && version != formatVersion {
-		return it, nil, errors.Join(Invalid("binary form", "is version %d; this release reads version %d", version, formatVersion), ErrVersion)
+		problem := Invalid("binary form", "is version %d; this release reads version %d", version, formatVersion)
+		return it, nil, errors.Join(problem, ErrVersion)
 	}
 	it.Profile = string(r.take(r.number()))
-	windows := 1
-	if string(magic) == itemMagic {
+	if magic != signatureMagic {
 		it.ID = string(r.take(r.number()))
 		it.Meta = append(it.Meta, r.take(r.number())...)
-		windows = r.number()
 	}
-	for i := 0; i < min(windows, MaxWindows+1) && r.err == nil; i++ {
-		it.Windows = append(it.Windows, r.window())
+	switch magic {
+	case signatureMagic:
+		it.Windows = r.windows(1)
+	case itemMagic:
+		it.Windows = r.windows(r.number())
+	case fingerprintMagic:
+		it.Fingerprint = r.fingerprint()
 	}
 	if r.err == nil {
 		r.err = it.Validate()
@@ -168,6 +190,26 @@ func (r *reader) number() int {
 	}
 	r.data = r.data[n:]
 	return int(x)
+}
+
+func (r *reader) fingerprint() fingerprint.Fingerprint {
+	size := r.take(4)
+	if size == nil {
+		return fingerprint.Fingerprint{}
+	}
+	f, err := fingerprint.Parse(r.take(int(binary.LittleEndian.Uint32(size))))
+	if err != nil {
+		r.fail(Invalid("fingerprint", "%v", err))
+	}
+	return f
+}
+
+// windows reads one past the limit at most, which is enough for the item to be refused.
+func (r *reader) windows(count int) (all []Window) {
+	for len(all) < min(count, MaxWindows+1) && r.err == nil {
+		all = append(all, r.window())
+	}
+	return all
 }
 
 func (r *reader) window() (w Window) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/internal/jsonscan"
 )
 
@@ -27,26 +28,40 @@ type Window struct {
 	Part bool
 }
 
-// Item is one picture, sound or video. The distance between two items is that of
-// their nearest pair of windows.
+// Item is one picture, sound or video. Its profile decides whether it has windows or a fingerprint.
 type Item struct {
 	ID      string
 	Profile string
-	Windows []Window
+	// Windows holds the signatures. The distance between two items is that of their nearest pair.
+	Windows     []Window
+	Fingerprint fingerprint.Fingerprint
 	// Meta is the user's JSON object, or nil. Filters ask for its fields.
 	Meta   []byte
 	Source Source
-}
-
-func isObject(text []byte) bool {
-	value, valid := jsonscan.Parse(text)
-	return valid && value.IsObject()
 }
 
 // NewItem returns an item with one signature.
 func NewItem(id string, s Signature) (Item, error) {
 	p, err := Pack(s)
 	return Item{ID: id, Profile: s.Profile, Windows: []Window{{Signature: p}}}, err
+}
+
+// HasContent reports whether the item has signatures or a fingerprint, and does not only name one that has.
+func (it Item) HasContent() bool { return len(it.Windows) > 0 || !it.Fingerprint.IsZero() }
+
+// Anonymous returns the item's content with nothing that says what or whose it is.
+func (it Item) Anonymous() Item {
+	return Item{Profile: it.Profile, Windows: it.Windows, Fingerprint: it.Fingerprint}
+}
+
+// Stored returns what a collection keeps of an item, which is less of a fingerprint than a query uses.
+func (it Item) Stored() (Item, error) {
+	stored, err := it.Fingerprint.Stored()
+	if err != nil {
+		return it, Invalid("fingerprint", "%v", err)
+	}
+	it.Fingerprint = stored
+	return it, nil
 }
 
 // Timed reports whether the item's windows are stretches of a recording.
@@ -65,9 +80,24 @@ func (it Item) Validate() error {
 		return Invalid("meta", "must be a JSON object")
 	case len(it.Source.Origin) > MaxOrigin:
 		return Invalid("origin", "is longer than the limit of %d bytes", MaxOrigin)
-	case len(it.Windows) > MaxWindows:
+	case it.Fingerprint.IsZero():
+		return it.validateWindows()
+	case len(it.Windows) > 0:
+		return Invalid("fingerprint", "cannot come with a signature")
+	}
+	return nil
+}
+
+func isObject(text []byte) bool {
+	value, valid := jsonscan.Parse(text)
+	return valid && value.IsObject()
+}
+
+func (it Item) validateWindows() error {
+	if len(it.Windows) > MaxWindows {
 		return Invalid("windows", "has %d windows; the limit is %d", len(it.Windows), MaxWindows)
-	case !slices.ContainsFunc(it.Windows, func(w Window) bool { return !w.Part }):
+	}
+	if !slices.ContainsFunc(it.Windows, func(w Window) bool { return !w.Part }) {
 		return Invalid("signature", "is missing")
 	}
 	for i, w := range it.Windows {
@@ -77,7 +107,7 @@ func (it Item) Validate() error {
 		if err := Comparable(it.Windows[0].Signature, w.Signature); err != nil {
 			return err
 		}
-		if untimed := w.Start == 0 && w.End == 0; untimed == it.Timed() || !untimed && !(0 <= w.Start && w.Start < w.End && w.End <= MaxValue) {
+		if !w.hasValidTimes(it.Timed()) {
 			return Invalid(fmt.Sprintf("windows[%d]", i), "runs from %v to %v; it needs 0 ≤ start < end", w.Start, w.End)
 		}
 		if w.Part && it.Timed() {
@@ -85,4 +115,11 @@ func (it Item) Validate() error {
 		}
 	}
 	return nil
+}
+
+func (w Window) hasValidTimes(timed bool) bool {
+	if timed {
+		return 0 <= w.Start && w.Start < w.End && w.End <= MaxValue
+	}
+	return w.Start == 0 && w.End == 0
 }
