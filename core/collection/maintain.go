@@ -156,3 +156,15 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	}
 	return basis, TrainedAt(s.windows), err
 }
+
+// RequireTraining has the next [Collection.Maintain] train a basis, if there are enough items. It is for
+// a store that has discarded the one that it held.
+func (c *Collection) RequireTraining() {
+	c.maintaining.Lock()
+	defer c.maintaining.Unlock()
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	next := *c.state.Load()
+	next.trainedAt = 0
+	c.state.Store(&next)
+}

@@ -214,3 +214,6 @@ func principalAxes(rows blas64.General, count int) (axes blas64.General, ok bool
 	}
 	return axes, ok
 }
+
+// Landmarks are the points that span the basis. Each is the mean of some points that it was trained on.
+func (b *Basis) Landmarks() signature.Packed { return b.packed }

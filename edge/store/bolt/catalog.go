@@ -5,11 +5,6 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"log/slog"
-	"runtime/debug"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -19,39 +14,20 @@ import (
 	"github.com/semblance/semblance/edge/wire"
 )
 
-// Store is a [store.Catalog]. It maintains its collections' indexes in the background.
-type Store struct {
-	db     *bbolt.DB
-	path   string
-	access Access
-
-	mutex sync.Mutex
-	open  map[string]*opened
-
-	stopping    context.Context
-	stop        func()
-	maintenance sync.WaitGroup
-}
-
-type opened struct {
-	store.Memory
-	records     *records
-	maintaining atomic.Bool
-}
-
-// Apply implements [store.Collection].
-func (o *opened) Apply(ctx context.Context, b collection.Batch) error {
-	return explainFull(o.Memory.Apply(ctx, b))
-}
-
 // Names implements [store.Catalog].
-func (s *Store) Names(context.Context) (names []string, err error) {
-	err = guard(func() error {
-		return s.db.View(func(tx *bbolt.Tx) error {
-			return tx.Bucket(bucketCollections).ForEachBucket(func(name []byte) error {
-				names = append(names, string(name))
-				return nil
-			})
+func (s *Store) Names(context.Context) ([]string, error) {
+	names, err := s.names()
+	return names, withAdvice(err)
+}
+
+func (f *file) names() (names []string, err error) {
+	err = f.read(func(tx *bbolt.Tx) error {
+		return tx.Bucket(bucketCollections).ForEach(func(name, _ []byte) error {
+			if collectionIn(tx, string(name)) == nil {
+				return fmt.Errorf("%w: its list of collections cannot be read", ErrDamaged)
+			}
+			names = append(names, string(name))
+			return nil
 		})
 	})
 	return names, err
@@ -68,11 +44,12 @@ func (s *Store) Open(_ context.Context, name string) (store.Collection, error) {
 	return s.load(name)
 }
 
+// load needs s.mutex to be held.
 func (s *Store) load(name string) (store.Collection, error) {
 	if o := s.open[name]; o != nil {
 		return o, nil
 	}
-	o := &opened{records: &records{db: s.db, name: []byte(name)}}
+	o := &opened{records: &records{file: s.file, name: name}}
 	err := s.view(name, func(bucket *bbolt.Bucket) (err error) {
 		o.Collection, err = o.records.restore(bucket)
 		return err
@@ -80,7 +57,8 @@ func (s *Store) load(name string) (store.Collection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.open[name] = o; s.access == Write {
+	s.open[name] = o
+	if s.access == Write {
 		o.Changed = func() { s.maintain(o) }
 		s.maintain(o)
 	}
@@ -89,35 +67,32 @@ func (s *Store) load(name string) (store.Collection, error) {
 
 // view reads a collection's bucket.
 func (s *Store) view(name string, read func(*bbolt.Bucket) error) error {
-	err := guard(func() error {
-		return s.db.View(func(tx *bbolt.Tx) error {
-			if bucket := tx.Bucket(bucketCollections).Bucket([]byte(name)); bucket != nil {
-				return read(bucket)
-			}
+	err := s.read(func(tx *bbolt.Tx) error {
+		bucket := collectionIn(tx, name)
+		if bucket == nil {
 			return store.NotFound(name)
-		})
+		}
+		return read(bucket)
 	})
 	if err != nil && !errors.Is(err, collection.ErrNotFound) {
-		return fmt.Errorf("%s, collection %q: %w", s.path, name, err)
+		return fmt.Errorf("%s, collection %q: %w", s.path, name, withAdvice(err))
 	}
 	return err
 }
 
-// maintain starts a collection's maintenance, if it needs any and has none running.
-func (s *Store) maintain(o *opened) {
-	if s.stopping.Err() != nil || !o.NeedsMaintenance() || !o.maintaining.CompareAndSwap(false, true) {
-		return
-	}
-	s.maintenance.Go(func() {
-		err := o.Maintain(s.stopping)
-		// The old index is a third of the heap, and would stay resident long after its last search.
-		time.AfterFunc(2*time.Second, debug.FreeOSMemory)
-		if o.maintaining.Store(false); err == nil {
-			s.maintain(o)
-		} else if s.stopping.Err() == nil && !o.records.dropped.Load() {
-			slog.Warn("the index could not be saved; answers stay exact", "collection", string(o.records.name), "error", err)
+// count checks every record, so that a damaged collection is never described as if it were whole.
+func (s *Store) count(name string) (items int, err error) {
+	err = s.view(name, func(bucket *bbolt.Bucket) error {
+		defer readAhead(s.path)()
+		for _, err := range allRecords(bucket) {
+			if err != nil {
+				return err
+			}
+			items++
 		}
+		return nil
 	})
+	return items, err
 }
 
 // Create implements [store.Catalog].
@@ -132,53 +107,41 @@ func (s *Store) Create(
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if c, err := s.load(name); err == nil {
-		return c, false, store.SameProfile(name, c.Profile(), p)
-	} else if !errors.Is(err, collection.ErrNotFound) {
+	existing, err := s.load(name)
+	if err == nil {
+		return existing, false, store.SameProfile(name, existing.Profile(), p)
+	}
+	if !errors.Is(err, collection.ErrNotFound) {
 		return nil, false, err
 	}
 	definition, err := json.Marshal(wire.FromProfile(p))
 	if err != nil {
 		return nil, false, err
 	}
-	if err := s.db.Update(func(tx *bbolt.Tx) error { return createRecords(tx, name, definition) }); err != nil {
-		return nil, false, explainFull(err)
+	if err := s.update(func(tx *bbolt.Tx) error { return createRecords(tx, name, definition) }); err != nil {
+		return nil, false, err
 	}
-	c, err := s.load(name)
-	return c, true, err
+	created, err := s.load(name)
+	return created, true, err
 }
 
 // Drop implements [store.Catalog].
 func (s *Store) Drop(_ context.Context, name string) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	o := s.open[name]
-	err := s.db.Update(func(tx *bbolt.Tx) error {
-		if tx.Bucket(bucketCollections).Bucket([]byte(name)) == nil {
+	return s.update(func(tx *bbolt.Tx) error {
+		if collectionIn(tx, name) == nil {
 			return store.NotFound(name)
 		}
-		if o != nil {
-			o.records.dropped.Store(true)
+		if o := s.open[name]; o != nil {
+			tx.OnCommit(func() {
+				o.records.dropped.Store(true)
+				delete(s.open, name)
+			})
 		}
-		return tx.Bucket(bucketCollections).DeleteBucket([]byte(name))
+		if err := tx.Bucket(bucketCollections).DeleteBucket([]byte(name)); err != nil {
+			return err
+		}
+		return s.noteRemoval(tx)
 	})
-	if err == nil {
-		delete(s.open, name)
-	} else if o != nil {
-		o.records.dropped.Store(false)
-	}
-	return explainFull(err)
-}
-
-// Settle waits until no maintenance is left to do, or ctx ends.
-func (s *Store) Settle(ctx context.Context) {
-	defer context.AfterFunc(ctx, s.stop)()
-	s.maintenance.Wait()
-}
-
-// Close stops any maintenance, which loses nothing, and closes the file.
-func (s *Store) Close() error {
-	s.stop()
-	s.maintenance.Wait()
-	return s.db.Close()
 }

@@ -3,10 +3,9 @@ package bolt
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"os"
+	"iter"
 	"sync/atomic"
 
 	"go.etcd.io/bbolt"
@@ -27,24 +26,39 @@ var (
 
 // records is one collection's bucket, as a [collection.Store].
 type records struct {
-	db   *bbolt.DB
-	name []byte
+	file *file
+	name string
 	// dropped keeps a late write out of a new collection with the same name.
 	dropped atomic.Bool
+	basis   landmarkWatch
 }
 
-// seal ends a value with a checksum of its key and itself.
-func seal(key, value []byte) []byte {
-	return binary.LittleEndian.AppendUint32(value, crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value))
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
+}
+
+// putSealed stores a value that ends with a checksum of its key and itself. It passes over nil.
+func putSealed(bucket *bbolt.Bucket, key, value []byte) error {
+	if value == nil {
+		return nil
+	}
+	return bucket.Put(key, binary.LittleEndian.AppendUint32(value, checksum(key, value)))
 }
 
 // unseal returns nil for a value that is missing or has changed.
 func unseal(key, sealed []byte) []byte {
-	n := len(sealed) - 4
-	if n < 0 || binary.LittleEndian.Uint32(sealed[n:]) != crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, sealed[:n]) {
+	end := len(sealed) - crc32.Size
+	if end < 0 || binary.LittleEndian.Uint32(sealed[end:]) != checksum(key, sealed[:end]) {
 		return nil
 	}
-	return sealed[:n]
+	return sealed[:end]
+}
+
+func recordKey(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, number) }
+
+// collectionIn returns nil if there is no such collection.
+func collectionIn(tx *bbolt.Tx, name string) *bbolt.Bucket {
+	return tx.Bucket(bucketCollections).Bucket([]byte(name))
 }
 
 func createRecords(tx *bbolt.Tx, name string, definition []byte) error {
@@ -52,55 +66,116 @@ func createRecords(tx *bbolt.Tx, name string, definition []byte) error {
 	if err != nil {
 		return err
 	}
-	_, itemsErr := bucket.CreateBucket(bucketItems)
-	_, projectionsErr := bucket.CreateBucket(bucketProjections)
-	return errors.Join(itemsErr, projectionsErr, bucket.Put(keyProfile, seal(keyProfile, definition)))
+	for _, inner := range [][]byte{bucketItems, bucketProjections} {
+		if _, err := bucket.CreateBucket(inner); err != nil {
+			return err
+		}
+	}
+	return putSealed(bucket, keyProfile, definition)
 }
 
 // Commit implements [collection.Store].
 func (r *records) Commit(change collection.Change) error {
-	return r.db.Update(func(tx *bbolt.Tx) (err error) {
+	err := r.file.update(func(tx *bbolt.Tx) error {
 		if r.dropped.Load() {
-			return store.NotFound(string(r.name))
+			return store.NotFound(r.name)
 		}
-		bucket := tx.Bucket(bucketCollections).Bucket(r.name)
-		items, projections := bucket.Bucket(bucketItems), bucket.Bucket(bucketProjections)
-		// Keys only rise, so a full page stays as it is.
-		items.FillPercent, projections.FillPercent = 1, 1
-		// The bucket's sequence counts its items, so that a lost page is noticed.
-		count := items.Sequence() - uint64(len(change.Delete))
-		put := func(b *bbolt.Bucket, key, value []byte) {
-			if value != nil && err == nil {
-				err = b.Put(key, seal(key, value))
-			}
+		bucket := collectionIn(tx, r.name)
+		if len(change.Delete) == 0 && change.Basis == nil {
+			return writeChange(bucket, change)
 		}
-		for _, record := range change.Put {
-			key := binary.BigEndian.AppendUint64(nil, record.Key)
-			put(items, key, record.Item)
-			if put(projections, key, record.Projection); record.Item != nil {
-				count++
-			}
+		r.basis.before(bucket, change)
+		if err := writeChange(bucket, change); err != nil {
+			return err
 		}
-		put(bucket, keyBasis, change.Basis)
-		for _, number := range change.Delete {
-			key := binary.BigEndian.AppendUint64(nil, number)
-			err = errors.Join(err, items.Delete(key), projections.Delete(key))
+		if err := r.basis.discardIfRevealing(bucket); err != nil {
+			return err
 		}
-		return errors.Join(err, items.SetSequence(count))
+		// A basis that is replaced counts as removed, since its landmarks are no longer watched.
+		return r.file.noteRemoval(tx)
 	})
+	if err != nil {
+		r.basis.landmarks = nil // they may be those of a basis that was not stored
+	}
+	return err
 }
 
-func profileIn(bucket *bbolt.Bucket) (p profile.Profile, err error) {
+func writeChange(bucket *bbolt.Bucket, change collection.Change) error {
+	items, projections := bucket.Bucket(bucketItems), bucket.Bucket(bucketProjections)
+	// Keys only rise, so a full page stays as it is.
+	items.FillPercent, projections.FillPercent = 1, 1
+	// The bucket's sequence counts its items, so that a lost page is noticed.
+	count := items.Sequence()
+	for _, record := range change.Put {
+		key := recordKey(record.Key)
+		if err := putSealed(items, key, record.Item); err != nil {
+			return err
+		}
+		if err := putSealed(projections, key, record.Projection); err != nil {
+			return err
+		}
+		if record.Item != nil {
+			count++
+		}
+	}
+	for _, number := range change.Delete {
+		key := recordKey(number)
+		if err := items.Delete(key); err != nil {
+			return err
+		}
+		if err := projections.Delete(key); err != nil {
+			return err
+		}
+		count--
+	}
+	if err := putSealed(bucket, keyBasis, change.Basis); err != nil {
+		return err
+	}
+	return items.SetSequence(count)
+}
+
+func profileIn(bucket *bbolt.Bucket) (profile.Profile, error) {
 	definition := unseal(keyProfile, bucket.Get(keyProfile))
 	if definition == nil {
-		return p, fmt.Errorf("%w: its profile fails its checksum", ErrDamaged)
-	} else if p, err = wire.ParseProfile(definition); err != nil {
+		return profile.Profile{}, fmt.Errorf("%w: its profile fails its checksum", ErrDamaged)
+	}
+	p, err := wire.ParseProfile(definition)
+	if err != nil {
 		return p, fmt.Errorf("%w: its profile is unknown here: %s", ErrVersion, err.Error())
 	}
 	return p, nil
 }
 
-// restore reads a collection. A damaged basis or projection is only computed again.
+// allRecords yields a collection's records in order, and ends with an error if any is damaged or missing.
+func allRecords(bucket *bbolt.Bucket) iter.Seq2[collection.Record, error] {
+	return func(yield func(collection.Record, error) bool) {
+		items := bucket.Bucket(bucketItems).Cursor()
+		projections := bucket.Bucket(bucketProjections).Cursor()
+		projectionKey, projection := projections.First()
+		var count uint64
+		for key, value := items.First(); key != nil; key, value = items.Next() {
+			record := collection.Record{Key: binary.BigEndian.Uint64(key), Item: unseal(key, value)}
+			if record.Item == nil {
+				yield(record, fmt.Errorf("%w: record %d fails its checksum", ErrDamaged, record.Key))
+				return
+			}
+			for projectionKey != nil && bytes.Compare(projectionKey, key) < 0 {
+				projectionKey, projection = projections.Next()
+			}
+			// A projection that is damaged, or is another key's, is only computed again.
+			record.Projection = unseal(key, projection)
+			if !yield(record, nil) {
+				return
+			}
+			count++
+		}
+		if want := items.Bucket().Sequence(); count != want {
+			yield(collection.Record{}, fmt.Errorf("%w: it has %d items of %d", ErrDamaged, count, want))
+		}
+	}
+}
+
+// restore reads a collection into memory.
 func (r *records) restore(bucket *bbolt.Bucket) (*collection.Collection, error) {
 	p, err := profileIn(bucket)
 	if err != nil {
@@ -110,42 +185,6 @@ func (r *records) restore(bucket *bbolt.Bucket) (*collection.Collection, error) 
 	if err != nil {
 		return nil, err
 	}
-	defer readAhead(r.db.Path())()
-	items, projections := bucket.Bucket(bucketItems).Cursor(), bucket.Bucket(bucketProjections).Cursor()
-	err = c.Restore(unseal(keyBasis, bucket.Get(keyBasis)), func(yield func(collection.Record, error) bool) {
-		other, projection := projections.First()
-		for key, value := items.First(); key != nil; key, value = items.Next() {
-			record := collection.Record{Key: binary.BigEndian.Uint64(key), Item: unseal(key, value)}
-			if record.Item == nil {
-				yield(record, fmt.Errorf("%w: record %d fails its checksum", ErrDamaged, record.Key))
-				return
-			}
-			for other != nil && bytes.Compare(other, key) < 0 {
-				other, projection = projections.Next()
-			}
-			if record.Projection = unseal(key, projection); !yield(record, nil) {
-				return
-			}
-		}
-	})
-	if want := items.Bucket().Sequence(); err == nil && uint64(c.Len()) != want {
-		err = fmt.Errorf("%w: it has %d items of %d", ErrDamaged, c.Len(), want)
-	}
-	return c, err
-}
-
-// readAhead reads the file into the system's cache until it is stopped. bbolt asks for random
-// access, so on its own it would fetch a cold file from the disk a page at a time.
-func readAhead(path string) (stop func()) {
-	file, err := os.Open(path)
-	if err != nil {
-		return func() {}
-	}
-	go func() {
-		buffer := make([]byte, 1<<20)
-		for err := error(nil); err == nil; {
-			_, err = file.Read(buffer)
-		}
-	}()
-	return func() { _ = file.Close() } // which also ends the reading
+	defer readAhead(r.file.path)()
+	return c, c.Restore(unseal(keyBasis, bucket.Get(keyBasis)), allRecords(bucket))
 }

@@ -48,7 +48,7 @@ func (s *Store) peek(name string) (store.Collection, error) {
 }
 
 func (u *unread) Profile() profile.Profile         { return u.profile }
-func (u *unread) Len(context.Context) (int, error) { return u.items, nil }
+func (u *unread) Len(context.Context) (int, error) { return u.store.count(u.name) }
 
 func (u *unread) Search(ctx context.Context, q collection.Query) (answer collection.Answer, err error) {
 	if err = collection.ErrRestore; u.searches.Add(1) <= unreadSearches {

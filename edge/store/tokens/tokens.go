@@ -42,9 +42,13 @@ const (
 const IDLength = 12
 
 // New makes a token and its record.
-func New(name string, can []api.Right, collections []string) (token string, r Record) {
-	token = prefix + rand.Text()
-	return token, Record{Grant: api.Grant{ID: IDOf(token), Can: can, Collections: collections}, Name: name, Created: time.Now().UTC().Truncate(time.Second)}
+func New(name string, can []api.Right, collections []string) (string, Record) {
+	token := prefix + rand.Text()
+	return token, Record{
+		Grant:   api.Grant{ID: IDOf(token), Can: can, Collections: collections},
+		Name:    name,
+		Created: time.Now().UTC().Truncate(time.Second),
+	}
 }
 
 // IDOf returns the ID of a token, and leaves an ID as it is.
@@ -67,12 +71,13 @@ func In(dir string) *Folder { return &Folder{path: filepath.Join(dir, "tokens")}
 // Required implements [api.Tokens]. It is true once a token has been made, so that
 // revoking the last one does not open the server.
 func (f *Folder) Required() bool {
-	if !f.required.Load() {
-		if _, err := os.Lstat(f.path); errors.Is(err, fs.ErrNotExist) {
-			return false
-		}
-		f.required.Store(true)
+	if f.required.Load() {
+		return true
 	}
+	if _, err := os.Lstat(f.path); errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	f.required.Store(true)
 	return true
 }
 
@@ -81,19 +86,21 @@ func (f *Folder) Find(hash string) (*api.Grant, error) {
 	r, err := f.read(hash + extension)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &r.Grant, nil
 }
 
-func (f *Folder) read(name string) (r Record, err error) {
+func (f *Folder) read(name string) (Record, error) {
 	file := filepath.Join(f.path, name)
 	data, err := os.ReadFile(file)
 	if err != nil {
-		return r, err
+		return Record{}, err
 	}
-	if r, err = Parse(data); err != nil {
+	r, err := Parse(data)
+	if err != nil {
 		return r, fmt.Errorf("%s is damaged; delete it: %w", file, err)
 	}
 	r.file = file
@@ -101,8 +108,8 @@ func (f *Folder) read(name string) (r Record, err error) {
 }
 
 // Create makes a token, which cannot be had again.
-func (f *Folder) Create(name string, can []api.Right, collections []string) (token string, r Record, err error) {
-	token, r = New(name, can, collections)
+func (f *Folder) Create(name string, can []api.Right, collections []string) (string, Record, error) {
+	token, r := New(name, can, collections)
 	data, err := json.Marshal(r)
 	if err != nil {
 		return "", r, err
@@ -110,44 +117,82 @@ func (f *Folder) Create(name string, can []api.Right, collections []string) (tok
 	if err := os.MkdirAll(f.path, 0o700); err != nil {
 		return "", r, err
 	}
+	return token, r, f.write(api.Hash(token)+extension, data)
+}
+
+// write makes a file appear whole, since a running server may read it at any moment.
+func (f *Folder) write(name string, data []byte) error {
 	draft, err := os.CreateTemp(f.path, "draft")
 	if err != nil {
-		return "", r, err
+		return err
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(data)
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return "", r, err
+		return err
 	}
 	defer f.sync()
-	return token, r, os.Rename(draft.Name(), filepath.Join(f.path, api.Hash(token)+extension))
+	return os.Rename(draft.Name(), filepath.Join(f.path, name))
 }
 
 // sync has a change outlast a power cut, on systems that can sync a folder.
 func (f *Folder) sync() {
 	if dir, err := os.Open(f.path); err == nil {
-		_, _ = dir.Sync(), dir.Close()
+		defer dir.Close()
+		_ = dir.Sync()
 	}
 }
 
-// List returns the tokens' records, oldest first, and an error for any that is damaged.
-func (f *Folder) List() (all []Record, err error) {
+func (f *Folder) fileNames() (names []string, err error) {
 	entries, err := os.ReadDir(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), extension) {
-			continue
+		if strings.HasSuffix(entry.Name(), extension) {
+			names = append(names, entry.Name())
 		}
-		if r, readErr := f.read(entry.Name()); readErr == nil {
+	}
+	return names, err
+}
+
+// List returns the tokens' records, oldest first, and an error for any that is damaged.
+func (f *Folder) List() (all []Record, err error) {
+	names, err := f.fileNames()
+	for _, name := range names {
+		r, readErr := f.read(name)
+		if readErr == nil {
 			all = append(all, r)
-		} else if !errors.Is(readErr, fs.ErrNotExist) {
+		} else if !errors.Is(readErr, fs.ErrNotExist) { // or it has just been revoked
 			err = errors.Join(err, readErr)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Record) int { return a.Created.Compare(b.Created) })
 	return all, err
+}
+
+// CopyTo gives another store the same tokens. If this one requires a token, so will that.
+func (f *Folder) CopyTo(other *Folder) error {
+	if !f.Required() {
+		return nil
+	}
+	if err := os.MkdirAll(other.path, 0o700); err != nil {
+		return err
+	}
+	names, err := f.fileNames()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		data, err := os.ReadFile(filepath.Join(f.path, name))
+		if err != nil {
+			return err
+		}
+		if err := other.write(name, data); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Revoke ends a token, given its ID or itself.
