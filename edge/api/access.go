@@ -72,6 +72,12 @@ func grantOf(c echo.Context) *Grant {
 	return g
 }
 
+func isAdmin(c echo.Context) bool {
+	g := grantOf(c)
+	return g != nil && g.may(Admin)
+}
+
+// identify returns nil for a caller with no valid token.
 func (s *server) identify(r *http.Request) (*Grant, error) {
 	if s.Tokens == nil || !s.Tokens.Required() {
 		return owner, s.ownPagesOnly(r)
@@ -83,6 +89,8 @@ func (s *server) identify(r *http.Request) (*Grant, error) {
 	return s.Tokens.Find(Hash(strings.TrimSpace(token)))
 }
 
+var errNoToken = echo.NewHTTPError(http.StatusUnauthorized, "this server needs a valid token, as Authorization: Bearer …")
+
 // needs lets through only callers with a right, and within their rate.
 func (s *server) needs(r Right) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
@@ -92,17 +100,18 @@ func (s *server) needs(r Right) echo.MiddlewareFunc {
 				return err
 			}
 			c.Set(grantKey, g)
-			switch name := parameter(c, "collection"); {
+			name := parameter(c, "collection")
+			aboutCollections := name != "" || r == Monitor // metrics tell of them all
+			switch {
 			case !s.withinRate(c, g):
-				return later(c, http.StatusTooManyRequests, 1, "too many requests a second from this client")
+				return retryLater(c, http.StatusTooManyRequests, 1, "too many requests a second from this client")
 			case g == nil:
 				c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
-				return echo.NewHTTPError(http.StatusUnauthorized, "this server needs a valid token, as Authorization: Bearer …")
+				return errNoToken
 			case !g.may(r):
-				return echo.NewHTTPError(http.StatusForbidden, fmt.Sprintf("this needs a token that can %s", r))
-			// Metrics tell of every collection.
-			case (name != "" || r == Monitor) && !g.reaches(name):
-				return echo.NewHTTPError(http.StatusForbidden, "this token is held to other collections")
+				return forbidden(fmt.Sprintf("this needs a token that can %s", r))
+			case aboutCollections && !g.reaches(name):
+				return forbidden("this token is held to other collections")
 			}
 			return s.admit(c, next)
 		}

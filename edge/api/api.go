@@ -1,5 +1,5 @@
-// Package api is Semblance's HTTP API, as Echo routes over any [store.Catalog]. It uses
-// no files and no process, so it builds for WebAssembly too. docs/http.md describes it.
+// Package api is Semblance's HTTP API, as Echo routes over any [store.Catalog]. It builds
+// for WebAssembly too. docs/http.md describes it.
 package api
 
 import (
@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
-	"path"
 
 	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
@@ -19,7 +19,7 @@ import (
 // Options says what a server serves.
 type Options struct {
 	Catalog store.Catalog
-	// App, if not nil, is the web app's files.
+	// App, if not nil, is the web app's files. They must not change.
 	App fs.FS
 	// Originals, if not nil, shows the files that were indexed from this machine.
 	Originals Originals
@@ -30,7 +30,7 @@ type Options struct {
 	// Origins are the other sites whose pages may call the API, such as https://shop.example.
 	// With tokens, one may be * or hold a * for its subdomains.
 	Origins []string
-	// ClientAddress defaults to the address of the connection.
+	// ClientAddress defaults to the address of the connection. See [BehindProxies].
 	ClientAddress func(*http.Request) string
 	// Metrics may be nil.
 	Metrics Metrics
@@ -38,7 +38,7 @@ type Options struct {
 }
 
 // Originals shows the file behind an item's Source. Only indexing on the server's own
-// machine sets a Source: a request can set only an origin.
+// machine sets a Source's path: a request can set only an origin.
 type Originals interface {
 	// Thumbnail returns a small JPEG.
 	Thumbnail(ctx context.Context, source signature.Source) ([]byte, error)
@@ -48,8 +48,16 @@ type Originals interface {
 
 type server struct {
 	Options
-	load
+	// routes holds each method and path, as "GET /healthz".
 	routes map[string]bool
+	paths  hiddenPaths
+
+	// rates is nil if there is no limit.
+	rates middleware.RateLimiterStore
+	load  load
+	// heavy has a place for each core. Large signatures take turns there, since each
+	// may need much memory.
+	heavy chan struct{}
 }
 
 //go:embed openapi.json
@@ -60,47 +68,62 @@ func New(o Options) http.Handler {
 	if o.Log == nil {
 		o.Log = slog.Default()
 	}
-	s, e := &server{Options: o, routes: map[string]bool{}}, echo.New()
-	s.setLimits()
-	if e.HTTPErrorHandler, e.IPExtractor = s.fail, o.ClientAddress; e.IPExtractor == nil {
-		e.IPExtractor = echo.ExtractIPDirect()
+	if o.ClientAddress == nil {
+		o.ClientAddress = echo.ExtractIPDirect()
 	}
+	s := &server{Options: o, routes: map[string]bool{}}
+	s.setLimits()
+
+	e := echo.New()
+	e.HTTPErrorHandler = s.fail
+	e.IPExtractor = o.ClientAddress
 	e.Pre(routeByRawPath)
-	if e.Use(s.observe, secureHeaders); len(o.Origins) > 0 {
+	e.Use(s.observe, secureHeaders)
+	if len(o.Origins) > 0 {
 		e.Use(allowOrigins(o.Origins))
 	}
-
-	e.GET("/healthz", func(c echo.Context) error { return reply(c, http.StatusOK, map[string]string{"status": "ok"}) })
-	e.GET("/openapi.json", func(c echo.Context) error { return c.Blob(http.StatusOK, echo.MIMEApplicationJSON, openAPI) })
-	e.GET("/metrics", s.metrics, s.needs(Monitor))
-	e.POST("/v1/compare", s.compare, s.needs(Search))
-	e.GET("/v1/collections", s.listCollections, s.needs(anyToken))
-	const one, item = "/v1/collections/:collection", "/v1/collections/:collection/items/:id"
-	e.PUT(one, s.putCollection, s.needs(Admin))
-	e.GET(one, s.in(s.getCollection), s.needs(anyToken))
-	e.DELETE(one, s.dropCollection, s.needs(Admin))
-	e.GET(one+"/items", s.in(s.listItems), s.needs(Search))
-	e.POST(one+"/items", s.in(s.putItems), s.needs(Add))
-	e.POST(one+"/delete", s.in(s.deleteItems), s.needs(Admin))
-	e.PUT(item, s.in(s.putItem), s.needs(Add))
-	e.GET(item, s.in(s.getItem), s.needs(Admin))
-	e.DELETE(item, s.in(s.deleteItem), s.needs(Admin))
-	e.GET(item+"/preview", s.in(s.preview), s.needs(Admin))
-	e.GET(item+"/media", s.in(s.media), s.needs(Admin))
-	e.POST(one+"/search", s.in(s.search), s.needs(Search))
-	e.POST(one+"/match", s.in(s.match), s.needs(Match))
-	e.GET(one+"/export", s.in(s.export), s.needs(Admin))
+	s.addRoutes(e)
 	for _, r := range e.Routes() {
 		s.routes[r.Method+" "+r.Path] = true
 	}
 	if o.App != nil {
-		e.RouteNotFound("/*", s.app)
+		e.RouteNotFound("/*", (&app{files: o.App}).serve)
 	}
 	return e
 }
 
-// in opens the collection that a route names.
-func (s *server) in(handle func(echo.Context, store.Collection) error) echo.HandlerFunc {
+func (s *server) addRoutes(e *echo.Echo) {
+	e.GET("/healthz", func(c echo.Context) error {
+		return reply(c, http.StatusOK, map[string]string{"status": "ok"})
+	})
+	e.GET("/openapi.json", func(c echo.Context) error {
+		return c.Blob(http.StatusOK, echo.MIMEApplicationJSON, openAPI)
+	})
+	e.GET("/metrics", s.metrics, s.needs(Monitor))
+	e.POST("/v1/compare", s.compare, s.needs(Search))
+	e.GET("/v1/collections", s.listCollections, s.needs(anyToken))
+
+	const collection = "/v1/collections/:collection"
+	e.PUT(collection, s.putCollection, s.needs(Admin))
+	e.GET(collection, s.open(s.getCollection), s.needs(anyToken))
+	e.DELETE(collection, s.dropCollection, s.needs(Admin))
+	e.GET(collection+"/items", s.open(s.listItems), s.needs(Search))
+	e.POST(collection+"/items", s.open(s.putItems), s.needs(Add))
+	e.POST(collection+"/delete", s.open(s.deleteItems), s.needs(Admin))
+	e.POST(collection+"/search", s.open(s.search), s.needs(Search))
+	e.POST(collection+"/match", s.open(s.match), s.needs(Match))
+	e.GET(collection+"/export", s.open(s.export), s.needs(Admin))
+
+	const item = collection + "/items/:id"
+	e.PUT(item, s.open(s.putItem), s.needs(Add))
+	e.GET(item, s.open(s.getItem), s.needs(Admin))
+	e.DELETE(item, s.open(s.deleteItem), s.needs(Admin))
+	e.GET(item+"/preview", s.open(s.preview), s.needs(Admin))
+	e.GET(item+"/media", s.open(s.media), s.needs(Admin))
+}
+
+// open gives a handler the collection that its route names.
+func (s *server) open(handle func(echo.Context, store.Collection) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		items, err := s.Catalog.Open(c.Request().Context(), parameter(c, "collection"))
 		if err != nil {
@@ -108,14 +131,4 @@ func (s *server) in(handle func(echo.Context, store.Collection) error) echo.Hand
 		}
 		return handle(c, items)
 	}
-}
-
-func (s *server) app(c echo.Context) error {
-	r := c.Request()
-	if _, err := fs.Stat(s.App, path.Clean("./"+r.URL.Path)); err != nil || r.Method != http.MethodGet && r.Method != http.MethodHead {
-		return echo.ErrNotFound
-	}
-	c.Response().Header().Set("Cache-Control", "no-cache")
-	http.FileServerFS(s.App).ServeHTTP(c.Response(), r)
-	return nil
 }

@@ -1,9 +1,12 @@
 package api_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"image/jpeg"
+	"io"
 	"log/slog"
 	"net/http/httptest"
 	"net/url"
@@ -60,7 +63,7 @@ func TestOnlyFilesIndexedFromTheServersDiskHavePreviews(t *testing.T) {
 	s.Expect("PUT "+route, upload, 200)
 	s.Expect("GET "+route+"/preview", "", 404)
 	s.Expect("GET "+route+"/media", "", 404)
-	s.Expect("GET /v1/collections/c/export", "", 200, `{"id":"photo.png"`)
+	s.Expect("GET /v1/collections/c/export", "", 200, `{"id":"~`, `/photo.png"`)
 
 	it, _ := wire.ParseItem([]byte("{" + point(1) + "}"))
 	it.ID, it.Source = path, media.SourceOf(path, info)
@@ -72,7 +75,7 @@ func TestOnlyFilesIndexedFromTheServersDiskHavePreviews(t *testing.T) {
 		t.Errorf("%+v, %v", size, err)
 	}
 	s.Expect("POST /v1/collections/c/search", "{"+point(1)+"}", 200, `"preview":true`)
-	s.Expect("GET /v1/collections/c/export", "", 200, `{"id":"photo.png"`)
+	s.Expect("GET /v1/collections/c/export", "", 200, `{"id":"~`, `/photo.png"`)
 
 	s.Expect("PUT "+route, upload, 200)
 	s.Expect("GET "+route+"/preview", "", 404)
@@ -85,4 +88,43 @@ func TestOtherSitesPagesCanNeitherReadNorWrite(t *testing.T) {
 		s.Expect("POST /v1/collections/c/items\n"+header, `{"id":"a",`+point(1)+"}", 403)
 	}
 	s.Expect("GET /v1/collections/c\nSec-Fetch-Site: same-origin\nOrigin: "+s.URL, "", 200, `"items":0`)
+}
+
+func TestWithNoTokensAForwardedRequestIsNotLocal(t *testing.T) {
+	open := newServer(t)
+	locked, token := lockedServer(t, func(*api.Options) {})
+	admin := token(api.Admin)
+	for _, header := range []string{
+		"Forwarded: for=192.0.2.1", "X-Forwarded-For: 127.0.0.1", "x-forwarded-proto: https", "X-Forwarded-Host: a.example",
+		"X-Real-IP: 192.0.2.1", "Via: 1.1 proxy", "CF-Connecting-IP: 192.0.2.1",
+	} {
+		open.Expect("DELETE /v1/collections/c\n"+header, "", 403, "forwarded")
+		locked.Expect("GET /v1/collections/c\n"+header+admin, "", 200)
+	}
+	open.Expect("GET /v1/collections/c", "", 200)
+}
+
+func TestTheAppIsCompressedAndNotSentTwice(t *testing.T) {
+	module := strings.Repeat("a module ", 1000)
+	s := newServerWith(t, func(o *api.Options) {
+		o.App = fstest.MapFS{"index.html": {Data: []byte("the app")}, "assets/core-Ab3_x-9Z.wasm": {Data: []byte(module)}}
+	})
+	const get = "GET /assets/core-Ab3_x-9Z.wasm\nAccept-Encoding: "
+	head, body := s.Send(get+"br, gzip", "")
+	reader, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, _ := io.ReadAll(reader)
+	if string(text) != module || head.Header.Get("Content-Type") != "application/wasm" ||
+		head.Header.Get("Content-Encoding") != "gzip" || !strings.Contains(head.Header.Get("Cache-Control"), "immutable") {
+		t.Errorf("%d bytes with %v", len(text), head.Header)
+	}
+	s.Expect(get+"gzip;q=0", "", 200, module)
+
+	page, _ := s.Send("GET /", "")
+	if page.Header.Get("Cache-Control") != "no-cache" {
+		t.Errorf("the page has %v", page.Header)
+	}
+	s.Expect("GET /\nIf-None-Match: "+page.Header.Get("ETag"), "", 304)
 }

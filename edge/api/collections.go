@@ -1,12 +1,12 @@
 package api
 
 import (
-	"bufio"
 	"encoding/json/jsontext"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
 )
@@ -54,19 +54,28 @@ func (s *server) putCollection(c echo.Context) error {
 	}
 	if err := readJSON(c, wire.MaxProfile, &definition); err != nil {
 		return err
-	} else if err := wire.Unmarshal(definition, &request); err != nil {
+	}
+	if err := wire.Unmarshal(definition, &request); err != nil {
 		return err
-	} else if request.Profile != nil {
+	}
+	if request.Profile != nil {
 		definition = request.Profile
 	}
-	p, err := wire.ParseProfile(definition)
+	ctx := c.Request().Context()
+	name := parameter(c, "collection")
+	var existing profile.Profile
+	if items, err := s.Catalog.Open(ctx, name); err == nil { // creating it reports any other fault
+		existing = items.Profile()
+	}
+	p, err := wire.ResolveProfile(definition, existing)
 	if err != nil {
 		return err
 	}
-	items, created, err := s.Catalog.Create(c.Request().Context(), parameter(c, "collection"), p, store.Layout{Shards: request.Shards})
+	items, created, err := s.Catalog.Create(ctx, name, p, store.Layout{Shards: request.Shards})
 	if err != nil {
 		return err
-	} else if created {
+	}
+	if created {
 		return describe(c, http.StatusCreated, items)
 	}
 	return describe(c, http.StatusOK, items)
@@ -77,21 +86,4 @@ func (s *server) dropCollection(c echo.Context) error {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
-}
-
-func (s *server) export(c echo.Context, items store.Collection) error {
-	takeTime(c)
-	isBinary, out := wantsBinary(c), bufio.NewWriterSize(c.Response(), 64<<10)
-	if c.Response().Header().Set(echo.HeaderContentType, "application/jsonl"); isBinary {
-		c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
-	}
-	for it, err := range items.Export(c.Request().Context()) {
-		if err == nil {
-			err = wire.WriteItem(out, it, isBinary)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return out.Flush()
 }

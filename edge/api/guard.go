@@ -32,17 +32,35 @@ func IsLoopback(host string) bool {
 	return name == "localhost" || strings.HasSuffix(name, ".localhost") || net.ParseIP(name).IsLoopback()
 }
 
-// ownPagesOnly keeps other sites' pages out of a server with no tokens, unless they are
-// allowed by their whole origin. The check of Host stops a page whose name has been
+// forwardingHeaders are those by which proxies and tunnels say that a request is someone else's,
+// besides any that begins with X-Forwarded.
+var forwardingHeaders = []string{
+	"Forwarded", "Via", "X-Real-Ip", "X-Client-Ip", "X-Original-Forwarded-For", "True-Client-Ip",
+	"Cf-Connecting-Ip", "Fastly-Client-Ip", "Fly-Client-Ip", "X-Envoy-External-Address",
+}
+
+// ownPagesOnly keeps other machines and other sites' pages out of a server with no tokens, unless
+// a site is allowed by its whole origin. The check of Host stops a page whose name has been
 // pointed at this machine.
 func (s *server) ownPagesOnly(r *http.Request) error {
 	if !IsLoopback(r.Host) {
-		return echo.NewHTTPError(http.StatusForbidden, "with no tokens, this server answers only to localhost and loopback addresses")
+		return forbidden("with no tokens, this server answers only to localhost and loopback addresses")
 	}
-	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
-	foreign := site != "" && site != "same-origin" && site != "none" || origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host
-	if foreign && (origin == "" || !slices.Contains(s.Origins, origin)) {
-		return echo.NewHTTPError(http.StatusForbidden, "this server does not answer other sites' pages; see --allow-origin")
+	for name := range r.Header {
+		if strings.HasPrefix(name, "X-Forwarded") || slices.Contains(forwardingHeaders, name) {
+			return forbidden("with no tokens, this server does not answer requests that were forwarded by a proxy; " +
+				"make one with semblance token")
+		}
+	}
+	origin := r.Header.Get("Origin")
+	if origin != "" && slices.Contains(s.Origins, origin) {
+		return nil
+	}
+	site := r.Header.Get("Sec-Fetch-Site")
+	ownSite := site == "" || site == "same-origin" || site == "none"
+	ownOrigin := origin == "" || origin == "http://"+r.Host || origin == "https://"+r.Host
+	if !ownSite || !ownOrigin {
+		return forbidden("this server does not answer other sites' pages; see --allow-origin")
 	}
 	return nil
 }

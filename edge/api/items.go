@@ -19,50 +19,49 @@ import (
 )
 
 func (s *server) putItem(c echo.Context, items store.Collection) error {
-	data, isBinary, err := body(c, MaxBody)
+	data, err := readBody(c, MaxBody)
 	if err != nil {
 		return err
 	}
-	parse := wire.ParseItem
-	if isBinary {
-		parse = oneBinaryItem
-	}
-	it, err := parse(data)
+	it, err := parseOneItem(data)
 	if err != nil {
 		return err
 	}
 	it.ID = parameter(c, "id")
-	k := cost{most: s.Values}
-	if err := k.add(it); err != nil {
+	total := cost{valuesLimit: s.Values}
+	if err := total.add(it); err != nil {
 		return err
-	} else if err := s.put(c, items, k, []signature.Item{it}); err != nil {
+	}
+	if err := s.put(c, items, total, []signature.Item{it}); err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, map[string]string{"id": it.ID})
 }
 
 func (s *server) putItems(c echo.Context, items store.Collection) error {
-	data, isBinary, err := body(c, MaxBody)
+	data, err := readBody(c, MaxBody)
 	if err != nil {
 		return err
 	}
 	parsed := wire.JSONItems(data)
-	if isBinary {
+	if signature.IsBinary(data) {
 		parsed = wire.BinaryItems(data)
 	}
 	var batch []signature.Item
-	k := cost{most: s.Values}
+	total := cost{valuesLimit: s.Values}
 	for it, err := range parsed {
 		if err != nil {
 			return fmt.Errorf("item %d of the batch: %w", len(batch)+1, err)
 		}
-		if batch = append(batch, it); len(batch) > MaxBatch {
+		if len(batch) == MaxBatch {
 			return tooLarge("the batch is past the limit of %d items", MaxBatch)
-		} else if err := k.add(it); err != nil {
+		}
+		if err := total.add(it); err != nil {
 			return err
 		}
+		batch = append(batch, it)
 	}
-	if err := s.put(c, items, k, batch); err != nil {
+	if err := s.put(c, items, total, batch); err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, map[string]int{"items": len(batch)})
@@ -70,130 +69,78 @@ func (s *server) putItems(c echo.Context, items store.Collection) error {
 
 // put stores a batch. If it may not replace, items that are there exactly as they were
 // sent are passed over, so that a batch whose answer was lost is safe to send again.
-func (s *server) put(c echo.Context, items store.Collection, k cost, batch []signature.Item) error {
+func (s *server) put(c echo.Context, items store.Collection, total cost, batch []signature.Item) error {
 	replace, err := strconv.ParseBool(cmp.Or(c.QueryParam("replace"), "true"))
 	if err != nil {
 		return signature.Invalid("replace", "must be true or false")
 	}
-	return s.run(c, k, func(ctx context.Context) error {
-		b := collection.Batch{Put: batch, KeepExisting: !replace || !grantOf(c).may(Admin)}
-		if err := items.Apply(ctx, b); !errors.Is(err, collection.ErrExists) {
+	if !isAdmin(c) {
+		replace = false
+		markAsRemote(batch, grantOf(c))
+	}
+	return s.run(c, total, func(ctx context.Context) error {
+		change := collection.Batch{Put: batch, KeepExisting: !replace}
+		if err := items.Apply(ctx, change); !errors.Is(err, collection.ErrExists) {
 			return err
 		}
-		b.Put = slices.DeleteFunc(slices.Clone(batch), func(it signature.Item) bool {
+		change.Put = slices.DeleteFunc(slices.Clone(batch), func(it signature.Item) bool {
 			old, err := items.Get(ctx, it.ID)
 			return err == nil && bytes.Equal(signature.AppendItem(nil, old), signature.AppendItem(nil, it))
 		})
-		return items.Apply(ctx, b)
+		return items.Apply(ctx, change)
 	})
 }
 
-func (s *server) deleteItems(c echo.Context, items store.Collection) error {
+func (s *server) deleteItems(c echo.Context, items store.Collection) (err error) {
 	var request wire.Deletion
 	if err := readJSON(c, MaxDeletion, &request); err != nil {
 		return err
-	} else if request.IDs == nil {
+	}
+	if request.IDs == nil {
 		return signature.Invalid("ids", "is missing")
-	} else if err := items.Apply(c.Request().Context(), collection.Batch{Delete: request.IDs}); err != nil {
-		return err
 	}
-	return c.NoContent(http.StatusNoContent)
-}
-
-func (s *server) getItem(c echo.Context, items store.Collection) error {
-	it, err := items.Get(c.Request().Context(), parameter(c, "id"))
-	if err != nil {
-		return err
-	} else if wantsBinary(c) {
-		return c.Blob(http.StatusOK, echo.MIMEOctetStream, signature.AppendItem(nil, it))
+	for i, id := range request.IDs {
+		request.IDs[i], err = s.storedID(c, items, id)
+		if err != nil {
+			return err
+		}
 	}
-	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-	return wire.WriteItem(c.Response(), it, false) // which unpacks a recording a window at a time
+	return deleteAndReply(c, items, request.IDs...)
 }
 
 func (s *server) deleteItem(c echo.Context, items store.Collection) error {
-	ctx, id := c.Request().Context(), parameter(c, "id")
-	if _, err := items.Get(ctx, id); err != nil {
+	it, err := s.namedItem(c, items)
+	if err != nil {
 		return err
-	} else if err := items.Apply(ctx, collection.Batch{Delete: []string{id}}); err != nil {
+	}
+	return deleteAndReply(c, items, it.ID)
+}
+
+func deleteAndReply(c echo.Context, items store.Collection, ids ...string) error {
+	if err := items.Apply(c.Request().Context(), collection.Batch{Delete: ids}); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
 }
 
-func (s *server) listItems(c echo.Context, items store.Collection) error {
-	limit, err := strconv.Atoi(cmp.Or(c.QueryParam("limit"), "100"))
-	if err != nil || limit < 1 || limit > MaxPage {
-		return signature.Invalid("limit", "must be a whole number from 1 to %d", MaxPage)
+// namedItem returns the item that a route names.
+func (s *server) namedItem(c echo.Context, items store.Collection) (signature.Item, error) {
+	id, err := s.storedID(c, items, parameter(c, "id"))
+	if err != nil {
+		return signature.Item{}, err
 	}
-	if wantsBinary(c) {
-		return listSignatures(c, items, limit)
-	}
-	var page wire.Page
-	for it, err := range items.After(c.Request().Context(), c.QueryParam("after"), limit+1) {
-		if err != nil {
-			return err
-		} else if len(page.Items) == limit {
-			page.Next = page.Items[limit-1].ID
-			break
-		}
-		listed := wire.Listed{ID: it.ID, Meta: wire.MetaOf(it.Meta)}
-		if grantOf(c).may(Admin) {
-			listed.Preview, listed.Origin = s.canShow(it), it.Source.Origin
-		}
-		page.Items = append(page.Items, listed)
-	}
-	return reply(c, http.StatusOK, page)
+	return items.Get(c.Request().Context(), id)
 }
 
-// listSignatures gives a page as binary items. It ends early if they are large.
-func listSignatures(c echo.Context, items store.Collection, limit int) error {
-	if !grantOf(c).may(Admin) {
-		return echo.NewHTTPError(http.StatusForbidden, "signatures need a token that can admin")
-	}
-	var page []byte
-	for it, err := range items.After(c.Request().Context(), c.QueryParam("after"), limit) {
-		if err != nil {
-			return err
-		} else if page = signature.AppendItem(page, it); len(page) > MaxBody/32 {
-			break
-		}
-	}
-	return c.Blob(http.StatusOK, echo.MIMEOctetStream, page)
-}
-
-func (s *server) canShow(it signature.Item) bool {
-	return s.Originals != nil && it.Source.Path != ""
-}
-
-var errNoPreview = echo.NewHTTPError(http.StatusNotFound, "only files that were indexed from the server's own disk, and are still there unchanged, can be shown")
-
-func (s *server) source(c echo.Context, items store.Collection) (signature.Source, error) {
-	it, err := items.Get(c.Request().Context(), parameter(c, "id"))
-	if err == nil && !s.canShow(it) {
-		err = errNoPreview
-	}
-	return it.Source, err
-}
-
-func (s *server) preview(c echo.Context, items store.Collection) error {
-	source, err := s.source(c, items)
+func (s *server) getItem(c echo.Context, items store.Collection) error {
+	it, err := s.namedItem(c, items)
 	if err != nil {
 		return err
 	}
-	thumbnail, err := s.Originals.Thumbnail(c.Request().Context(), source)
-	if err != nil {
-		return errNoPreview
+	contentType := echo.MIMEApplicationJSON
+	if wantsBinary(c) {
+		contentType = echo.MIMEOctetStream
 	}
-	c.Response().Header().Set(echo.HeaderCacheControl, "private, max-age=60")
-	return c.Blob(http.StatusOK, "image/jpeg", thumbnail)
-}
-
-func (s *server) media(c echo.Context, items store.Collection) error {
-	source, err := s.source(c, items)
-	if takeTime(c); err == nil && s.Originals.Serve(c.Response(), c.Request(), source) != nil {
-		err = errNoPreview
-	}
-	return err
+	beginReply(c, http.StatusOK, contentType)
+	return wire.WriteItem(c.Response(), it, wantsBinary(c))
 }

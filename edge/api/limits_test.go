@@ -155,3 +155,52 @@ func TestIdenticalItemsAreNeitherLostNorRepeatedAndACutIsMarked(t *testing.T) {
 		t.Errorf("got %.200s", s.Found(query))
 	}
 }
+
+func TestOneTokenOrAddressCannotTakeEveryPlace(t *testing.T) {
+	const places = 8
+	events := make(chan string, 2*places)
+	s, token := lockedServer(t, func(o *api.Options) {
+		o.Catalog = endless{Catalog: o.Catalog, events: events}
+		o.Requests = places
+		o.ClientAddress = api.BehindProxies(1)
+	})
+	ctx, drop := context.WithCancel(t.Context())
+	defer drop()
+	public := token(api.Match)
+	stall := func(address string, count int) {
+		for range count {
+			body := strings.NewReader("{" + point(1) + "}")
+			r, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/collections/c/match", body)
+			r.Header.Set("Authorization", strings.TrimPrefix(public, "\nAuthorization: "))
+			r.Header.Set("X-Forwarded-For", address)
+			go http.DefaultClient.Do(r) //nolint:errcheck,bodyclose // it is dropped
+			<-events
+		}
+	}
+	const list = "GET /v1/collections\nX-Forwarded-For: "
+	stall("192.0.2.1", places/2)
+	s.expectLater(list+"192.0.2.1"+public, "", 503)
+	s.Expect(list+"192.0.2.2"+public, "", 200)
+	stall("192.0.2.2", places/4)
+	s.expectLater(list+"192.0.2.3"+public, "", 503)
+	s.Expect(list+"192.0.2.1"+token(api.Admin), "", 200)
+	s.Expect("GET /metrics"+token(api.Monitor), "", 200)
+}
+
+func TestAClientCannotChooseItsAddressBehindProxies(t *testing.T) {
+	for _, k := range []struct {
+		proxies              int
+		peer, header, client string
+	}{
+		{1, "10.0.0.1:1", "192.0.2.9, 10.0.0.7", "10.0.0.7"},
+		{1, "10.0.0.1:1", "10.9.9.9, 192.0.2.1:443", "192.0.2.1"},
+		{2, "10.0.0.1:1", "192.0.2.9, 192.0.2.1, 10.0.0.2", "192.0.2.1"},
+		{1, "10.0.0.1:1", "", "10.0.0.1"},
+		{1, "192.0.2.1:1", "192.0.2.9", "192.0.2.1"},
+	} {
+		r := &http.Request{RemoteAddr: k.peer, Header: http.Header{"X-Forwarded-For": {k.header}}}
+		if got := api.BehindProxies(k.proxies)(r); got != k.client {
+			t.Errorf("%+v: got %s", k, got)
+		}
+	}
+}

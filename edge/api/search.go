@@ -1,18 +1,18 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
@@ -21,143 +21,154 @@ import (
 
 // readSearch reads JSON, or a binary item with its settings in the query string. It refuses
 // what it does not know, since a misspelt filter would otherwise admit everything.
-func readSearch(c echo.Context) (request wire.Search, item signature.Item, err error) {
-	data, isBinary, err := body(c, MaxBody)
+func readSearch(c echo.Context) (settings wire.Search, query signature.Item, err error) {
+	data, err := readBody(c, MaxBody)
 	if err != nil {
-		return request, item, err
+		return settings, query, err
 	}
-	var it signature.Item
-	if isBinary {
-		it, err = oneBinaryItem(data)
-		request.Radius, request.Metric = jsontext.Value(c.QueryParam("radius")), refine.Metric(c.QueryParam("metric"))
-		settings := map[string]any{"n": &request.N, "filter": &request.Filter, "scan": &request.Scan, "candidates": &request.Candidates, "radius": nil, "metric": nil}
-		for name := range c.QueryParams() {
-			if into, known := settings[name]; !known {
-				err = signature.Invalid("query string", "%.80q is not a known setting", name)
-			} else if value := c.QueryParam(name); into != nil && value != "" && wire.Unmarshal([]byte(value), into) != nil {
-				err = signature.Invalid(name, "cannot be %.80q", value)
-			}
+	if signature.IsBinary(data) {
+		settings, err = settingsIn(c.QueryParams())
+		if err == nil {
+			query, err = parseOneItem(data)
 		}
-	} else if err = wire.Unmarshal(data, &request, json.RejectUnknownMembers(true)); err == nil {
-		if it.ID = request.ID; request.HasSignature() || request.ID == "" {
-			it, err = request.Core()
-		}
+		return settings, query, err
 	}
-	return request, it, err
+	if err := wire.Unmarshal(data, &settings, json.RejectUnknownMembers(true)); err != nil {
+		return settings, query, err
+	}
+	if settings.ID != "" && !settings.HasSignature() {
+		return settings, signature.Item{ID: settings.ID}, nil
+	}
+	query, err = settings.Core()
+	return settings, query, err
 }
 
-func (s *server) search(c echo.Context, items store.Collection) error {
-	ctx := c.Request().Context()
-	request, item, err := readSearch(c)
-	if err != nil {
-		return err
+func settingsIn(parameters url.Values) (settings wire.Search, err error) {
+	inJSON := map[string]any{
+		"n": &settings.N, "filter": &settings.Filter, "scan": &settings.Scan, "candidates": &settings.Candidates,
 	}
-	values := 0
-	for _, list := range request.Filter {
-		values += max(1, len(list))
-		if s.Values > 0 && values > s.Values {
-			return tooLarge("the filter is past the limit of %d values", s.Values)
+	for name := range parameters {
+		value := parameters.Get(name)
+		switch {
+		case name == "radius":
+			settings.Radius = jsontext.Value(value)
+		case name == "metric":
+			settings.Metric = refine.Metric(value)
+		case inJSON[name] == nil:
+			return settings, signature.Invalid("query string", "%.80q is not a known setting", name)
+		case value != "":
+			if err := wire.Unmarshal([]byte(value), inJSON[name]); err != nil {
+				return settings, signature.Invalid(name, "cannot be %.80q", value)
+			}
 		}
 	}
-	q, err := request.Settings(items.Profile())
+	return settings, nil
+}
+
+// limitQuery refuses settings that ask too much, and bounds the results within a radius.
+func (s *server) limitQuery(q *collection.Query) error {
+	values := 0
+	for _, list := range q.Filter {
+		values += max(1, len(list))
+	}
+	switch {
+	case s.Values > 0 && values > s.Values:
+		return tooLarge("the filter is past the limit of %d values", s.Values)
+	case q.N > MaxResults || q.Candidates > maxCandidates:
+		return signature.Invalid("n", "is past the limit of %d results, from %d candidates", MaxResults, maxCandidates)
+	case q.Radius != nil && q.N == 0:
+		q.N = MaxResults + 1 // one more shows that there are more
+		if q.Candidates != 0 {
+			q.N = min(q.N, q.Candidates)
+		}
+	}
+	return nil
+}
+
+const maxCandidates = 10 * MaxResults
+
+func (s *server) search(c echo.Context, items store.Collection) error {
+	settings, query, err := readSearch(c)
 	if err != nil {
 		return err
-	} else if q.N > MaxResults || q.Candidates > 10*MaxResults {
-		return signature.Invalid("n", "is past the limit of %d results, from %d candidates", MaxResults, 10*MaxResults)
-	} else if q.Radius != nil && q.N == 0 {
-		q.N = min(MaxResults+1, cmp.Or(q.Candidates, MaxResults+1)) // one more shows that there are more
 	}
-	q.Item = item
+	q, err := settings.Settings(items.Profile())
+	if err != nil {
+		return err
+	}
+	if err := s.limitQuery(&q); err != nil {
+		return err
+	}
+	q.Item = query
 	began := time.Now()
 	found, err := s.find(c, items, q)
 	if err != nil {
 		return err
 	}
-	answer := wire.FromAnswer(item.ID, found, time.Since(began))
-	if len(answer.Results) > MaxResults {
-		answer.Results, answer.More = answer.Results[:MaxResults], true
+	took := time.Since(began)
+	more := len(found.Results) > MaxResults
+	if more {
+		found.Results = found.Results[:MaxResults]
 	}
-	for i := 0; i < len(answer.Results) && s.Originals != nil && grantOf(c).may(Admin); i++ {
-		it, err := items.Get(ctx, answer.Results[i].ID)
-		answer.Results[i].Preview = err == nil && s.canShow(it)
+	if !isAdmin(c) {
+		s.hidePaths(c, items, found.Results)
+	}
+	answer := wire.FromAnswer(query.ID, found, took)
+	answer.More = more
+	if isAdmin(c) && s.Originals != nil {
+		for i, result := range answer.Results {
+			it, err := items.Get(c.Request().Context(), result.ID)
+			answer.Results[i].Preview = err == nil && s.canShow(it)
+		}
 	}
 	return reply(c, http.StatusOK, answer)
 }
 
+// find runs a query within the server's limits.
 func (s *server) find(c echo.Context, items store.Collection, q collection.Query) (found collection.Answer, err error) {
-	query := q.Item
-	if len(query.Windows) == 0 {
-		stored, _ := items.Get(c.Request().Context(), query.ID) // the search reports a missing one
-		query = stored
+	given := q.Item
+	costed := given
+	if !hasContent(given) {
+		q.Item.ID, err = s.storedID(c, items, given.ID)
+		if err != nil {
+			return found, err
+		}
+		costed, _ = items.Get(c.Request().Context(), q.Item.ID) // the search reports a missing one
 	}
-	k, err := costOfQuery(query)
-	if err == nil {
-		err = s.run(c, k, func(ctx context.Context) (err error) {
-			found, err = items.Search(ctx, q)
-			return err
-		})
+	total, err := costOfQuery(costed)
+	if err != nil {
+		return found, err
+	}
+	err = s.run(c, total, func(ctx context.Context) (err error) {
+		found, err = items.Search(ctx, q)
+		return err
+	})
+	if errors.Is(err, collection.ErrNotFound) && q.Item.ID != given.ID {
+		err = fmt.Errorf("item %.80q: %w", given.ID, collection.ErrNotFound) // and not by its path
 	}
 	return found, err
 }
 
+// hasContent is false for a query that only names a stored item.
+func hasContent(it signature.Item) bool { return len(it.Windows) > 0 }
+
 // match says only whether a copy is there. It takes no settings, which could be used to measure.
 func (s *server) match(c echo.Context, items store.Collection) error {
-	_, item, err := readSearch(c)
+	_, query, err := readSearch(c)
 	if err != nil {
 		return err
-	} else if len(item.Windows) == 0 {
+	}
+	if !hasContent(query) {
 		return signature.Invalid("signature", "is missing")
 	}
 	q, err := wire.Search{N: new(1), Radius: jsontext.Value(`"copy"`)}.Settings(items.Profile())
 	if err != nil {
 		return err
 	}
-	q.Item = item
+	q.Item = query
 	found, err := s.find(c, items, q)
 	if err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, map[string]bool{"match": len(found.Results) > 0})
-}
-
-func (s *server) compare(c echo.Context) error {
-	var request struct {
-		A wire.Item `json:"a"`
-		B wire.Item `json:"b"`
-		// Profile is needed only for signatures of a profile that is not built in.
-		Profile jsontext.Value `json:"profile"`
-		wire.Measure
-	}
-	if err := readJSON(c, MaxBody, &request); err != nil {
-		return err
-	}
-	a, err := request.A.Core()
-	if err != nil {
-		return fmt.Errorf("a: %w", err)
-	}
-	b, err := request.B.Core()
-	if err != nil {
-		return fmt.Errorf("b: %w", err)
-	}
-	p, err := profile.Of(a.Profile)
-	if request.Profile != nil {
-		p, err = wire.ParseProfile(request.Profile)
-	}
-	if err != nil {
-		return err
-	}
-	p, metric := request.Apply(p)
-	k, err := costOfComparing(a, b, metric)
-	if err != nil {
-		return err
-	}
-	var result refine.Result
-	err = s.run(c, k, func(context.Context) (err error) {
-		result, err = refine.Compare(a, b, p, metric)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return reply(c, http.StatusOK, wire.FromMatch(result))
 }

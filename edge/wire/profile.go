@@ -28,8 +28,11 @@ type Profile struct {
 
 // FromProfile returns the JSON form of a profile.
 func FromProfile(p profile.Profile) Profile {
-	k := p.Kernel
-	return Profile{p.Name, p.Features, p.Weights, p.K, p.Power, k.Kind, k.Ground, k.Sigma, k.Alpha, p.EMDGround, p.CopyDistance}
+	return Profile{
+		Name: p.Name, Features: p.Features, Weights: p.Weights, K: p.K, Power: p.Power,
+		Kernel: p.Kernel.Kind, Ground: p.Kernel.Ground, Sigma: p.Kernel.Sigma, Alpha: p.Kernel.Alpha,
+		EMDGround: p.EMDGround, CopyDistance: p.CopyDistance,
+	}
 }
 
 // MaxProfile is the limit in bytes of a definition.
@@ -38,19 +41,31 @@ const MaxProfile = 1 << 20
 // ParseProfile reads a built-in name in quotes, or a definition. Fields that a definition
 // leaves out are those of the profile that its features name, and its own name is ignored.
 func ParseProfile(data jsontext.Value) (profile.Profile, error) {
-	var w Profile
+	return ResolveProfile(data, profile.Profile{})
+}
+
+// ResolveProfile is [ParseProfile] for a collection that may exist already. A name without a
+// version means the version that the collection has.
+func ResolveProfile(data jsontext.Value, existing profile.Profile) (profile.Profile, error) {
 	if len(data) > MaxProfile {
 		return profile.Profile{}, signature.Invalid("profile", "is past the limit of %d bytes", MaxProfile)
-	} else if data.Kind() == '"' {
-		if err := Unmarshal(data, &w.Name); err != nil {
-			return profile.Profile{}, err
-		}
-		return profile.Named(w.Name)
 	}
-	if err := Unmarshal(data, &w, json.RejectUnknownMembers(true)); err != nil {
+	if data.Kind() != '"' {
+		return parseDefinition(data, existing)
+	}
+	var name string
+	if err := Unmarshal(data, &name); err != nil {
 		return profile.Profile{}, err
 	}
-	base, err := profile.Named(cmp.Or(w.Features, w.Name))
+	return profile.Resolve(name, existing)
+}
+
+func parseDefinition(data jsontext.Value, existing profile.Profile) (profile.Profile, error) {
+	var given Profile
+	if err := Unmarshal(data, &given, json.RejectUnknownMembers(true)); err != nil {
+		return profile.Profile{}, err
+	}
+	base, err := profile.Resolve(cmp.Or(given.Features, given.Name), existing)
 	if err != nil {
 		return base, signature.Invalid("features", "must name a built-in profile: %v", profile.Names())
 	}
@@ -58,13 +73,21 @@ func ParseProfile(data jsontext.Value) (profile.Profile, error) {
 	var strict struct {
 		Weights *Numbers `json:"weights"`
 	}
-	w = FromProfile(base)
-	if err := cmp.Or(Unmarshal(data, &strict), Unmarshal(data, &w)); err != nil {
+	if err := Unmarshal(data, &strict); err != nil {
+		return base, err
+	}
+	whole := FromProfile(base)
+	if err := Unmarshal(data, &whole); err != nil {
 		return base, err
 	}
 	return profile.Define(profile.Profile{
-		Features: base.Features, Weights: w.Weights, K: w.K, Power: w.Power, EMDGround: w.EMDGround, CopyDistance: w.CopyDistance,
-		Kernel: sqfd.Kernel{Kind: w.Kernel, Ground: w.Ground, Sigma: w.Sigma, Alpha: w.Alpha},
+		Features:     base.Features,
+		Weights:      whole.Weights,
+		K:            whole.K,
+		Power:        whole.Power,
+		Kernel:       sqfd.Kernel{Kind: whole.Kernel, Ground: whole.Ground, Sigma: whole.Sigma, Alpha: whole.Alpha},
+		EMDGround:    whole.EMDGround,
+		CopyDistance: whole.CopyDistance,
 	})
 }
 
@@ -88,9 +111,13 @@ type Measure struct {
 
 // Apply returns p with the chosen distance.
 func (m Measure) Apply(p profile.Profile) (profile.Profile, refine.Metric) {
-	p.Kernel = sqfd.Kernel{
-		Kind: cmp.Or(m.Kernel, p.Kernel.Kind), Ground: cmp.Or(m.Ground, p.Kernel.Ground),
-		Sigma: *cmp.Or(m.Sigma, &p.Kernel.Sigma), Alpha: *cmp.Or(m.Alpha, &p.Kernel.Alpha),
+	p.Kernel.Kind = cmp.Or(m.Kernel, p.Kernel.Kind)
+	p.Kernel.Ground = cmp.Or(m.Ground, p.Kernel.Ground)
+	if m.Sigma != nil {
+		p.Kernel.Sigma = *m.Sigma
+	}
+	if m.Alpha != nil {
+		p.Kernel.Alpha = *m.Alpha
 	}
 	p.EMDGround = cmp.Or(m.Ground, p.EMDGround)
 	return p, cmp.Or(m.Metric, refine.SQFD)

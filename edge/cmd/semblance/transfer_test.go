@@ -60,7 +60,7 @@ func TestExportHidesThePathsOfItemsThatCameAsJSON(t *testing.T) {
 	_, rest, _ := strings.Cut(item, `"signature"`)
 	s.write("items.jsonl", item+`{"signature"`+rest+`{"id":"/products/1","signature"`+rest)
 	s.run("index items.jsonl", 0)
-	if strings.Contains(s.run("export --json", 0, `"a.png"`, `"items.jsonl:2"`, `"/products/1"`), here) {
+	if strings.Contains(s.run("export --json", 0, `/a.png"`, `/items.jsonl:2"`, `"/products/1"`), here) {
 		t.Error("the export holds an absolute path")
 	}
 }
