@@ -5,11 +5,12 @@ import { Duplicates } from "./duplicates.js";
 import { mayBeMedia } from "./files.js";
 import { count } from "./format.js";
 import { useHash, useTask } from "./hooks.js";
-import { Intake, type Take } from "./intake.js";
+import { type AddFiles, Intake } from "./intake.js";
+import type { MediaItem } from "./item.js";
+import { type Failure, OwnFiles } from "./own-files.js";
 import { Gallery, Notice, Working } from "./parts.js";
 import { Search } from "./search.js";
 import { ServerGallery, TokenForm } from "./server.js";
-import { type Failure, Shelf, type Thing } from "./shelf.js";
 
 const pages = { "#search": "Search", "#duplicates": "Duplicates", "#benchmark": "Benchmark" };
 
@@ -68,9 +69,9 @@ function Problems({ failures, skipped, error }: Report) {
 export function App({ semblance }: { semblance: Semblance }) {
   const hash = useHash();
   const page = hash in pages ? hash : "#search";
-  const [shelf, setShelf] = useState(() => new Shelf(semblance));
+  const [ownFiles, setOwnFiles] = useState(() => new OwnFiles(semblance));
   const [profiles, setProfiles] = useState<Partial<Record<Media, Profile>>>({});
-  const [query, setQuery] = useState<Thing>();
+  const [query, setQuery] = useState<MediaItem>();
   const [reading, setReading] = useState<{ stop: AbortController; files: number; progress?: Progress }>();
   const [report, setReport] = useState<Report>();
   const [token, setToken] = useState<string>();
@@ -79,7 +80,7 @@ export function App({ semblance }: { semblance: Semblance }) {
   const locked = server.error instanceof SemblanceError && server.error.code === "unauthorized";
   const collections = server.value?.filter(({ items }) => items > 0) ?? [];
 
-  const take: Take = useCallback(
+  const addFiles: AddFiles = useCallback(
     async (coming) => {
       const stop = new AbortController();
       setReport(undefined);
@@ -88,19 +89,19 @@ export function App({ semblance }: { semblance: Semblance }) {
         const files = all.length === 1 ? all : all.filter(mayBeMedia);
         setReading({ stop, files: files.length });
         const onProgress = (progress: Progress) => setReading({ stop, files: files.length, progress });
-        const { added, failures } = await shelf.add(files, profiles, { signal: stop.signal, onProgress });
+        const { added, failures } = await ownFiles.add(files, profiles, { signal: stop.signal, onProgress });
         setReport({ failures, skipped: all.length - files.length });
-        if (added[0] && !shelf.closed) setQuery({ ...added[0] });
+        if (added[0] && !ownFiles.closed) setQuery({ ...added[0] });
       } catch (error) {
         setReport({ failures: [], skipped: 0, error });
       }
       setReading(undefined);
     },
-    [shelf, profiles],
+    [ownFiles, profiles],
   );
 
-  const choose = (thing: Thing) => {
-    setQuery(thing);
+  const choose = (item: MediaItem) => {
+    setQuery(item);
     location.hash = "#search";
     scrollTo({ top: 0 });
     requestAnimationFrame(() => document.getElementById("results")?.focus({ preventScroll: true }));
@@ -108,9 +109,9 @@ export function App({ semblance }: { semblance: Semblance }) {
 
   const forget = () => {
     reading?.stop.abort();
-    setShelf(new Shelf(semblance));
+    setOwnFiles(new OwnFiles(semblance));
     setQuery(undefined);
-    void shelf.close();
+    void ownFiles.close();
   };
 
   return (
@@ -119,9 +120,13 @@ export function App({ semblance }: { semblance: Semblance }) {
       <main>
         {page !== "#benchmark" && (
           <>
-            <Intake take={take} large={page === "#search" && !query} samples={shelf.things.size === 0} />
+            <Intake addFiles={addFiles} large={page === "#search" && !query} samples={ownFiles.items.size === 0} />
             {reading && (
-              <Working label={`Reading ${count(reading.files, "file")}`} progress={reading.progress} onStop={() => reading.stop.abort()} />
+              <Working
+                label={`Reading ${count(reading.files, "file")}`}
+                progress={reading.progress}
+                onStop={() => reading.stop.abort()}
+              />
             )}
             {report && <Problems {...report} />}
           </>
@@ -131,15 +136,15 @@ export function App({ semblance }: { semblance: Semblance }) {
             {locked && <TokenForm refused={token !== undefined} onToken={setToken} />}
             {query && (
               <Search
-                {...{ semblance, shelf, query, collections }}
+                {...{ semblance, ownFiles, query, collections }}
                 needsToken={token !== undefined}
                 ownProfile={profiles[query.media]}
                 onProfile={(profile) => setProfiles({ ...profiles, [profile.media]: profile })}
                 onChoose={choose}
               />
             )}
-            {shelf.things.size > 0 && (
-              <Gallery title="On this device" things={[...shelf.things.values()]} chosen={query} onChoose={choose}>
+            {ownFiles.items.size > 0 && (
+              <Gallery title="On this device" items={[...ownFiles.items.values()]} chosen={query} onChoose={choose}>
                 <button type="button" onClick={forget}>
                   Forget these
                 </button>
@@ -156,7 +161,7 @@ export function App({ semblance }: { semblance: Semblance }) {
             ))}
           </>
         )}
-        {page === "#duplicates" && <Duplicates semblance={semblance} shelf={shelf} onChoose={choose} />}
+        {page === "#duplicates" && <Duplicates semblance={semblance} ownFiles={ownFiles} onChoose={choose} />}
         {page === "#benchmark" && <Benchmark semblance={semblance} />}
       </main>
     </>

@@ -32,7 +32,9 @@ function Table({ rows }: { rows: Timing[] }) {
             <td>{figure(row.millis)} ms</td>
             <td>
               {figure(scan / row.millis)}×
-              {row.engine !== "index" && <small>{figure((row.gpuPairs ?? row.pairs) / 1e6)} million pairs a second</small>}
+              {row.engine !== "index" && (
+                <small>{figure((row.gpuPairs ?? row.pairs) / 1e6)} million pairs a second</small>
+              )}
             </td>
             <td>{row.agrees ? "Yes" : "No"}</td>
           </tr>

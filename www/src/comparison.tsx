@@ -2,31 +2,42 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Profile, Semblance } from "semblance";
 import { figure } from "./format.js";
 import { useBlobURL, useTask } from "./hooks.js";
+import type { Found, MediaItem } from "./item.js";
+import type { OwnFiles } from "./own-files.js";
 import { Media, Notice, Working } from "./parts.js";
-import type { Found } from "./search.js";
-import type { Shelf, Thing } from "./shelf.js";
 import { Spheres } from "./spheres.js";
 
 interface Props {
   semblance: Semblance;
-  shelf: Shelf;
+  ownFiles: OwnFiles;
   profile: Profile;
-  query: Thing;
+  query: MediaItem;
   found: Found;
   onClose: () => void;
 }
 
-export function Comparison({ semblance, shelf, profile, query, found, onClose }: Props) {
+export function Comparison({ semblance, ownFiles, profile, query, found, onClose }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   const { value, error, busy } = useTask(
     async ({ signal }) => {
-      const [a, b] = await Promise.all([shelf.signature(query, profile, signal), shelf.signature(found.thing, profile, signal)]);
+      const [a, b] = await Promise.all([
+        ownFiles.signature(query, profile, signal),
+        ownFiles.signature(found.item, profile, signal),
+      ]);
       const sqfd = await semblance.compare(a, b);
-      const spots = query.media === "video" ? await Promise.all([semblance.spots(a, sqfd.queryStart), semblance.spots(b, sqfd.start)]) : [];
+      const spots =
+        query.media === "video"
+          ? await Promise.all([semblance.spots(a, sqfd.queryStart), semblance.spots(b, sqfd.start)])
+          : [];
       const drawing = new Blob([await semblance.draw(a, b)], { type: "image/svg+xml" });
       // Every pair of windows of two long recordings would be too many.
-      return { sqfd, spots, drawing, emd: sqfd.start === undefined ? await semblance.compare(a, b, { metric: "emd" }) : undefined };
+      return {
+        sqfd,
+        spots,
+        drawing,
+        emd: sqfd.start === undefined ? await semblance.compare(a, b, { metric: "emd" }) : undefined,
+      };
     },
     [query, found],
   );
@@ -45,18 +56,24 @@ export function Comparison({ semblance, shelf, profile, query, found, onClose }:
       </div>
       <div class="pair">
         <figure>
-          <Media thing={query} start={found.queryStart} />
+          <Media item={query} start={found.queryStart} />
           <figcaption class="name">{query.name}</figcaption>
         </figure>
         <figure>
-          <Media thing={found.thing} start={found.start} />
-          <figcaption class="name">{found.thing.name}</figcaption>
+          <Media item={found.item} start={found.start} />
+          <figcaption class="name">{found.item.name}</figcaption>
         </figure>
       </div>
-      {drawing && <img class="flow" src={drawing} alt="The two signatures, with lines that show how weight flows from one to the other" />}
+      {drawing && (
+        <img
+          class="flow"
+          src={drawing}
+          alt="The two signatures, with lines that show how weight flows from one to the other"
+        />
+      )}
       <div class="pair">
         {value?.spots.map((spots, i) => (
-          <Spheres key={i} spots={spots} name={i ? found.thing.name : query.name} />
+          <Spheres key={i} spots={spots} name={i ? found.item.name : query.name} />
         ))}
       </div>
       {busy && <Working label="Comparing" />}

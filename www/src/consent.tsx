@@ -35,7 +35,10 @@ export function Disclosure({ semblance, signature }: { semblance: Semblance; sig
   const canvas = useRef<HTMLCanvasElement>(null);
   const { value: picture, error } = useTask(() => semblance.reveal(signature), [signature]);
   useEffect(() => {
-    if (picture) canvas.current?.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(picture.data), picture.width), 0, 0);
+    if (picture)
+      canvas.current
+        ?.getContext("2d")
+        ?.putImageData(new ImageData(new Uint8ClampedArray(picture.data), picture.width), 0, 0);
   }, [picture]);
   return (
     <div class="disclosure">
@@ -69,7 +72,10 @@ export function Consent({ semblance, signature, agree }: Question & { semblance:
   };
   return (
     <section class="panel consent" aria-label="Before sending">
-      <p>To search the server, this page sends it these {count(signature.bytes.length, "byte")}: no media, and no file name.</p>
+      <p>
+        To search the server, this page sends it these {count(signature.bytes.length, "byte")}: no media, and no file
+        name.
+      </p>
       <Disclosure semblance={semblance} signature={signature} />
       <div class="actions">
         <button type="button" class="primary" onClick={agree}>

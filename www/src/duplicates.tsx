@@ -1,11 +1,20 @@
 import type { Semblance } from "semblance";
 import { count, figure } from "./format.js";
 import { useTask } from "./hooks.js";
+import type { MediaItem, OwnItem } from "./item.js";
+import type { OwnFiles } from "./own-files.js";
 import { Notice, Still, Working } from "./parts.js";
-import type { OwnThing, Shelf, Thing } from "./shelf.js";
 
-export function Duplicates({ semblance, shelf, onChoose }: { semblance: Semblance; shelf: Shelf; onChoose: (thing: Thing) => void }) {
-  const files = shelf.things.size;
+export function Duplicates({
+  semblance,
+  ownFiles,
+  onChoose,
+}: {
+  semblance: Semblance;
+  ownFiles: OwnFiles;
+  onChoose: (item: MediaItem) => void;
+}) {
+  const files = ownFiles.items.size;
   const {
     value: groups,
     error,
@@ -15,20 +24,23 @@ export function Duplicates({ semblance, shelf, onChoose }: { semblance: Semblanc
     async (work) => {
       const found: string[][][] = [];
       for (const media of ["image", "audio", "video"] as const) {
-        if (shelf.of(media).length < 2) continue;
-        const collection = await shelf.collection(await semblance.profile(`${media}-copy`), work);
+        if (ownFiles.of(media).length < 2) continue;
+        const collection = await ownFiles.collection(await semblance.profile(`${media}-copy`), work);
         found.push(await collection.duplicates(work));
       }
-      return found.flat().map((ids) => ids.map((id) => shelf.things.get(id) as OwnThing));
+      return found.flat().map((ids) => ids.map((id) => ownFiles.items.get(id) as OwnItem));
     },
-    [shelf, files],
+    [ownFiles, files],
   );
   return (
     <section aria-label="Duplicates" aria-busy={busy}>
       <div class="heading">
         <h1>Duplicates</h1>
         <p role="status">
-          {groups && !busy && files > 0 && `${count(groups.length, "group")} among ${count(files, "file")}. Nothing is ever deleted.`}
+          {groups &&
+            !busy &&
+            files > 0 &&
+            `${count(groups.length, "group")} among ${count(files, "file")}. Nothing is ever deleted.`}
         </p>
       </div>
       {busy && <Working label="Looking for copies" progress={progress} />}
@@ -43,15 +55,20 @@ export function Duplicates({ semblance, shelf, onChoose }: { semblance: Semblanc
       <div class="groups">
         {groups?.map((group, i) => (
           <ul key={group[0]?.id} class="panel results" aria-label={`Group ${i + 1}`}>
-            {group.map((thing) => (
-              <li key={thing.id} class="card">
-                <button type="button" class="pick" aria-label={`Find what is like ${thing.name}`} onClick={() => onChoose(thing)}>
-                  <Still thing={thing} />
-                  <span class="name" title={thing.file.webkitRelativePath || thing.name}>
-                    {thing.name}
+            {group.map((item) => (
+              <li key={item.id} class="card">
+                <button
+                  type="button"
+                  class="pick"
+                  aria-label={`Find what is like ${item.name}`}
+                  onClick={() => onChoose(item)}
+                >
+                  <Still item={item} />
+                  <span class="name" title={item.file.webkitRelativePath || item.name}>
+                    {item.name}
                   </span>
                 </button>
-                <div class="facts">{figure(thing.file.size / 1000)} kB</div>
+                <div class="facts">{figure(item.file.size / 1000)} kB</div>
               </li>
             ))}
           </ul>

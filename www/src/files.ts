@@ -5,7 +5,8 @@ export const mayBeMedia = (file: File) =>
   !file.name.startsWith(".") && /^(image\/(?!svg)|audio\/|video\/|application\/(ogg|octet-stream)|$)/.test(file.type);
 
 async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
-  if (entry.isFile) return [await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject))];
+  if (entry.isFile)
+    return [await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject))];
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const files: File[][] = [];
   // Each call gives only some of the entries.

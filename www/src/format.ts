@@ -2,7 +2,8 @@ export const count = (n: number, noun: string) => `${n.toLocaleString("en-GB")} 
 
 export const figure = (x: number, digits = 3) => x.toLocaleString("en-GB", { maximumSignificantDigits: digits });
 
-export const clock = (seconds: number) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const clock = (seconds: number) =>
+  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 

@@ -3,12 +3,22 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { droppedFiles, record } from "./files.js";
 import { drawSamples } from "./samples.js";
 
-export type Take = (files: File[] | Promise<File[]>) => void;
+export type AddFiles = (files: File[] | Promise<File[]>) => void;
 
-function Picker({ label, folder, primary, take }: { label: string; folder?: boolean; primary?: boolean; take: Take }) {
+function Picker({
+  label,
+  folder,
+  primary,
+  addFiles,
+}: {
+  label: string;
+  folder?: boolean;
+  primary?: boolean;
+  addFiles: AddFiles;
+}) {
   const input = useRef<HTMLInputElement>(null);
   const picked = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
-    take([...(currentTarget.files ?? [])]);
+    addFiles([...(currentTarget.files ?? [])]);
     currentTarget.value = "";
   };
   return (
@@ -21,12 +31,12 @@ function Picker({ label, folder, primary, take }: { label: string; folder?: bool
   );
 }
 
-function Microphone({ take }: { take: Take }) {
+function Microphone({ addFiles }: { addFiles: AddFiles }) {
   const [listening, setListening] = useState<AbortController>();
   const listen = () => {
     const stop = new AbortController();
     setListening(stop);
-    take(
+    addFiles(
       record(stop.signal)
         .then((file) => [file])
         .finally(() => setListening(undefined)),
@@ -40,7 +50,7 @@ function Microphone({ take }: { take: Take }) {
 }
 
 /** Files may be dropped or pasted anywhere on the page. */
-function useDrops(take: Take): boolean {
+function useDrops(addFiles: AddFiles): boolean {
   const [over, setOver] = useState(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -49,30 +59,35 @@ function useDrops(take: Take): boolean {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       setOver(event.type === "dragover");
-      if (event.type === "drop") take(droppedFiles(event.dataTransfer));
+      if (event.type === "drop") addFiles(droppedFiles(event.dataTransfer));
     };
     for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, dragged, { signal });
-    addEventListener("paste", ({ clipboardData }) => clipboardData?.files.length && take([...clipboardData.files]), { signal });
+    addEventListener(
+      "paste",
+      ({ clipboardData }) => clipboardData?.files.length && addFiles([...clipboardData.files]),
+      { signal },
+    );
     return () => listening.abort();
-  }, [take]);
+  }, [addFiles]);
   return over;
 }
 
-export function Intake({ take, large, samples }: { take: Take; large: boolean; samples: boolean }) {
-  const over = useDrops(take);
+export function Intake({ addFiles, large, samples }: { addFiles: AddFiles; large: boolean; samples: boolean }) {
+  const over = useDrops(addFiles);
   return (
     <section class={`intake ${large ? "large" : ""} ${over ? "over" : ""}`} aria-label="Add media">
       {large && <h1>Find what looks or sounds alike</h1>}
       <p>
         Drop pictures, sounds, videos or a folder anywhere.{" "}
-        {large && "They are read on this device and never leave it: a server sees only a small signature of each query."}
+        {large &&
+          "They are read on this device and never leave it: a server sees only a small signature of each query."}
       </p>
       <div class="actions">
-        <Picker label="Choose files" primary take={take} />
-        <Picker label="Choose a folder" folder take={take} />
-        <Microphone take={take} />
+        <Picker label="Choose files" primary addFiles={addFiles} />
+        <Picker label="Choose a folder" folder addFiles={addFiles} />
+        <Microphone addFiles={addFiles} />
         {samples && (
-          <button type="button" onClick={() => take(drawSamples())}>
+          <button type="button" onClick={() => addFiles(drawSamples())}>
             Try it on samples
           </button>
         )}

@@ -29,7 +29,9 @@ function blotches(seed: number): Pixels {
   const data = Uint8ClampedArray.from({ length: 4 * side * side }, (_, at) => {
     const [wave, pixel] = [waves[at % 4], at >> 2];
     return wave
-      ? wave.level + wave.swing * Math.sin(wave.x * (pixel % side) + (wave.y * pixel) / side) + between(-wave.grain, wave.grain)
+      ? wave.level +
+          wave.swing * Math.sin(wave.x * (pixel % side) + (wave.y * pixel) / side) +
+          between(-wave.grain, wave.grain)
       : 255;
   });
   return { data, width: side, height: side };
@@ -64,7 +66,11 @@ export async function fill(
 const median = (all: number[]) => all.toSorted((a, b) => a - b)[all.length >> 1] ?? Number.NaN;
 
 /** Yields a row for each way to find the 10 nearest. A software adapter is not timed. */
-export async function* measure(semblance: Semblance, collection: Collection, signal?: AbortSignal): AsyncGenerator<Timing> {
+export async function* measure(
+  semblance: Semblance,
+  collection: Collection,
+  signal?: AbortSignal,
+): AsyncGenerator<Timing> {
   const items = await collection.count();
   const queries = Array.from({ length: Math.min(items, 1024) }, (_, i) => ({ id: String(i) }));
   const oneByOne = async (engine: Engine, n: number) => {
@@ -78,7 +84,11 @@ export async function* measure(semblance: Semblance, collection: Collection, sig
   ];
   if ((await semblance.adapter())?.software === false) {
     ways.push(["WebGPU, one query at a time", "webgpu", () => oneByOne("webgpu", 101)]);
-    ways.push(["WebGPU, queries together", "webgpu", () => collection.searchAll(queries, { engine: "webgpu", signal })]);
+    ways.push([
+      "WebGPU, queries together",
+      "webgpu",
+      () => collection.searchAll(queries, { engine: "webgpu", signal }),
+    ]);
   }
   let expected: string | undefined;
   for (const [label, engine, run] of ways) {

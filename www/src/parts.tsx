@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Progress } from "semblance";
 import { count, messageOf } from "./format.js";
 import { useBlobURL, useTask } from "./hooks.js";
-import type { Thing } from "./shelf.js";
+import type { MediaItem } from "./item.js";
 
 export function Notice({ error, onRetry }: { error: unknown; onRetry?: () => void }) {
   return (
@@ -23,7 +23,11 @@ export function Working({ label, progress, onStop }: { label: string; progress?:
   return (
     <div class="working">
       <span role="status">{label}</span>
-      {progress ? <progress aria-label={label} value={progress.done} max={progress.total} /> : <progress aria-label={label} />}
+      {progress ? (
+        <progress aria-label={label} value={progress.done} max={progress.total} />
+      ) : (
+        <progress aria-label={label} />
+      )}
       {onStop && (
         <button type="button" onClick={onStop}>
           Stop
@@ -33,14 +37,24 @@ export function Working({ label, progress, onStop }: { label: string; progress?:
   );
 }
 
-export function Choice<T extends string>(props: { label: string; value: T; options: [T, string][]; onChange: (value: T) => void }) {
+export function Choice<T extends string>(props: {
+  label: string;
+  value: T;
+  options: [T, string][];
+  onChange: (value: T) => void;
+}) {
   return (
     <fieldset class="choice">
       <legend>{props.label}</legend>
       <div>
         {props.options.map(([value, text]) => (
           <label key={value}>
-            <input type="radio" name={props.label} checked={value === props.value} onChange={() => props.onChange(value)} />
+            <input
+              type="radio"
+              name={props.label}
+              checked={value === props.value}
+              onChange={() => props.onChange(value)}
+            />
             {text}
           </label>
         ))}
@@ -49,9 +63,12 @@ export function Choice<T extends string>(props: { label: string; value: T; optio
   );
 }
 
-function useAddress({ id, file, remote }: Thing, what: "preview" | "media"): string | undefined {
+function useAddress({ id, file, remote }: MediaItem, what: "preview" | "media"): string | undefined {
   const guarded = remote?.needsToken && remote.listed.preview;
-  const fetched = useTask(async ({ signal }) => (guarded ? remote.collection.fetch(id, what, { signal }) : undefined), [id, guarded]);
+  const fetched = useTask(
+    async ({ signal }) => (guarded ? remote.collection.fetch(id, what, { signal }) : undefined),
+    [id, guarded],
+  );
   const own = useBlobURL(file ?? fetched.value);
   if (!remote || guarded) return own;
   if (remote.listed.preview) return remote.collection.url(id, what);
@@ -59,43 +76,44 @@ function useAddress({ id, file, remote }: Thing, what: "preview" | "media"): str
   return typeof url === "string" && /^https?:\/\//i.test(url) ? url : undefined;
 }
 
-function Thumbnail({ thing }: { thing: Thing }) {
-  const src = useAddress(thing, "preview");
+function Thumbnail({ item }: { item: MediaItem }) {
+  const src = useAddress(item, "preview");
   const [broken, setBroken] = useState<string>();
   if (!src || src === broken)
-    return <span class="media blank">{(broken || (thing.remote && !thing.remote.listed.preview)) && "No preview"}</span>;
+    return <span class="media blank">{(broken || (item.remote && !item.remote.listed.preview)) && "No preview"}</span>;
   const onError = () => setBroken(src);
-  if (thing.file && thing.media === "video") return <video class="media" src={src} muted preload="metadata" onError={onError} />;
+  if (item.file && item.media === "video")
+    return <video class="media" src={src} muted preload="metadata" onError={onError} />;
   return <img class="media" src={src} alt="" loading="lazy" decoding="async" draggable={false} onError={onError} />;
 }
 
-/** A thing with no controls, which can sit in a button. */
-export function Still({ thing }: { thing: Thing }) {
-  if (thing.media === "audio")
+/** An item with no controls, which can sit in a button. */
+export function Still({ item }: { item: MediaItem }) {
+  if (item.media === "audio")
     return (
       <span class="media sound" aria-hidden="true">
         ♪
       </span>
     );
-  return thing.media === "image" || thing.file || thing.remote?.listed.preview ? (
-    <Thumbnail thing={thing} />
+  return item.media === "image" || item.file || item.remote?.listed.preview ? (
+    <Thumbnail item={item} />
   ) : (
     <span class="media blank">No preview</span>
   );
 }
 
-function Player({ thing, start = 0, autoPlay }: { thing: Thing; start?: number; autoPlay: boolean }) {
-  const address = useAddress(thing, "media");
+function Player({ item, start = 0, autoPlay }: { item: MediaItem; start?: number; autoPlay: boolean }) {
+  const address = useAddress(item, "media");
   const [broken, setBroken] = useState<string>();
   if (broken && broken === address) return <span class="media blank">This browser cannot play it</span>;
   const shared = {
     src: address && `${address}#t=${start}`,
     controls: true,
     autoPlay,
-    "aria-label": thing.name,
+    "aria-label": item.name,
     onError: () => setBroken(address),
   };
-  if (thing.media === "video") return <video class="media" playsInline preload="metadata" {...shared} />;
+  if (item.media === "video") return <video class="media" playsInline preload="metadata" {...shared} />;
   return (
     <span class="media sound">
       <span aria-hidden="true">♪</span>
@@ -105,32 +123,32 @@ function Player({ thing, start = 0, autoPlay }: { thing: Thing; start?: number; 
 }
 
 /** A picture, or a player that begins at `start`. Nothing is fetched for that until it is wanted. */
-export function Media({ thing, start }: { thing: Thing; start?: number }) {
-  const [playing, setPlaying] = useState<Thing>();
-  if (thing.media === "image" || !(thing.file || thing.remote?.listed.preview || thing.remote?.listed.meta.url))
-    return <Still thing={thing} />;
-  if (thing.file || playing === thing) return <Player thing={thing} start={start} autoPlay={!thing.file} />;
+export function Media({ item, start }: { item: MediaItem; start?: number }) {
+  const [playing, setPlaying] = useState<MediaItem>();
+  if (item.media === "image" || !(item.file || item.remote?.listed.preview || item.remote?.listed.meta.url))
+    return <Still item={item} />;
+  if (item.file || playing === item) return <Player item={item} start={start} autoPlay={!item.file} />;
   return (
-    <button type="button" class="media play" aria-label={`Play ${thing.name}`} onClick={() => setPlaying(thing)}>
-      {thing.media === "video" && <Still thing={thing} />}
+    <button type="button" class="media play" aria-label={`Play ${item.name}`} onClick={() => setPlaying(item)}>
+      {item.media === "video" && <Still item={item} />}
     </button>
   );
 }
 
 export const pageSize = 60;
 
-/** Things to choose from, a page at a time. */
+/** Items to choose from, a page at a time. */
 export function Gallery(props: {
   title: string;
-  things: Thing[];
+  items: MediaItem[];
   total?: number;
-  chosen?: Thing;
-  onChoose: (thing: Thing) => void;
+  chosen?: MediaItem;
+  onChoose: (item: MediaItem) => void;
   onMore?: (shown: number) => void;
   children?: ComponentChildren;
 }) {
   const [shown, setShown] = useState(pageSize);
-  const total = props.total ?? props.things.length;
+  const total = props.total ?? props.items.length;
   const more = () => {
     setShown(shown + pageSize);
     props.onMore?.(shown + pageSize);
@@ -143,17 +161,17 @@ export function Gallery(props: {
         {props.children}
       </div>
       <ul class="gallery">
-        {props.things.slice(0, shown).map((thing) => (
-          <li key={thing.id}>
+        {props.items.slice(0, shown).map((item) => (
+          <li key={item.id}>
             <button
               type="button"
-              title={thing.name}
-              aria-label={`Find what is like ${thing.name}`}
-              aria-pressed={thing.id === props.chosen?.id && thing.file === props.chosen.file}
-              onClick={() => props.onChoose(thing)}
+              title={item.name}
+              aria-label={`Find what is like ${item.name}`}
+              aria-pressed={item.id === props.chosen?.id && item.file === props.chosen.file}
+              onClick={() => props.onChoose(item)}
             >
-              <Still thing={thing} />
-              {thing.media !== "image" && <span class="caption">{thing.name}</span>}
+              <Still item={item} />
+              {item.media !== "image" && <span class="caption">{item.name}</span>}
             </button>
           </li>
         ))}

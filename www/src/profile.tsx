@@ -10,7 +10,14 @@ const dimensionNames: Record<string, string[]> = {
   "video-classic-1": ["x", "y", "Time", ...colourAndTexture],
 };
 
-function Slider(props: { label: string; value: number; min: number; max: number; step: number; onChange: (value: number) => void }) {
+function Slider(props: {
+  label: string;
+  value: number;
+  min: number;
+  max: number;
+  step: number;
+  onChange: (value: number) => void;
+}) {
   const { label, onChange, ...range } = props;
   const [moving, setMoving] = useState<number>();
   return (
@@ -39,7 +46,12 @@ const draftOf = ({ features, k, weights, dims }: Profile): Draft => ({
   weights: weights.length > 0 ? weights : Array(dims).fill(1),
 });
 
-export function ProfileForm(props: { semblance: Semblance; media: Media; current?: Profile; onProfile: (profile: Profile) => void }) {
+export function ProfileForm(props: {
+  semblance: Semblance;
+  media: Media;
+  current?: Profile;
+  onProfile: (profile: Profile) => void;
+}) {
   const { semblance, media, current } = props;
   const [edited, setEdited] = useState(current && draftOf(current));
   const [error, setError] = useState<unknown>();

@@ -4,7 +4,8 @@ import { seeded } from "./random.js";
 const [width, height] = [480, 360];
 const eachScene = 7;
 
-const blank = (scale: number) => Object.assign(document.createElement("canvas"), { width: scale * width, height: scale * height });
+const blank = (scale: number) =>
+  Object.assign(document.createElement("canvas"), { width: scale * width, height: scale * height });
 
 class Painter {
   readonly canvas = blank(1);
@@ -68,10 +69,18 @@ const scenes: Record<string, (p: Painter) => void> = {
     p.wash(0, p.colour(268, 48, 34), p.colour(345, 78, 62), p.colour(36, 98, 64), p.colour(48, 100, 75));
     p.disc(sun, horizon - p.between(5, 60), p.between(26, 48), p.colour(48, 100, 86));
     times(7, () =>
-      p.box(p.between(-60, 440), p.between(20, horizon - 50), p.between(80, 200), p.between(3, 8), p.colour(15, 90, 78, 0.35)),
+      p.box(
+        p.between(-60, 440),
+        p.between(20, horizon - 50),
+        p.between(80, 200),
+        p.between(3, 8),
+        p.colour(15, 90, 78, 0.35),
+      ),
     );
     p.wash(horizon, p.colour(325, 42, 42), p.colour(250, 50, 16));
-    times(70, () => p.box(sun + p.between(-70, 40), p.between(horizon, height), p.between(12, 50), 2, p.colour(38, 100, 72, 0.55)));
+    times(70, () =>
+      p.box(sun + p.between(-70, 40), p.between(horizon, height), p.between(12, 50), 2, p.colour(38, 100, 72, 0.55)),
+    );
   },
   Forest(p) {
     p.wash(0, p.colour(150, 35, 88), p.colour(110, 40, 62));
@@ -97,7 +106,9 @@ const scenes: Record<string, (p: Painter) => void> = {
       p.box(x, top, 10 * windows + 6, height, p.colour(236, 38, 22 - 0.6 * i));
       times(
         windows * 18,
-        (n) => p.between() < 0.4 && p.box(x + 6 + 10 * (n % windows), top + 8 + 14 * Math.floor(n / windows), 4, 7, p.colour(44, 95, 70)),
+        (n) =>
+          p.between() < 0.4 &&
+          p.box(x + 6 + 10 * (n % windows), top + 8 + 14 * Math.floor(n / windows), 4, 7, p.colour(44, 95, 70)),
       );
     });
   },
@@ -115,7 +126,9 @@ const scenes: Record<string, (p: Painter) => void> = {
     times(110, (i) => {
       const [x, y, size] = [p.between(0, width), horizon + 20 + (i / 110) * (height - horizon), 2 + i / 14];
       const petal = p.between() < 0.7 ? p.colour(356, 82, p.between(50, 64)) : "#fff8ea";
-      times(5, (n) => p.disc(x + size * Math.cos(1.257 * n + i), y + size * Math.sin(1.257 * n + i), 0.75 * size, petal));
+      times(5, (n) =>
+        p.disc(x + size * Math.cos(1.257 * n + i), y + size * Math.sin(1.257 * n + i), 0.75 * size, petal),
+      );
       p.disc(x, y, 0.55 * size, p.colour(46, 95, 56));
     });
   },
@@ -145,7 +158,10 @@ const scenes: Record<string, (p: Painter) => void> = {
 async function save(canvas: HTMLCanvasElement, name: string, quality = 0.9): Promise<File> {
   const text = atob(canvas.toDataURL("image/jpeg", quality).replace(/^.*,/, ""));
   await new Promise((resolve) => setTimeout(resolve));
-  return new File([Uint8Array.from(text, (letter) => letter.charCodeAt(0))], name, { type: "image/jpeg", lastModified: 0 });
+  return new File([Uint8Array.from(text, (letter) => letter.charCodeAt(0))], name, {
+    type: "image/jpeg",
+    lastModified: 0,
+  });
 }
 
 export async function drawSamples(): Promise<File[]> {

@@ -1,25 +1,34 @@
 import { useState } from "preact/hooks";
-import type { Answer, LocalStats, Metric, Profile, RemoteCollection, Result, Semblance, Signature, Stats } from "semblance";
+import type {
+  Answer,
+  LocalStats,
+  Metric,
+  Profile,
+  RemoteCollection,
+  Result,
+  Semblance,
+  Signature,
+  Stats,
+} from "semblance";
 import { Comparison } from "./comparison.js";
 import { Consent, Disclosure, staysHere, useConsent } from "./consent.js";
 import { clock, count, engineNames, figure, mediaNames } from "./format.js";
 import { useTask } from "./hooks.js";
+import { type Found, type MediaItem, remoteItem } from "./item.js";
+import type { OwnFiles } from "./own-files.js";
 import { Choice, Media, Notice, Working } from "./parts.js";
 import { ProfileForm } from "./profile.js";
-import { remoteThing, type Shelf, type Thing } from "./shelf.js";
 
 interface Props {
   semblance: Semblance;
-  shelf: Shelf;
-  query: Thing;
+  ownFiles: OwnFiles;
+  query: MediaItem;
   collections: RemoteCollection[];
   needsToken: boolean;
   ownProfile?: Profile;
   onProfile: (profile: Profile) => void;
-  onChoose: (thing: Thing) => void;
+  onChoose: (item: MediaItem) => void;
 }
-
-export type Found = Result & { thing: Thing };
 
 const shown = 20;
 /** No collection on a server can have this name. */
@@ -42,25 +51,25 @@ function Sent({ semblance, signature }: { semblance: Semblance; signature: Signa
 }
 
 function Card({ found, onChoose, onCompare }: { found: Found; onChoose: () => void; onCompare: () => void }) {
-  const { thing, distance, start } = found;
+  const { item, distance, start } = found;
   const name = (
-    <span class="name" title={thing.name}>
-      {thing.name}
+    <span class="name" title={item.name}>
+      {item.name}
     </span>
   );
   return (
     <li class="card">
-      <button type="button" class="pick" aria-label={`Find what is like ${thing.name}`} onClick={onChoose}>
-        {thing.media === "image" && <Media thing={thing} />}
+      <button type="button" class="pick" aria-label={`Find what is like ${item.name}`} onClick={onChoose}>
+        {item.media === "image" && <Media item={item} />}
         {name}
       </button>
-      {thing.media !== "image" && <Media thing={thing} start={start} />}
+      {item.media !== "image" && <Media item={item} start={start} />}
       <div class="facts">
         <span class="distance" title="Distance">
           {figure(distance)}
           {start !== undefined && ` at ${clock(start)}`}
         </span>
-        <button type="button" class="link" aria-label={`Compare with ${thing.name}`} onClick={onCompare}>
+        <button type="button" class="link" aria-label={`Compare with ${item.name}`} onClick={onCompare}>
           Compare
         </button>
       </div>
@@ -68,7 +77,16 @@ function Card({ found, onChoose, onCompare }: { found: Found; onChoose: () => vo
   );
 }
 
-export function Search({ semblance, shelf, query, collections, needsToken, ownProfile, onProfile, onChoose }: Props) {
+export function Search({
+  semblance,
+  ownFiles,
+  query,
+  collections,
+  needsToken,
+  ownProfile,
+  onProfile,
+  onChoose,
+}: Props) {
   const [metric, setMetric] = useState<Metric>("sqfd");
   const [preferred, setPreferred] = useState<string>();
   const [compared, setCompared] = useState<Found>();
@@ -76,11 +94,15 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
   const [attempt, setAttempt] = useState(0);
 
   // The server's items have no file here to make another profile's signature from.
-  const remotes = query.remote ? [query.remote.collection] : collections.filter(({ profile }) => profile.media === query.media);
+  const remotes = query.remote
+    ? [query.remote.collection]
+    : collections.filter(({ profile }) => profile.media === query.media);
   const places = remotes.map(({ name }): [string, string] => [name, remotes.length > 1 ? name : "The server"]);
   if (query.file) places.unshift([device, "This device"]);
   const usual =
-    query.file && shelf.of(query.media).length > 1 ? device : (remotes.find(({ name }) => name === query.media) ?? remotes[0])?.name;
+    query.file && ownFiles.of(query.media).length > 1
+      ? device
+      : (remotes.find(({ name }) => name === query.media) ?? remotes[0])?.name;
   const place = places.some(([name]) => name === preferred) ? preferred : usual;
   const remote = remotes.find(({ name }) => name === place);
 
@@ -88,16 +110,20 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
     async (work) => {
       const options = { n: shown, metric, signal: work.signal };
       const profile = remote?.profile ?? ownProfile ?? (await semblance.profile(query.media));
-      const sent = remote && query.file ? await shelf.signature(query, profile, work.signal) : undefined;
+      const sent = remote && query.file ? await ownFiles.signature(query, profile, work.signal) : undefined;
       if (sent) await ask(sent, work.signal);
-      const answer: Answer = await (remote ?? (await shelf.collection(profile, work))).search(sent ?? { id: query.id }, options);
-      const thingOf = (result: Result) => (remote ? remoteThing(remote, result, needsToken) : (shelf.things.get(result.id) as Thing));
+      const answer: Answer = await (remote ?? (await ownFiles.collection(profile, work))).search(
+        sent ?? { id: query.id },
+        options,
+      );
+      const itemOf = (result: Result) =>
+        remote ? remoteItem(remote, result, needsToken) : (ownFiles.items.get(result.id) as MediaItem);
       return {
         query,
         profile,
         sent,
         stats: answer.stats,
-        found: answer.results.map((result): Found => ({ ...result, thing: thingOf(result) })),
+        found: answer.results.map((result): Found => ({ ...result, item: itemOf(result) })),
       };
     },
     [query, remote, metric, ownProfile, attempt],
@@ -108,10 +134,12 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
     <div class="search">
       <aside aria-label="Query">
         <figure class="query">
-          <Media thing={query} />
+          <Media item={query} />
           <figcaption class="name">{query.name}</figcaption>
         </figure>
-        {places.length > 1 && <Choice label="Look in" value={place ?? device} options={places} onChange={setPreferred} />}
+        {places.length > 1 && (
+          <Choice label="Look in" value={place ?? device} options={places} onChange={setPreferred} />
+        )}
         <Choice<Metric>
           label="Distance"
           value={metric}
@@ -122,12 +150,22 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
           onChange={setMetric}
         />
         {outcome?.sent && <Sent semblance={semblance} signature={outcome.sent} />}
-        {!remote && <ProfileForm key={query.media} semblance={semblance} media={query.media} current={ownProfile} onProfile={onProfile} />}
+        {!remote && (
+          <ProfileForm
+            key={query.media}
+            semblance={semblance}
+            media={query.media}
+            current={ownProfile}
+            onProfile={onProfile}
+          />
+        )}
       </aside>
       <section id="results" tabIndex={-1} aria-label="Results" aria-busy={search.busy && !question}>
         <div class="heading">
           <h1>Most alike</h1>
-          <p role="status">{outcome && !search.busy ? summary(outcome.stats) : search.busy && !question && "Searching…"}</p>
+          <p role="status">
+            {outcome && !search.busy ? summary(outcome.stats) : search.busy && !question && "Searching…"}
+          </p>
         </div>
         {question && <Consent semblance={semblance} {...question} />}
         {search.busy && search.progress && <Working label="Making signatures" progress={search.progress} />}
@@ -137,13 +175,18 @@ export function Search({ semblance, shelf, query, collections, needsToken, ownPr
         )}
         <ol class="results">
           {outcome?.found.map((found) => (
-            <Card key={found.id} found={found} onChoose={() => onChoose(found.thing)} onCompare={() => setCompared(found)} />
+            <Card
+              key={found.id}
+              found={found}
+              onChoose={() => onChoose(found.item)}
+              onCompare={() => setCompared(found)}
+            />
           ))}
         </ol>
       </section>
       {compared && outcome && (
         <Comparison
-          {...{ semblance, shelf }}
+          {...{ semblance, ownFiles }}
           query={outcome.query}
           profile={outcome.profile}
           found={compared}

@@ -1,25 +1,34 @@
 import { useState } from "preact/hooks";
 import type { RemoteCollection } from "semblance";
 import { useTask } from "./hooks.js";
+import { type MediaItem, remoteItem } from "./item.js";
 import { Gallery, Notice, pageSize } from "./parts.js";
-import { remoteThing, type Thing } from "./shelf.js";
 
 export function ServerGallery(props: {
   collection: RemoteCollection;
   needsToken: boolean;
-  chosen?: Thing;
-  onChoose: (thing: Thing) => void;
+  chosen?: MediaItem;
+  onChoose: (item: MediaItem) => void;
 }) {
   const { collection, needsToken } = props;
   const [wanted, setWanted] = useState(pageSize);
-  const { value: things, error } = useTask(async () => {
-    const first: Thing[] = [];
-    for await (const listed of collection.list()) if (first.push(remoteThing(collection, listed, needsToken)) === wanted) break;
+  const { value: items, error } = useTask(async () => {
+    const first: MediaItem[] = [];
+    for await (const listed of collection.list()) {
+      first.push(remoteItem(collection, listed, needsToken));
+      if (first.length === wanted) break;
+    }
     return first;
   }, [collection, wanted]);
   if (error) return <Notice error={error} />;
   return (
-    <Gallery title={`On the server: ${collection.name}`} things={things ?? []} total={collection.items} onMore={setWanted} {...props} />
+    <Gallery
+      title={`On the server: ${collection.name}`}
+      items={items ?? []}
+      total={collection.items}
+      onMore={setWanted}
+      {...props}
+    />
   );
 }
 
@@ -35,7 +44,13 @@ export function TokenForm({ refused, onToken }: { refused: boolean; onToken: (to
     >
       <label>
         {refused ? "The server refused that token. Try another" : "To search the server too, give its token"}
-        <input type="password" required autocomplete="off" value={token} onInput={(event) => setToken(event.currentTarget.value)} />
+        <input
+          type="password"
+          required
+          autocomplete="off"
+          value={token}
+          onInput={(event) => setToken(event.currentTarget.value)}
+        />
       </label>
       <button type="submit">Use token</button>
     </form>

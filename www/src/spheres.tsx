@@ -32,10 +32,17 @@ export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
     setTurn((before) => ((before - movementX / 2 + 540) % 360) - 180);
     setTilt((before) => Math.max(-90, Math.min(90, before + movementY / 2)));
   };
-  const spheres = spots.map((spot, i) => ({ ...spot, ...project([spot.x, spot.y, spot.t]), i })).sort((a, b) => b.depth - a.depth);
+  const spheres = spots
+    .map((spot, i) => ({ ...spot, ...project([spot.x, spot.y, spot.t]), i }))
+    .sort((a, b) => b.depth - a.depth);
   return (
     <figure class="spheres">
-      <svg viewBox="-100 -92 200 184" role="img" aria-label={`The signature of ${name} in x, y and time`} onPointerMove={drag}>
+      <svg
+        viewBox="-100 -92 200 184"
+        role="img"
+        aria-label={`The signature of ${name} in x, y and time`}
+        onPointerMove={drag}
+      >
         <radialGradient id="shine" cx="0.35" cy="0.3" r="0.75">
           <stop offset="0" stop-color="#fff" stop-opacity="0.55" />
           <stop offset="0.45" stop-color="#888" stop-opacity="0" />
@@ -65,10 +72,24 @@ export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
         ))}
       </svg>
       <label class="slider">
-        Turn <input type="range" min={-180} max={180} value={turn} onInput={(event) => setTurn(event.currentTarget.valueAsNumber)} />
+        Turn{" "}
+        <input
+          type="range"
+          min={-180}
+          max={180}
+          value={turn}
+          onInput={(event) => setTurn(event.currentTarget.valueAsNumber)}
+        />
       </label>
       <label class="slider">
-        Tilt <input type="range" min={-90} max={90} value={tilt} onInput={(event) => setTilt(event.currentTarget.valueAsNumber)} />
+        Tilt{" "}
+        <input
+          type="range"
+          min={-90}
+          max={90}
+          value={tilt}
+          onInput={(event) => setTilt(event.currentTarget.valueAsNumber)}
+        />
       </label>
     </figure>
   );

@@ -1,33 +1,22 @@
 // The visitor's own files. They stay in this tab, and are forgotten with it.
-import type { Collection, Listed, LongWork, Media, Profile, ProfileSpec, RemoteCollection, Semblance, Signature } from "semblance";
+import type { Collection, LongWork, Media, Profile, ProfileSpec, Semblance, Signature } from "semblance";
 import { messageOf } from "./format.js";
-
-/** Something that can be shown, here or on the server. */
-export interface Thing {
-  id: string;
-  name: string;
-  media: Media;
-  file?: File;
-  remote?: { collection: RemoteCollection; listed: Listed; needsToken: boolean };
-}
-
-export type OwnThing = Thing & { file: File };
+import type { MediaItem, OwnItem } from "./item.js";
 
 export interface Failure {
   name: string;
   message: string;
 }
 
-export function remoteThing(collection: RemoteCollection, listed: Listed, needsToken: boolean): Thing {
-  const name = typeof listed.meta.name === "string" ? listed.meta.name : (listed.id.split(/[/\\]/).at(-1) ?? listed.id);
-  return { id: listed.id, name, media: collection.profile.media, remote: { collection, listed, needsToken } };
-}
-
 /** Enough to keep the package's workers busy, and few enough that a search need not queue for long. */
 const filesAtOnce = 8;
 
 /** Works through a list, several at a time. */
-async function through<T>(all: T[], { signal, onProgress }: LongWork, work: (one: T) => Promise<unknown>): Promise<void> {
+async function forEachConcurrently<T>(
+  all: T[],
+  { signal, onProgress }: LongWork,
+  work: (one: T) => Promise<unknown>,
+): Promise<void> {
   const left = all.values();
   let done = 0;
   const worker = async () => {
@@ -40,21 +29,21 @@ async function through<T>(all: T[], { signal, onProgress }: LongWork, work: (one
   await Promise.all(Array.from({ length: filesAtOnce }, worker));
 }
 
-export class Shelf {
-  readonly things = new Map<string, OwnThing>();
+export class OwnFiles {
+  readonly items = new Map<string, OwnItem>();
   closed = false;
   readonly #semblance: Semblance;
   /** By file, then by the name of the profile. */
   readonly #signatures = new WeakMap<File, Map<string, Signature>>();
   readonly #collections = new Map<string, Promise<{ collection: Collection; held: Set<string> }>>();
-  readonly #seen = new Map<string, OwnThing>();
+  readonly #seen = new Map<string, OwnItem>();
 
   constructor(semblance: Semblance) {
     this.#semblance = semblance;
   }
 
-  of(media: Media): OwnThing[] {
-    return [...this.things.values()].filter((thing) => thing.media === media);
+  of(media: Media): OwnItem[] {
+    return [...this.items.values()].filter((item) => item.media === media);
   }
 
   /** Reads files, and returns those that are media. After an abort, it returns those that were read. */
@@ -62,8 +51,8 @@ export class Shelf {
     files: File[],
     profiles: Partial<Record<Media, ProfileSpec>>,
     work: LongWork,
-  ): Promise<{ added: OwnThing[]; failures: Failure[] }> {
-    const read = new Map<File, OwnThing>();
+  ): Promise<{ added: OwnItem[]; failures: Failure[] }> {
+    const read = new Map<File, OwnItem>();
     const failures: Failure[] = [];
     const keyOf = (file: File) => `${file.size} ${file.lastModified} ${file.webkitRelativePath || file.name}`;
     const readOne = async (file: File) => {
@@ -71,27 +60,28 @@ export class Shelf {
         const onProgress = files.length === 1 ? work.onProgress : undefined;
         const signature = await this.#semblance.extract(file, { profiles, signal: work.signal, onProgress });
         const before = this.#seen.get(keyOf(file));
-        const again = before && this.#signatures.get(before.file)?.get(signature.profile)?.bytes.join() === signature.bytes.join();
+        const again =
+          before && this.#signatures.get(before.file)?.get(signature.profile)?.bytes.join() === signature.bytes.join();
         read.set(file, again ? before : { id: "", name: file.name, media: signature.media, file });
         this.#signatures.set(file, new Map([[signature.profile, signature]]));
       } catch (error) {
         if (!work.signal?.aborted) failures.push({ name: file.name, message: messageOf(error) });
       }
     };
-    await through(files, work, readOne).catch((error) => {
+    await forEachConcurrently(files, work, readOne).catch((error) => {
       if (!work.signal?.aborted) throw error;
     });
     const added = files.flatMap((file) => read.get(file) ?? []);
-    for (const thing of added) {
-      thing.id ||= String(this.things.size).padStart(7, "0");
-      this.things.set(thing.id, thing);
-      this.#seen.set(keyOf(thing.file), thing);
+    for (const item of added) {
+      item.id ||= String(this.items.size).padStart(7, "0");
+      this.items.set(item.id, item);
+      this.#seen.set(keyOf(item.file), item);
     }
     return { added, failures };
   }
 
   /** A file's signature in any profile, or the one that the server has. */
-  async signature({ id, file, remote }: Thing, profile: Profile, signal?: AbortSignal): Promise<Signature> {
+  async signature({ id, file, remote }: MediaItem, profile: Profile, signal?: AbortSignal): Promise<Signature> {
     if (!file) {
       const item = await remote?.collection.get(id);
       if (!item) throw new Error("That item is no longer on the server.");
@@ -112,8 +102,8 @@ export class Shelf {
     const { collection, held } = await opening;
     const entries: { id: string; source: Signature }[] = [];
     const missing = this.of(profile.media).filter(({ id }) => !held.has(id));
-    await through(missing, work, async (thing) =>
-      entries.push({ id: thing.id, source: await this.signature(thing, profile, work.signal) }),
+    await forEachConcurrently(missing, work, async (item) =>
+      entries.push({ id: item.id, source: await this.signature(item, profile, work.signal) }),
     );
     const { failures } = await collection.addAll(entries, { signal: work.signal });
     if (failures[0]) throw failures[0].error;
