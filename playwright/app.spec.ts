@@ -7,7 +7,11 @@ const test = base.extend({
   server: [
     async ({ folder }, use) => {
       const [data, indexed] = [join(folder, "app-data"), join(folder, "indexed")];
-      for (const [theme, colours] of Object.entries({ fire: "red-yellow", sea: "navy-cyan", moss: "darkgreen-black" })) {
+      for (const [theme, colours] of Object.entries({
+        fire: "red-yellow",
+        sea: "navy-cyan",
+        moss: "darkgreen-black",
+      })) {
         for (const seed of [1, 2, 3]) clouds(join(indexed, `${theme}-${seed}.jpg`), colours, seed);
       }
       cli("index", "--data", data, indexed);
@@ -35,7 +39,12 @@ const names = (page) => results(page).locator(".name");
 async function drop(page, ...files) {
   const session = await page.context().newCDPSession(page);
   for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await session.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data: { items: [], files, dragOperationsMask: 1 } });
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      x: 200,
+      y: 200,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
   }
 }
 
@@ -96,7 +105,10 @@ test("the samples are searched in the page, by keyboard, with other settings", a
   page.on("request", (request) => expect.soft(request.method()).toBe("GET"));
   await page.getByRole("button", { name: "Try it on samples" }).press("Enter");
   await expect(names(page).first()).toHaveText(/Sunset/);
-  await page.getByRole("region", { name: "On this device" }).getByRole("button", { name: "Find what is like Forest 2" }).press("Enter");
+  await page
+    .getByRole("region", { name: "On this device" })
+    .getByRole("button", { name: "Find what is like Forest 2" })
+    .press("Enter");
   await expect(names(page).first()).toHaveText(/Forest/);
   await expect(results(page)).toBeFocused();
 
@@ -118,7 +130,11 @@ test("files that are forgotten while they are being read stay forgotten", async 
   const photo = clouds(join(folder, "forgotten.jpg"), "red-yellow", 3, "600x450");
   await drop(page, photo);
   await expect(names(page)).toHaveCount(9);
-  const many = Array.from({ length: 400 }, (_, i) => ({ name: `${i}.jpg`, mimeType: "image/jpeg", buffer: readFileSync(photo) }));
+  const many = Array.from({ length: 400 }, (_, i) => ({
+    name: `${i}.jpg`,
+    mimeType: "image/jpeg",
+    buffer: readFileSync(photo),
+  }));
   await page.locator("input[type=file]").first().setInputFiles(many);
   await page.locator("progress[value]").waitFor();
   await page.getByRole("button", { name: "Forget these" }).click();

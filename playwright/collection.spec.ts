@@ -28,7 +28,9 @@ test("compare gives the reference distances", async ({ inPage }) => {
 test("a named collection survives a reload, with its index, and two tabs lose nothing", async ({ inPage, blank }) => {
   const before = await inPage(async (semblance) => {
     const other = await library.initialize();
-    const tabs = await Promise.all([semblance, other].map((tab) => tab.collection({ name: "kept", profile: "points" })));
+    const tabs = await Promise.all(
+      [semblance, other].map((tab) => tab.collection({ name: "kept", profile: "points" })),
+    );
     const entry = (i) => ({
       id: `p${i}`,
       source: {
@@ -57,7 +59,12 @@ test("a named collection survives a reload, with its index, and two tabs lose no
     const gone = await kept.count().catch((error) => error.code);
     return { ...answer, refusal, gone, left: await (await semblance.collection({ name: "kept" })).count() };
   });
-  expect(after).toMatchObject({ results: before.results, stats: { items: 1199, engine: "index" }, gone: "not-found", left: 0 });
+  expect(after).toMatchObject({
+    results: before.results,
+    stats: { items: 1199, engine: "index" },
+    gone: "not-found",
+    left: 0,
+  });
   expect(after.refusal).toMatch(/"points", not "image-\d+"/);
 });
 
@@ -87,7 +94,10 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
       semblance.extract(new Blob(["just some words, and no media at all"])),
       semblance.collection({ profile: "imgae" }),
     ];
-    const errors = [...failures.map(({ error }) => error), ...(await Promise.all(calls.map((call) => call.catch((error) => error))))];
+    const errors = [
+      ...failures.map(({ error }) => error),
+      ...(await Promise.all(calls.map((call) => call.catch((error) => error)))),
+    ];
     const count = await collection.count();
     semblance.close();
     errors.push(await collection.count().catch((error) => error));
@@ -122,7 +132,9 @@ test("bad input gets a code and its cause, and the rest goes on", async ({ inPag
 });
 
 for (const worker of [true, false]) {
-  test(`long work reports progress and can be aborted, with worker: ${worker}, and sets no global`, async ({ blank }) => {
+  test(`long work reports progress and can be aborted, with worker: ${worker}, and sets no global`, async ({
+    blank,
+  }) => {
     const outcome = await blank.evaluate(async (worker) => {
       const globals = Object.getOwnPropertyNames(globalThis).length;
       const semblance = await library.initialize({ worker });
@@ -130,17 +142,26 @@ for (const worker of [true, false]) {
       const entries = Array.from({ length: 1000 }, (_, i) => ({ points: [[i], [2 * i]], weights: [1, 1] }));
       await collection.addAll(entries);
       const hour = { channels: [new Float32Array(8000 * 3600).map((_, i) => i % 7)], sampleRate: 8000 };
-      const works = [(how) => collection.addAll(entries, how), (how) => collection.matrix(how), (how) => semblance.extract(hour, how)];
+      const works = [
+        (how) => collection.addAll(entries, how),
+        (how) => collection.matrix(how),
+        (how) => semblance.extract(hour, how),
+      ];
       const reasons = [];
       for (const work of works) {
         const stop = new AbortController();
         reasons.push(
-          await work({ signal: stop.signal, onProgress: ({ done, total }) => stop.abort(done < total ? "midway" : "late") }).catch(
-            (reason) => reason,
-          ),
+          await work({
+            signal: stop.signal,
+            onProgress: ({ done, total }) => stop.abort(done < total ? "midway" : "late"),
+          }).catch((reason) => reason),
         );
       }
-      return { reasons, count: await collection.count(), newGlobals: Object.getOwnPropertyNames(globalThis).length - globals };
+      return {
+        reasons,
+        count: await collection.count(),
+        newGlobals: Object.getOwnPropertyNames(globalThis).length - globals,
+      };
     }, worker);
     expect(outcome).toEqual({ reasons: ["midway", "midway", "midway"], count: 1000, newGlobals: 0 });
   });
@@ -185,12 +206,17 @@ test("many files are shared among workers, which give the same signatures and th
 
 test("duplicates groups copies, and nothing else", async ({ inPage, folder }) => {
   const originals = [1, 2, 3].map((seed) =>
-    convert(join(folder, `original${seed}.png`), `-seed ${seed} -size 240x180 plasma:fractal -blur 0x2 -normalize -depth 8`),
+    convert(
+      join(folder, `original${seed}.png`),
+      `-seed ${seed} -size 240x180 plasma:fractal -blur 0x2 -normalize -depth 8`,
+    ),
   );
   convert(join(folder, "copy.jpg"), [originals[1], "-flop", "-resize", "80%"]);
   const groups = await inPage(async (semblance) => {
     const collection = await semblance.collection({ profile: "image-copy" });
-    await collection.addAll(["original1.png", "original2.png", "original3.png", "copy.jpg"].map((id) => ({ id, source: `/media/${id}` })));
+    await collection.addAll(
+      ["original1.png", "original2.png", "original3.png", "copy.jpg"].map((id) => ({ id, source: `/media/${id}` })),
+    );
     return collection.duplicates();
   });
   expect(groups.map((ids) => ids.sort())).toEqual([["copy.jpg", "original2.png"]]);
@@ -229,7 +255,11 @@ test("the client and a collection on the device give the same answers", async ({
       outcomes.push(outcome);
     }
     expect(outcomes[0]).toEqual(outcomes[1]);
-    expect([await remote.count(), await remote.match(entries[0].source), await remote.match(entries[1].source)]).toEqual([3, true, false]);
+    expect([
+      await remote.count(),
+      await remote.match(entries[0].source),
+      await remote.match(entries[1].source),
+    ]).toEqual([3, true, false]);
     await expect(remote.get("..")).rejects.toMatchObject({ code: "invalid-input" });
     await expect(client.createCollection("x", { features: "image", kk: 3 })).rejects.toThrow(/kk: is not an option/);
     await expect(remote.match(entries[0].source, { radius: 9 })).rejects.toThrow(/radius: is not an option/);

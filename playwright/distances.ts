@@ -12,7 +12,10 @@ export async function checkEveryKernel(semblance, engine) {
     const weights = Array(n).fill(0);
     for (let i = 0; i < 1000; i++) weights[Math.floor(random() * n)] += grid ? 1 : 1 / 1024;
     const centre = Array.from({ length: dims }, () => 155 * random());
-    return { points: weights.map(() => centre.map((x) => (grid ? Math.floor(x + 100 * random()) : x / 100 + random() - 1))), weights };
+    return {
+      points: weights.map(() => centre.map((x) => (grid ? Math.floor(x + 100 * random()) : x / 100 + random() - 1))),
+      weights,
+    };
   };
   const report = [];
   const sizes = [1, 2, 3, 5, 7, 1, 13, 4, 9, 6];
@@ -20,11 +23,15 @@ export async function checkEveryKernel(semblance, engine) {
     for (const [g, ground] of ["l2sq", "l2", "l1"].entries()) {
       for (const grid of [true, false]) {
         const dims = [1, 7, 27, 4, 10][(3 * k + g + grid) % 5];
-        const typical = { l2sq: 5000 * dims, l2: 70 * Math.sqrt(dims), l1: 60 * dims }[ground] / (grid ? 1 : ground === "l2sq" ? 1e4 : 100);
+        const typical =
+          { l2sq: 5000 * dims, l2: 70 * Math.sqrt(dims), l1: 60 * dims }[ground] /
+          (grid ? 1 : ground === "l2sq" ? 1e4 : 100);
         const measure = { kernel, ground, sigma: Math.sqrt(typical / 2), alpha: typical };
         const collection = await semblance.collection({ profile: { features: "points", ...measure } });
         // More than a tile of signatures, and some with more points than a workgroup stages at once.
-        const signatures = Array.from({ length: 70 }, (_, i) => make({ 0: 131, 1: 48, 68: 65 }[i] ?? sizes[i % 10], dims, grid));
+        const signatures = Array.from({ length: 70 }, (_, i) =>
+          make({ 0: 131, 1: 48, 68: 65 }[i] ?? sizes[i % 10], dims, grid),
+        );
         const { ids } = await collection.addAll(signatures);
         const matrix = await collection.matrix({ ids, engine });
 
@@ -35,11 +42,16 @@ export async function checkEveryKernel(semblance, engine) {
         let worst = 0;
         for (const [row, { results }] of exact.entries()) {
           for (const { id, distance } of results) {
-            worst = Math.max(worst, Math.abs(matrix.distances[row * ids.length + ids.indexOf(id)] ** 2 - distance ** 2) / scale);
+            worst = Math.max(
+              worst,
+              Math.abs(matrix.distances[row * ids.length + ids.indexOf(id)] ** 2 - distance ** 2) / scale,
+            );
           }
         }
         const nearest = await collection.searchAll(queries.slice(0, 8), { n: 5, engine });
-        const same = nearest.every(({ results }, i) => JSON.stringify(results) === JSON.stringify(exact[i].results.slice(0, 5)));
+        const same = nearest.every(
+          ({ results }, i) => JSON.stringify(results) === JSON.stringify(exact[i].results.slice(0, 5)),
+        );
         report.push({
           name: `${kernel} ${ground} ${grid ? "grid" : "float"} ${dims}`,
           worst,

@@ -26,7 +26,8 @@ test.use({ bypassCSP: true });
 test("every snippet of the JavaScript, static and WebGPU pages runs", async ({ page, context, folder }) => {
   const [cwd, data] = [join(folder, "docs"), join(folder, "docs/data")];
   mkdirSync(join(cwd, "site"), { recursive: true });
-  for (const [i, colours] of ["red-yellow", "navy-cyan", "green-black"].entries()) clouds(join(cwd, `photos/${i}.jpg`), colours, i);
+  for (const [i, colours] of ["red-yellow", "navy-cyan", "green-black"].entries())
+    clouds(join(cwd, `photos/${i}.jpg`), colours, i);
   const commands = snippets("static.md", "sh").filter((code) => code.startsWith("semblance"));
   // Once there are two collections, a command has to name one.
   for (const code of commands.toSorted((a, b) => a.includes("import") - b.includes("import"))) {
@@ -40,7 +41,11 @@ test("every snippet of the JavaScript, static and WebGPU pages runs", async ({ p
   cli("import", join(cwd, "image.sma"), "-c", "products", "--data", data);
 
   const code = [...snippets("javascript.md", "js").slice(1), ...snippets("static.md", "js")];
-  const blocks = [...code, `const [collection, query] = [restored, file];`, ...snippets("webgpu.md", "js").map((text) => `{${text}}`)].map(
+  const blocks = [
+    ...code,
+    `const [collection, query] = [restored, file];`,
+    ...snippets("webgpu.md", "js").map((text) => `{${text}}`),
+  ].map(
     (text) => `{ ${text.replace(/^import .*/m, "")} ${text.includes("{ results") ? "found.push(results.length);" : ""}`,
   );
   writeFileSync(join(cwd, "snippets.js"), prelude + blocks.join("\n") + "}".repeat(blocks.length));
@@ -56,7 +61,11 @@ test("every snippet of the JavaScript, static and WebGPU pages runs", async ({ p
         body: request.postDataBuffer(),
         headers: { "Content-Type": "application/octet-stream" },
       });
-      await route.fulfill({ status: answer.status, body: await answer.text(), headers: { "Access-Control-Allow-Origin": "*" } });
+      await route.fulfill({
+        status: answer.status,
+        body: await answer.text(),
+        headers: { "Access-Control-Allow-Origin": "*" },
+      });
     });
     await page.goto(site.url);
     expect(await page.evaluate(async () => (await import("/snippets.js")).found)).toEqual([2, 3, 3, 3]);

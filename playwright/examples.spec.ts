@@ -5,8 +5,17 @@ import { expect } from "./fixtures";
 import { listen, test } from "./follow";
 import { clouds, convert } from "./media";
 
-test("the gallery shows more like a photo of its own, or the visitor's, and only fetches", async ({ page, context, folder, follow }) => {
-  for (const [theme, colours] of Object.entries({ "fire & 100%": "red-yellow", sea: "navy-cyan", moss: "darkgreen-black" })) {
+test("the gallery shows more like a photo of its own, or the visitor's, and only fetches", async ({
+  page,
+  context,
+  folder,
+  follow,
+}) => {
+  for (const [theme, colours] of Object.entries({
+    "fire & 100%": "red-yellow",
+    sea: "navy-cyan",
+    moss: "darkgreen-black",
+  })) {
     for (const seed of [1, 2, 3]) clouds(join(folder, "gallery", theme, `${seed}.jpg`), colours, seed);
   }
   const { url } = await follow("gallery", join(folder, "gallery"));
@@ -27,8 +36,14 @@ test("the gallery shows more like a photo of its own, or the visitor's, and only
   expect(sent.map((request) => request.url().match(/(\w+)-[\w-]+\.wasm/)?.[1]).filter(Boolean)).toEqual(["semblance"]);
 });
 
-test("the form warns of a copy, and no byte of a photo leaves before the visitor agrees", async ({ page, context, folder, follow }) => {
-  const photo = (path, seed) => convert(join(folder, path), `-seed ${seed} -size 640x480 plasma:fractal -blur 0x2 -normalize`);
+test("the form warns of a copy, and no byte of a photo leaves before the visitor agrees", async ({
+  page,
+  context,
+  folder,
+  follow,
+}) => {
+  const photo = (path, seed) =>
+    convert(join(folder, path), `-seed ${seed} -size 640x480 plasma:fractal -blur 0x2 -normalize`);
   const [known, fresh] = [photo("known/one.jpg", 1), photo("secret-new.jpg", 2)];
   const copy = convert(join(folder, "secret-copy.jpg"), [known, "-flop", "-resize", "80%"]);
   const { cwd, url } = await follow("upload", join(folder, "known"));
@@ -50,7 +65,9 @@ test("the form warns of a copy, and no byte of a photo leaves before the visitor
   const files = Buffer.concat([copy, fresh].map((path) => readFileSync(path)));
   for (const body of asked.map((request) => request.postDataBuffer())) {
     expect(body.subarray(0, 3).toString()).toBe("SMI");
-    expect(Array.from(body.subarray(12), (_, at) => at).filter((at) => files.includes(body.subarray(at, at + 12)))).toEqual([]);
+    expect(
+      Array.from(body.subarray(12), (_, at) => at).filter((at) => files.includes(body.subarray(at, at + 12))),
+    ).toEqual([]);
   }
   for (const request of sent) {
     const head = `${request.url()} ${JSON.stringify(await request.allHeaders())}`;
@@ -73,6 +90,9 @@ test("the form warns of a copy, and no byte of a photo leaves before the visitor
     ["POST", "search"],
     ["POST", "items"],
   ]) {
-    expect((await fetch(new URL(route, asked[0].url()), { method, headers })).status, `the page's token, for ${route}`).toBe(403);
+    expect(
+      (await fetch(new URL(route, asked[0].url()), { method, headers })).status,
+      `the page's token, for ${route}`,
+    ).toBe(403);
   }
 });

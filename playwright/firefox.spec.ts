@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { checkEveryKernel } from "./distances";
 import { expect, root, serveFiles, test } from "./fixtures";
 
-const firefox = spawnSync("sh", ["-c", "command -v firefox-esr || command -v firefox"], { encoding: "utf8" }).stdout.trim();
+const firefox = spawnSync("sh", ["-c", "command -v firefox-esr || command -v firefox"], {
+  encoding: "utf8",
+}).stdout.trim();
 
 const settings = {
   "dom.webgpu.enabled": true,

@@ -24,7 +24,9 @@ export async function serveFiles(fileAt) {
     response.setHeader("Content-Security-Policy", "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'");
     const found = fileAt(decodeURIComponent(path));
     if (!existsSync(found))
-      return path === "/index.html" ? response.end("<!doctype html><title>Blank</title>") : response.writeHead(404).end();
+      return path === "/index.html"
+        ? response.end("<!doctype html><title>Blank</title>")
+        : response.writeHead(404).end();
     const [start, end] = (search !== "?no-ranges" && headers.range?.match(/\d+/g).map(Number)) || [];
     const body = await buffer(createReadStream(found, { start, end }));
     if (end) response.writeHead(206, { "Content-Range": `bytes ${start}-${start + body.length - 1}/*` });
@@ -65,7 +67,9 @@ export const test = base.extend({
 
   site: [
     async ({ folder }, use) => {
-      const site = await serveFiles((path) => (path.startsWith("/media/") ? join(folder, path.slice(7)) : join(root, "npm/dist", path)));
+      const site = await serveFiles((path) =>
+        path.startsWith("/media/") ? join(folder, path.slice(7)) : join(root, "npm/dist", path),
+      );
       await use(site.url);
       site.close();
     },

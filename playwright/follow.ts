@@ -29,8 +29,17 @@ export const test = base.extend({
       let readme = readFileSync(join(cwd, "README.md"), "utf8");
       for (const port of new Set(readme.match(/(?<=:)\d{4}\b/g)))
         readme = readme.replaceAll(new RegExp(`\\b${port}\\b`, "g"), await freePort());
-      const env = { ...process.env, PHOTOS: photos, PATH: join(root, "bin") + delimiter + process.env.PATH, npm_config_offline: "true" };
-      const shell = spawn("sh", ["-ec", `exec 2>&1\n${readme.match(/```sh\n(.*?)```/s)[1]}wait`], { cwd, env, detached: true });
+      const env = {
+        ...process.env,
+        PHOTOS: photos,
+        PATH: join(root, "bin") + delimiter + process.env.PATH,
+        npm_config_offline: "true",
+      };
+      const shell = spawn("sh", ["-ec", `exec 2>&1\n${readme.match(/```sh\n(.*?)```/s)[1]}wait`], {
+        cwd,
+        env,
+        detached: true,
+      });
       shells.push(shell);
       let said = "";
       await new Promise((resolve, reject) => {

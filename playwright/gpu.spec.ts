@@ -35,20 +35,30 @@ async function rig({ limits, real }) {
   wrap(GPUQueue, "writeBuffer", (_, _buffer, _offset, data) => {
     seen.uploaded += data.byteLength;
   });
-  for (const [name, value] of Object.entries(limits ?? {})) Object.defineProperty(GPUSupportedLimits.prototype, name, { value });
+  for (const [name, value] of Object.entries(limits ?? {}))
+    Object.defineProperty(GPUSupportedLimits.prototype, name, { value });
   if (real) Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });
 
-  const collection = await (await library.initialize({ worker: false })).collection({ profile: { features: "points", sigma: 40 } });
+  const collection = await (await library.initialize({ worker: false })).collection({
+    profile: { features: "points", sigma: 40 },
+  });
   const make = (i) => {
     const points = Array.from({ length: 1 + (i % 11) }, (_, p) =>
       Array.from({ length: 6 }, (_, d) => (i * 7919 + p * p * 31 + d * i * i) % 251),
     );
-    return { id: `n${i}`, source: { points, weights: points.map((_, p) => 1 + (p % 3)) }, meta: { rare: i % 97 === 0 } };
+    return {
+      id: `n${i}`,
+      source: { points, weights: points.map((_, p) => 1 + (p % 3)) },
+      meta: { rare: i % 97 === 0 },
+    };
   };
   const grow = (from, to) => collection.addAll(Array.from({ length: to - from }, (_, i) => make(from + i)));
   const queries = Array.from({ length: 8 }, (_, i) => make(5000 + i).source);
   const results = async (options) => (await collection.searchAll(queries, options)).map((answer) => answer.results);
-  const both = async (options) => [await results({ ...options, engine: "webgpu" }), await results({ ...options, engine: "simd" })];
+  const both = async (options) => [
+    await results({ ...options, engine: "webgpu" }),
+    await results({ ...options, engine: "simd" }),
+  ];
   await grow(0, 900);
   return { seen, collection, grow, queries, both };
 }
@@ -116,7 +126,11 @@ test("the default tries a real GPU on slow work, and goes back to the CPU if it 
       seen.devices.at(-1).destroy();
     };
     const [chosen, plain] = [await collection.matrix(), await collection.matrix({ engine: "simd" })];
-    return { engine: chosen.engine, same: chosen.distances.every((d, i) => d === plain.distances[i]), devices: seen.devices.length };
+    return {
+      engine: chosen.engine,
+      same: chosen.distances.every((d, i) => d === plain.distances[i]),
+      devices: seen.devices.length,
+    };
   });
   expect(outcome).toEqual({ engine: "simd", same: true, devices: 3 });
 });
@@ -129,7 +143,11 @@ test("without WebGPU the default works, and asking for it is an error with a cod
     const point = { points: [[1]], weights: [1] };
     await collection.add(point);
     const { stats } = await collection.search(point);
-    return [await semblance.adapter(), stats.engine, await collection.search(point, { engine: "webgpu" }).catch((error) => error.code)];
+    return [
+      await semblance.adapter(),
+      stats.engine,
+      await collection.search(point, { engine: "webgpu" }).catch((error) => error.code),
+    ];
   });
   expect(outcome).toEqual([undefined, "simd", "gpu-unavailable"]);
 });

@@ -14,7 +14,8 @@ export const convert = (path, args) => make("convert", Array.isArray(args) ? arg
 export const ffmpeg = (path, ...args) => make("ffmpeg", ["-v", "error", "-y", ...args], path);
 
 /** Clouds between two colours. Those with the same colours look alike. */
-export const clouds = (path, colours, seed, size = "240x180") => convert(path, `-seed ${seed} -size ${size} plasma:${colours} -depth 8`);
+export const clouds = (path, colours, seed, size = "240x180") =>
+  convert(path, `-seed ${seed} -size ${size} plasma:${colours} -depth 8`);
 
 /** A tune in which each seed has its own notes, and its own mix of overtones. */
 export function tune(path, seed, seconds = 20) {

@@ -14,14 +14,27 @@ const test = base.extend({
       const { version } = JSON.parse(readFileSync(join(root, "npm/package.json"), "utf8"));
       mkdirSync(project);
       writeFileSync(join(project, "package.json"), '{"type":"module"}');
-      execFileSync("npm", ["install", "--offline", "--no-audit", join(root, `dist/semblance-${version}.tgz`)], { cwd: project });
-      const example = readFileSync(join(project, "node_modules/semblance/README.md"), "utf8").match(/```js\n(.*?)```/s)[1];
+      execFileSync("npm", ["install", "--offline", "--no-audit", join(root, `dist/semblance-${version}.tgz`)], {
+        cwd: project,
+      });
+      const example = readFileSync(join(project, "node_modules/semblance/README.md"), "utf8").match(
+        /```js\n(.*?)```/s,
+      )[1];
       writeFileSync(join(project, "main.js"), example);
       writeFileSync(join(project, "index.html"), '<!doctype html><script type="module" src="./main.js"></script>');
-      writeFileSync(join(project, "plain.js"), example.replace('"semblance"', '"./node_modules/semblance/dist/semblance.js"'));
+      writeFileSync(
+        join(project, "plain.js"),
+        example.replace('"semblance"', '"./node_modules/semblance/dist/semblance.js"'),
+      );
       writeFileSync(join(project, "plain.html"), '<!doctype html><script type="module" src="./plain.js"></script>');
-      const pictures = { beach: "gold-skyblue", forest: "darkgreen-green", city: "black-purple", query: "darkgreen-green" };
-      for (const [seed, [name, colours]] of Object.entries(pictures).entries()) clouds(join(project, `${name}.jpg`), colours, seed);
+      const pictures = {
+        beach: "gold-skyblue",
+        forest: "darkgreen-green",
+        city: "black-purple",
+        query: "darkgreen-green",
+      };
+      for (const [seed, [name, colours]] of Object.entries(pictures).entries())
+        clouds(join(project, `${name}.jpg`), colours, seed);
       await use(project);
     },
     { scope: "worker" },
@@ -42,7 +55,10 @@ test("the example runs under Node, and ends", ({ project }) => {
   expect(execFileSync("node", ["main.js"], { cwd: project, encoding: "utf8", timeout: 60_000 })).toMatch(expected);
 });
 
-test("the example runs from a script tag under a strict policy, on at most 1.1 MB gzipped", async ({ page, project }) => {
+test("the example runs from a script tag under a strict policy, on at most 1.1 MB gzipped", async ({
+  page,
+  project,
+}) => {
   const fetched = new Set();
   const site = await serveFiles((path) => {
     if (path.includes("node_modules")) fetched.add(path);
@@ -50,12 +66,20 @@ test("the example runs from a script tag under a strict policy, on at most 1.1 M
   });
   await expectExample(page, `${site.url}/plain.html`).finally(site.close);
   expect(page.workers()).toHaveLength(1);
-  expect([...fetched].map((path) => path.split("/").at(-1)).sort()).toEqual(["semblance.js", "semblance.wasm", "worker.js"]);
-  expect([...fetched].reduce((sum, path) => sum + gzipSync(readFileSync(join(project, path))).length, 0)).toBeLessThanOrEqual(1_100_000);
+  expect([...fetched].map((path) => path.split("/").at(-1)).sort()).toEqual([
+    "semblance.js",
+    "semblance.wasm",
+    "worker.js",
+  ]);
+  expect(
+    [...fetched].reduce((sum, path) => sum + gzipSync(readFileSync(join(project, path))).length, 0),
+  ).toBeLessThanOrEqual(1_100_000);
 });
 
 test("the example runs under Vite's development server", async ({ page, project }) => {
-  const server = await (await createServer({ root: project, logLevel: "silent", server: { host: "127.0.0.1", port: 0 } })).listen();
+  const server = await (
+    await createServer({ root: project, logLevel: "silent", server: { host: "127.0.0.1", port: 0 } })
+  ).listen();
   await expectExample(page, server.resolvedUrls.local[0]).finally(() => server.close());
 });
 

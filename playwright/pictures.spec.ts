@@ -34,14 +34,17 @@ const lossless = {
   "grey.png": "-size 120x90 plasma: -colorspace Gray -depth 8",
   "hidden-colours.png":
     "-size 200x150 plasma: ( -size 200x150 radial-gradient: -threshold 50% ) -alpha off -compose CopyOpacity -composite -depth 8",
-  "translucent.png": "-size 200x150 plasma: ( -size 200x150 radial-gradient: ) -alpha off -compose CopyOpacity -composite -depth 8",
+  "translucent.png":
+    "-size 200x150 plasma: ( -size 200x150 radial-gradient: ) -alpha off -compose CopyOpacity -composite -depth 8",
 };
 
 test("the same pixels give the same signature as natively, in every picture profile", async ({ inPage, folder }) => {
   const profiles = (await inPage((semblance) => semblance.profiles())).filter((name) => name.startsWith("image"));
   const paths = Object.entries(lossless).map(([name, recipe]) => convert(join(folder, name), `-seed 1 ${recipe}`));
   for (const profile of profiles) {
-    expect(await twins(inPage, paths, profile), profile).toEqual(Object.keys(lossless).map((name) => ({ name, same: true, distance: 0 })));
+    expect(await twins(inPage, paths, profile), profile).toEqual(
+      Object.keys(lossless).map((name) => ({ name, same: true, distance: 0 })),
+    );
     const { signature } = JSON.parse(cli("extract", "--profile", profile, paths[0]));
     const own = await inPage(
       async (semblance, profile) => semblance.toJSON(await semblance.extract("/media/plain.png", { profile })),
@@ -76,7 +79,8 @@ test("turned, large and wide-gamut pictures match their native signatures", asyn
   };
   const wide = join(folder, "wide.png");
   writeFileSync(wide, asDisplayP3(readFileSync(scene)));
-  const bt2020 = (curve) => ffmpeg(join(folder, `${curve}.png`), "-i", scene, "-vf", `setparams=color_primaries=bt2020:color_trc=${curve}`);
+  const bt2020 = (curve) =>
+    ffmpeg(join(folder, `${curve}.png`), "-i", scene, "-vf", `setparams=color_primaries=bt2020:color_trc=${curve}`);
   for (const [path, ignoringTheTag] of [
     [turned(upright, 6), upright],
     [turned(upright, 4), upright],

@@ -2,14 +2,30 @@ import { basename, join } from "node:path";
 import { test as base, cli, expect, startServer } from "./fixtures";
 import { ffmpeg, tune } from "./media";
 
-const scenes = ["testsrc2=s=320x180", "mandelbrot=s=160x120,scale=320:240", "life=s=40x30:seed=1:mold=10:life_color=orange,scale=320:240"];
+const scenes = [
+  "testsrc2=s=320x180",
+  "mandelbrot=s=160x120,scale=320:240",
+  "life=s=40x30:seed=1:mold=10:life_color=orange,scale=320:240",
+];
 
 const test = base.extend({
   recordings: [
     async ({ folder }, use) => {
       const wav = [1, 2, 3].map((seed) => tune(join(folder, `tune${seed}.wav`), seed));
       const mp4 = scenes.map((scene, i) =>
-        ffmpeg(join(folder, `clip${i}.mp4`), "-f", "lavfi", "-i", scene, "-t", "6", "-pix_fmt", "yuv420p", "-preset", "ultrafast"),
+        ffmpeg(
+          join(folder, `clip${i}.mp4`),
+          "-f",
+          "lavfi",
+          "-i",
+          scene,
+          "-t",
+          "6",
+          "-pix_fmt",
+          "yuv420p",
+          "-preset",
+          "ultrafast",
+        ),
       );
       await use({ wav, mp4 });
     },
@@ -43,15 +59,21 @@ const kinds = {
   "AAC in MP4": ({ wav }) => wav.map((path) => ffmpeg(`${path}.m4a`, "-i", path)),
   "Opus in WebM": ({ wav }) => wav.map((path) => ffmpeg(`${path}.webm`, "-i", path)),
   "MP4 video": ({ mp4 }) => mp4,
-  "WebM video": ({ mp4 }) => mp4.map((path) => ffmpeg(`${path}.webm`, "-i", path, "-deadline", "realtime", "-cpu-used", "8")),
-  "turned MP4 video": ({ mp4 }) => mp4.map((path) => ffmpeg(`${path}.turned.mp4`, "-i", path, "-c", "copy", "-metadata:s:v", "rotate=90")),
+  "WebM video": ({ mp4 }) =>
+    mp4.map((path) => ffmpeg(`${path}.webm`, "-i", path, "-deadline", "realtime", "-cpu-used", "8")),
+  "turned MP4 video": ({ mp4 }) =>
+    mp4.map((path) => ffmpeg(`${path}.turned.mp4`, "-i", path, "-c", "copy", "-metadata:s:v", "rotate=90")),
 };
 
 for (const [kind, make] of Object.entries(kinds)) {
   test(`${kind} signatures from the page find their native twins`, async ({ inPage, recordings }) => {
     const files = make(recordings);
     const stored = kind.startsWith("turned") ? [...files, ...recordings.mp4] : files;
-    const answers = await search(inPage, { profile: kind.endsWith("video") ? "video" : "audio", stored, queries: files });
+    const answers = await search(inPage, {
+      profile: kind.endsWith("video") ? "video" : "audio",
+      stored,
+      queries: files,
+    });
     for (const [i, [twin, next]] of answers.entries()) {
       expect(twin.id).toBe(files[i]);
       expect(twin.distance).toBeLessThan(next.distance * 0.7);
@@ -59,20 +81,30 @@ for (const [kind, make] of Object.entries(kinds)) {
   });
 }
 
-test("an excerpt finds its place, whether as a file or as an AudioBuffer", async ({ inPage, recordings: { wav }, folder }) => {
+test("an excerpt finds its place, whether as a file or as an AudioBuffer", async ({
+  inPage,
+  recordings: { wav },
+  folder,
+}) => {
   const excerpt = ffmpeg(join(folder, "excerpt.mp3"), "-ss", "9", "-t", "10", "-i", wav[1], "-b:a", "64k");
   const [[best]] = await search(inPage, { profile: "audio-copy", stored: wav, queries: [excerpt] });
   expect(best.id).toBe(wav[1]);
   expect(Math.abs(best.start - best.queryStart - 9)).toBeLessThan(1);
 
   const [same, other] = await inPage(async (semblance) => {
-    const buffer = await new OfflineAudioContext(1, 1, 44100).decodeAudioData(await (await fetch("/media/tune1.wav")).arrayBuffer());
+    const buffer = await new OfflineAudioContext(1, 1, 44100).decodeAudioData(
+      await (await fetch("/media/tune1.wav")).arrayBuffer(),
+    );
     return [await semblance.compare(buffer, "/media/tune1.wav"), await semblance.compare(buffer, "/media/tune2.wav")];
   });
   expect(same.distance).toBeLessThan(other.distance / 4);
 });
 
-test("the app plays a server's video from the matched time, and turns its signature", async ({ page, recordings: { mp4 }, folder }) => {
+test("the app plays a server's video from the matched time, and turns its signature", async ({
+  page,
+  recordings: { mp4 },
+  folder,
+}) => {
   const data = join(folder, "video-data");
   cli("index", "--data", data, ...mp4);
   const server = await startServer(data);
@@ -85,7 +117,9 @@ test("the app plays a server's video from the matched time, and turns its signat
     const best = page.locator(".card").first();
     await expect(best).toContainText("clip1.mp4");
     await best.getByRole("button", { name: "Play" }).click();
-    await expect.poll(() => best.locator("video").evaluate(({ played }) => played.length && played.start(0))).toBeGreaterThanOrEqual(3);
+    await expect
+      .poll(() => best.locator("video").evaluate(({ played }) => played.length && played.start(0)))
+      .toBeGreaterThanOrEqual(3);
 
     await best.getByRole("button", { name: /Compare/ }).click();
     const sphere = page.locator(".spheres g").first();

@@ -16,7 +16,10 @@ async function serveRanges(file) {
     response.writeHead(206, { "Content-Range": range, "Access-Control-Allow-Origin": "*" }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}/all.sma`, close: () => server.close().closeAllConnections() };
+  return {
+    url: `http://127.0.0.1:${server.address().port}/all.sma`,
+    close: () => server.close().closeAllConnections(),
+  };
 }
 
 const itemOf = (i) => ({
@@ -35,7 +38,9 @@ test.describe("an exported file", () => {
   test.use({ bypassCSP: true });
 
   test("gives the command line's answers, with ranges and without", async ({ inPage, folder }) => {
-    const [items, query, file, data] = ["items.jsonl", "query.json", "all.sma", "static-data"].map((name) => join(folder, name));
+    const [items, query, file, data] = ["items.jsonl", "query.json", "all.sma", "static-data"].map((name) =>
+      join(folder, name),
+    );
     writeFileSync(items, Array.from({ length: 2000 }, (_, i) => JSON.stringify(itemOf(i))).join("\n"));
     writeFileSync(query, JSON.stringify(itemOf(9999)));
     cli("import", items, "--data", data);
@@ -45,7 +50,9 @@ test.describe("an exported file", () => {
     const cases = [{}, { filter: { group: 3 } }, { metric: "emd", n: 3 }];
     const flags = (options) =>
       Object.entries(options).flatMap(([key, value]) => [`--${key}`, value.group ? JSON.stringify(value) : `${value}`]);
-    const wanted = cases.map((options) => JSON.parse(cli("search", query, "--data", data, "--json", ...flags(options))).results);
+    const wanted = cases.map(
+      (options) => JSON.parse(cli("search", query, "--data", data, "--json", ...flags(options))).results,
+    );
 
     for (const url of [host.url, "media/all.sma?no-ranges"]) {
       const { answers, rounds, item } = await inPage(
@@ -85,7 +92,12 @@ test.describe("an exported file", () => {
       await archive.close();
       const cut = (await blobOf("/media/pictures.sma")).slice(0, 100);
       const faults = ["/media/none.sma", "/media/static/blue-white.png", cut].map((file) => semblance.archive(file));
-      return [nearest.id, nearest.distance, other.id, ...(await Promise.all([...faults, archive.search({ id: "x" })].map(codeOf)))];
+      return [
+        nearest.id,
+        nearest.distance,
+        other.id,
+        ...(await Promise.all([...faults, archive.search({ id: "x" })].map(codeOf))),
+      ];
     });
     expect(outcome).toEqual(["blue-white.png", 0, "red-yellow.png", "not-found", "invalid-input", "storage", "closed"]);
   });
@@ -94,7 +106,10 @@ test.describe("an exported file", () => {
 test("a collection goes from the package to the command line and back, with its fields", async ({ folder }) => {
   const [out, back, data] = ["out.sma", "back.sma", "round-data"].map((name) => join(folder, name));
   const semblance = await initialize();
-  const [before, after] = [await semblance.collection({ profile: "points" }), await semblance.collection({ profile: "points" })];
+  const [before, after] = [
+    await semblance.collection({ profile: "points" }),
+    await semblance.collection({ profile: "points" }),
+  ];
   await before.addAll(Array.from({ length: 400 }, (_, i) => itemOf(i)));
   writeFileSync(out, new DataView(await (await before.export()).arrayBuffer()));
   cli("import", out, "--data", data);
@@ -109,19 +124,26 @@ test("a collection goes from the package to the command line and back, with its 
   expect([await nearest(await semblance.archive(pathToFileURL(out))), await nearest(after)]).toEqual([wanted, wanted]);
 });
 
-test("the app shows the bytes and their picture, and sends a server elsewhere only those, only when told", async ({ page }, info) => {
+test("the app shows the bytes and their picture, and sends a server elsewhere only those, only when told", async ({
+  page,
+}, info) => {
   const [photo, data] = [clouds(info.outputPath("photos/red.png"), "red-yellow", 1), info.outputPath("data")];
   cli("index", photo, "--data", data);
   const server = await startServer(data);
   try {
     const sent = [];
-    await page.route("**/search?*", (route) => sent.push(route.request().postDataBuffer().toString("hex")) && route.continue());
+    await page.route(
+      "**/search?*",
+      (route) => sent.push(route.request().postDataBuffer().toString("hex")) && route.continue(),
+    );
     await page.goto(server.url.replace("127.0.0.1", "elsewhere.localhost"));
     await page.getByRole("button", { name: /red\.png/ }).waitFor();
     await page.locator("input[type=file]").first().setInputFiles(photo);
     const picture = page.getByRole("img", { name: "Rebuilt from the signature" });
     const isRed = ([red, , blue]) => red > blue;
-    await expect.poll(async () => isRed(await picture.evaluate((c) => [...c.getContext("2d").getImageData(9, 9, 1, 1).data]))).toBe(true);
+    await expect
+      .poll(async () => isRed(await picture.evaluate((c) => [...c.getContext("2d").getImageData(9, 9, 1, 1).data])))
+      .toBe(true);
     const shown = await page.getByLabel("The signature's bytes").inputValue();
     expect(sent).toEqual([]);
     await page.getByRole("button", { name: "Send and search" }).click();

@@ -17,7 +17,11 @@ const token = "a-token-for-the-browser-test";
 
 const test = base.extend({
   photos: async ({ folder }, use) => {
-    for (const [theme, colours] of Object.entries({ "fire #1": "red-yellow", sea: "navy-cyan", moss: "darkgreen-black" })) {
+    for (const [theme, colours] of Object.entries({
+      "fire #1": "red-yellow",
+      sea: "navy-cyan",
+      moss: "darkgreen-black",
+    })) {
       for (const seed of [1, 2, 3]) clouds(join(folder, "photos", theme, `${theme[0]}${seed}.jpg`), colours, seed);
     }
     await use(join(folder, "photos"));
@@ -26,8 +30,17 @@ const test = base.extend({
   /** The shipped Worker, with collections of four shards. */
   worker: async ({ folder }, use) => {
     writeFileSync(join(folder, "variables"), `TOKEN_TEST=${token} admin\nSHARDS=4\n`);
-    const options = ["--ip=127.0.0.1", "--port=0", "--inspector-port=0", `--persist-to=${folder}`, `--env-file=${folder}/variables`];
-    const wrangler = spawn(join(root, "bin/wrangler"), ["dev", ...options], { detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    const options = [
+      "--ip=127.0.0.1",
+      "--port=0",
+      "--inspector-port=0",
+      `--persist-to=${folder}`,
+      `--env-file=${folder}/variables`,
+    ];
+    const wrangler = spawn(join(root, "bin/wrangler"), ["dev", ...options], {
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
     let said = "";
     wrangler.stdout.on("data", (text) => (said += text));
     try {
@@ -89,10 +102,14 @@ test("the example runs on workerd as its README says, with a token that cannot w
   await page.getByLabel(/Your photo/).setInputFiles(photo);
   await expect(page.getByRole("status")).toHaveText("The 9 most alike of 9");
   const tiles = page.locator("li img");
-  expect(await tiles.evaluateAll((all) => all.slice(0, 3).map(({ alt }) => alt.split("/")[0]))).toEqual(Array(3).fill("fire #1"));
+  expect(await tiles.evaluateAll((all) => all.slice(0, 3).map(({ alt }) => alt.split("/")[0]))).toEqual(
+    Array(3).fill("fire #1"),
+  );
   await expect.poll(() => tiles.evaluateAll((all) => all.every((img) => img.naturalWidth === 240))).toBe(true);
   expectOnlyASignature(sent, photo);
 
-  const headers = { Authorization: await sent.find((request) => request.method() === "POST").headerValue("Authorization") };
+  const headers = {
+    Authorization: await sent.find((request) => request.method() === "POST").headerValue("Authorization"),
+  };
   expect((await context.request.delete(`${url}/v1/collections/photos`, { headers })).status()).toBe(403);
 });

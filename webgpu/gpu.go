@@ -70,14 +70,17 @@ func Open(api js.Value) (g *GPU, err error) {
 		return nil, err
 	}
 	limits := device.Get("limits")
+	bufferBytes := min(largestBuffer, limits.Get("maxStorageBufferBindingSize").Int(), limits.Get("maxBufferSize").Int())
 	g = &GPU{
-		device: device, queue: device.Get("queue"), pipelines: map[string]js.Value{},
-		maxWords:  min(largestBuffer, limits.Get("maxStorageBufferBindingSize").Int(), limits.Get("maxBufferSize").Int()) / 4,
-		maxGroups: limits.Get("maxComputeWorkgroupsPerDimension").Int(),
 		Software:  adapter.Get("isFallbackAdapter").Truthy(),
+		device:    device,
+		queue:     device.Get("queue"),
+		pipelines: map[string]js.Value{},
+		maxWords:  bufferBytes / 4,
+		maxGroups: limits.Get("maxComputeWorkgroupsPerDimension").Int(),
 	}
 	if info := adapter.Get("info"); info.Truthy() {
-		g.Name = strings.Join(strings.Fields(info.Get("vendor").String()+" "+info.Get("architecture").String()+" "+info.Get("device").String()), " ")
+		g.Name = nameOf(info)
 		g.Software = g.Software || info.Get("isFallbackAdapter").Truthy()
 	}
 	go func() {
@@ -87,6 +90,18 @@ func Open(api js.Value) (g *GPU, err error) {
 	return g, nil
 }
 
+// nameOf joins those parts of an adapter's description that the browser fills in.
+func nameOf(info js.Value) string {
+	var parts []string
+	for _, field := range []string{"vendor", "architecture", "device"} {
+		if part := info.Get(field).String(); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// unavailable, when deferred, wraps any other error in ErrUnavailable.
 func unavailable(err *error) {
 	if *err != nil && !errors.Is(*err, ErrUnsuitable) {
 		*err = fmt.Errorf("%w: %s", ErrUnavailable, (*err).Error())
@@ -113,7 +128,10 @@ func (g *GPU) checked(work func() error) (err error) {
 		err = work()
 	}()
 	for _, verdict := range []js.Value{g.device.Call("popErrorScope"), g.device.Call("popErrorScope")} {
-		if fault, _ := bridge.Await(verdict); fault.Truthy() {
+		fault, failure := bridge.Await(verdict)
+		if failure != nil {
+			err = failure
+		} else if fault.Truthy() {
 			err = js.Error{Value: fault}
 		}
 	}
@@ -128,7 +146,8 @@ func (g *GPU) pipeline(source string) (js.Value, error) {
 		return p, nil
 	}
 	module := g.device.Call("createShaderModule", object{"code": source})
-	p, err := bridge.Await(g.device.Call("createComputePipelineAsync", object{"layout": "auto", "compute": object{"module": module, "entryPoint": "main"}}))
+	descriptor := object{"layout": "auto", "compute": object{"module": module, "entryPoint": "main"}}
+	p, err := bridge.Await(g.device.Call("createComputePipelineAsync", descriptor))
 	if err == nil {
 		g.pipelines[source] = p
 	}
@@ -167,9 +186,11 @@ func (g *GPU) dispatch(encoder, pipeline js.Value, x, y int, buffers ...buffer) 
 	for i, b := range buffers {
 		entries[i] = object{"binding": i, "resource": object{"buffer": b.Value}}
 	}
+	layout := pipeline.Call("getBindGroupLayout", 0)
+	group := g.device.Call("createBindGroup", object{"layout": layout, "entries": entries})
 	pass := encoder.Call("beginComputePass")
 	pass.Call("setPipeline", pipeline)
-	pass.Call("setBindGroup", 0, g.device.Call("createBindGroup", object{"layout": pipeline.Call("getBindGroupLayout", 0), "entries": entries}))
+	pass.Call("setBindGroup", 0, group)
 	pass.Call("dispatchWorkgroups", x, y)
 	pass.Call("end")
 }

@@ -29,52 +29,59 @@ const (
 	largestValue = 1e6
 )
 
-// form is how a list of signatures is stored.
-type form struct {
+// layout is how a list of signatures is stored.
+type layout struct {
 	dims int
 	// bytes says that a word holds four coordinates, as on the grid, and not one float.
 	bytes bool
 }
 
-// formOf returns the smallest form that can hold all the signatures.
-func formOf(signatures []sqfd.Prepared) (form, error) {
-	f := form{signatures[0].Dims(), true}
+// layoutOf returns the smallest layout that can hold all the signatures.
+func layoutOf(signatures []sqfd.Prepared) (layout, error) {
+	l := layout{signatures[0].Dims(), true}
 	for _, s := range signatures {
 		if s.OnGrid() {
 			continue
 		}
-		f.bytes = false
-		if slices.ContainsFunc(s.Words(), func(w uint32) bool { return math.Float32frombits(w&^(1<<31)) > largestValue }) {
-			return f, fmt.Errorf("%w: a signature has a value beyond ±%g", ErrUnsuitable, largestValue)
+		l.bytes = false
+		if slices.ContainsFunc(s.Words(), isTooLarge) {
+			return l, fmt.Errorf("%w: a signature has a value beyond ±%g", ErrUnsuitable, largestValue)
 		}
 	}
-	return f, nil
+	return l, nil
 }
 
-func (f form) vectors() int { return (f.dims + 3) / 4 }
+func isTooLarge(float uint32) bool {
+	const signBit = 1 << 31
+	return math.Float32frombits(float&^signBit) > largestValue
+}
+
+// vectors is how many groups of four coordinates a point has.
+func (l layout) vectors() int { return (l.dims + 3) / 4 }
 
 // rows is the number of words in a stored point, its weight included.
-func (f form) rows() int {
-	if f.bytes {
-		return f.vectors() + 1
+func (l layout) rows() int {
+	if l.bytes {
+		return l.vectors() + 1
 	}
-	return f.dims + 1
+	return l.dims + 1
 }
 
-func (f form) productsShader(k sqfd.Kernel, gridQueries bool) string {
+func (l layout) productsShader(k sqfd.Kernel, gridQueries bool) string {
 	kind, parameter := k.Float32()
-	expanded := f.bytes && gridQueries && f.dims <= exactDims && k.Ground != signature.L1
-	staged := min(64, 512/(f.vectors()+1)) // at most 8 KiB, half of what every adapter has
+	expanded := l.bytes && gridQueries && l.dims <= exactDims && k.Ground != signature.L1
+	staged := min(64, 512/(l.vectors()+1)) // at most 8 KiB, half of what every adapter has
 	return fmt.Sprintf(`const LANES = %du; const DIMS = %du; const VECTORS = %du; const STAGED = %du;
 const BYTES = %t; const EXPANDED = %t; const GROUND = %d; const KERNEL = %d; const PARAMETER = %.9ef;
-`, lanes, f.dims, f.vectors(), staged, f.bytes, expanded, k.Ground.Code(), kind, parameter) + productsSource
+`, lanes, l.dims, l.vectors(), staged, l.bytes, expanded, k.Ground.Code(), kind, parameter) + productsSource
 }
 
 // slack covers the error of a product, and the rounding of the key that is made of it.
-func (f form) slack() float64 { return sqfd.Margin(f.dims, signature.MaxPoints) + 1e-6 }
+func (l layout) slack() float64 { return sqfd.Margin(l.dims, signature.MaxPoints) + 1e-6 }
 
-func (f form) shortlistShader(want, room int) string {
-	return fmt.Sprintf("const LANES = %du; const WANT = %du; const ROOM = %du; const SLACK = %.9ef;\n", lanes, want, room, f.slack()) + shortlistSource
+func (l layout) shortlistShader(want, capacity int) string {
+	const constants = "const LANES = %du; const WANT = %du; const CAPACITY = %du; const SLACK = %.9ef;\n"
+	return fmt.Sprintf(constants, lanes, want, capacity, l.slack()) + shortlistSource
 }
 
 // quartets is how many groups of four points the longest signature of a tile has.
@@ -86,39 +93,45 @@ func quartets(tile []sqfd.Prepared) (n int) {
 }
 
 // tileWords is the size of a tile with its heading.
-func (f form) tileWords(tile []sqfd.Prepared) int { return 4 + 4*quartets(tile)*f.rows()*lanes }
+func (l layout) tileWords(tile []sqfd.Prepared) int { return 4 + 4*quartets(tile)*l.rows()*lanes }
 
 // packStored lays signatures out in vectors of four words. First comes a heading for
 // each tile: where it starts, and its quartets. A tile is indexed by quartet, row and
 // signature, so that neighbouring threads read neighbouring memory. Padding has no weight.
-func (f form) packStored(signatures []sqfd.Prepared, size int) []uint32 {
-	words, rows := make([]uint32, size), f.rows()
+func (l layout) packStored(signatures []sqfd.Prepared, size int) []uint32 {
+	words := make([]uint32, size)
+	rows := l.rows()
 	var source []uint32
-	heading, start := 0, 4*tilesFor(len(signatures))
+	heading := 0
+	start := 4 * tilesFor(len(signatures))
 	for tile := range slices.Chunk(signatures, lanes) {
-		words[heading], words[heading+1] = uint32(start/4), uint32(quartets(tile))
+		words[heading] = uint32(start / 4)
+		words[heading+1] = uint32(quartets(tile))
 		for lane, s := range tile {
-			source = f.wordsOf(source[:0], s.Packed)
+			source = l.wordsOf(source[:0], s.Packed)
 			n := s.Len()
 			for row := range rows {
 				to := words[start+4*(row*lanes+lane):]
 				for i, word := range source[row*n:][:n] {
-					to[i>>2*4*rows*lanes+i&3] = word
+					quartet, place := i>>2, i&3
+					to[4*quartet*rows*lanes+place] = word
 				}
 			}
 		}
-		heading, start = heading+4, start+f.tileWords(tile)-4
+		heading += 4
+		start += l.tileWords(tile) - 4
 	}
 	return words
 }
 
 func tilesFor(signatures int) int { return (signatures + lanes - 1) / lanes }
 
-// wordsOf appends p's rows in this form: its coordinates, and then its weights.
-func (f form) wordsOf(words []uint32, p signature.Packed) []uint32 {
-	if n := p.Len(); f.bytes {
-		words = append(words, p.Words()[:f.vectors()*n]...)
-		for i := f.dims / 4 * n; i < len(words); i++ {
+// wordsOf appends p's rows in this layout: its coordinates, and then its weights.
+func (l layout) wordsOf(words []uint32, p signature.Packed) []uint32 {
+	n := p.Len()
+	if l.bytes {
+		words = append(words, p.Words()[:l.vectors()*n]...)
+		for i := l.dims / 4 * n; i < len(words); i++ {
 			words[i] &= 1<<24 - 1 // the spare byte may hold a weight
 		}
 	} else {
@@ -135,24 +148,27 @@ func (f form) wordsOf(words []uint32, p signature.Packed) []uint32 {
 }
 
 // queryWords is the size of a query with its heading.
-func (f form) queryWords(points int) int { return 4 + 4*points*(f.vectors()+1) }
+func (l layout) queryWords(points int) int { return 4 + 4*points*(l.vectors()+1) }
 
 // packQueries lays queries out in vectors of four floats. First comes a heading for each:
 // where it starts, and its length. A point is its coordinates, then its weight and |g|².
-func (f form) packQueries(floats []float32, queries []sqfd.Prepared) []float32 {
+func (l layout) packQueries(floats []float32, queries []sqfd.Prepared) []float32 {
 	floats = append(floats[:0], make([]float32, 4*len(queries))...)
-	width := 4 * f.vectors()
+	width := 4 * l.vectors()
 	for at, q := range queries {
-		floats[4*at], floats[4*at+1] = float32(len(floats)/4), float32(q.Len())
+		floats[4*at] = float32(len(floats) / 4)
+		floats[4*at+1] = float32(q.Len())
 		for i := range q.Len() {
 			floats = append(floats, make([]float32, width+4)...)
 			point := floats[len(floats)-width-4:]
 			var norm float32
-			for d := range f.dims {
+			for d := range l.dims {
 				x := q.Coordinate(i, d)
-				point[d], norm = x, norm+x*x
+				point[d] = x
+				norm += x * x
 			}
-			point[width], point[width+1] = q.Weight(i), norm
+			point[width] = q.Weight(i)
+			point[width+1] = norm
 		}
 	}
 	return floats

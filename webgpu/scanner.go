@@ -30,7 +30,7 @@ type Scanner struct {
 
 	gpu    *GPU
 	kernel sqfd.Kernel
-	form   form
+	layout layout
 	shards []shard
 	held   int
 
@@ -69,19 +69,21 @@ func (s *Scanner) keep(worth func(shard) bool) {
 		}
 		last.stored.free()
 		last.selves.free()
-		s.shards, s.held = s.shards[:len(s.shards)-1], last.first
+		s.shards = s.shards[:len(s.shards)-1]
+		s.held = last.first
 	}
 }
 
 // Hold makes the scanner's list equal to signatures, of which it has the first kept.
 func (s *Scanner) Hold(signatures []sqfd.Prepared, kept int) error {
 	if len(signatures) > kept {
-		f, err := formOf(signatures[kept:])
+		l, err := layoutOf(signatures[kept:])
 		if err != nil {
 			return err
 		}
-		if kept == 0 || s.form.bytes && !f.bytes {
-			s.form, kept = f, 0
+		if kept == 0 || s.layout.bytes && !l.bytes {
+			s.layout = l
+			kept = 0
 		}
 	}
 	// Small shards merge as the digits of a counter carry, so that adding one signature at
@@ -101,13 +103,16 @@ func (s *Scanner) Hold(signatures []sqfd.Prepared, kept int) error {
 }
 
 func (s *Scanner) addShard(signatures []sqfd.Prepared) error {
-	next, size := shard{first: s.held}, 0
+	next := shard{first: s.held}
+	size := 0
 	for tile := range slices.Chunk(signatures, lanes) {
-		words := s.form.tileWords(tile)
-		if next.full = size+words > s.gpu.maxWords || next.count == s.gpu.maxGroups*lanes; next.full {
+		words := s.layout.tileWords(tile)
+		if size+words > s.gpu.maxWords || next.count == s.gpu.maxGroups*lanes {
+			next.full = true
 			break
 		}
-		next.count, size = next.count+len(tile), size+words
+		next.count += len(tile)
+		size += words
 	}
 	if next.count == 0 {
 		return errTooLarge
@@ -116,9 +121,10 @@ func (s *Scanner) addShard(signatures []sqfd.Prepared) error {
 	for i := range selves {
 		selves[i] = float32(signatures[i].Self)
 	}
-	upload(s.gpu, &next.stored, s.form.packStored(signatures[:next.count], size))
+	upload(s.gpu, &next.stored, s.layout.packStored(signatures[:next.count], size))
 	upload(s.gpu, &next.selves, selves)
-	s.shards, s.held = append(s.shards, next), s.held+next.count
+	s.shards = append(s.shards, next)
+	s.held += next.count
 	return nil
 }
 
@@ -145,21 +151,23 @@ func (s *Scanner) Shortlists(queries []sqfd.Prepared, n int) ([]collection.Short
 	if n > 16 {
 		want = 128
 	}
-	room := 2 * want
+	capacity := 2 * want
 	lists := make([]collection.Shortlist, len(queries))
 	return lists, s.scan(queries, job{
-		shortlist: s.form.shortlistShader(want, room),
-		width:     func(shard) int { return 2 + 2*room },
+		shortlist: s.layout.shortlistShader(want, capacity),
+		width:     func(shard) int { return 2 + 2*capacity },
 		read: func(query int, from shard, words []uint32) {
-			list, q := &lists[query], queries[query]
+			list := &lists[query]
+			q := queries[query]
 			total := q.Total()
 			underflow := 1e-30 + 1e-17*total*total
-			floor := float64(math.Float32frombits(words[1])) + q.Self - s.form.slack()*math.Abs(q.Self) - underflow
+			floor := float64(math.Float32frombits(words[1])) + q.Self - s.layout.slack()*math.Abs(q.Self) - underflow
 			if from.first == 0 || floor < list.Floor {
 				list.Floor = floor
 			}
 			for entry := range slices.Chunk(words[2:][:2*words[0]], 2) {
-				list.Places, list.Products = append(list.Places, from.first+int(entry[0])), append(list.Products, math.Float32frombits(entry[1]))
+				list.Places = append(list.Places, from.first+int(entry[0]))
+				list.Products = append(list.Products, math.Float32frombits(entry[1]))
 			}
 		},
 	})
@@ -185,7 +193,7 @@ func (s *Scanner) scan(queries []sqfd.Prepared, j job) error {
 	if len(queries) == 0 || s.held == 0 {
 		return nil
 	}
-	queryForm, err := formOf(queries)
+	queryLayout, err := layoutOf(queries)
 	if err != nil {
 		return err
 	}
@@ -194,28 +202,42 @@ func (s *Scanner) scan(queries []sqfd.Prepared, j job) error {
 		return errTooLarge
 	}
 	return s.gpu.checked(func() error {
-		products, err := s.gpu.pipeline(s.form.productsShader(s.kernel, queryForm.bytes))
-		var shortlist js.Value
-		if err == nil && j.shortlist != "" {
-			shortlist, err = s.gpu.pipeline(j.shortlist)
+		products, err := s.gpu.pipeline(s.layout.productsShader(s.kernel, queryLayout.bytes))
+		if err != nil {
+			return err
 		}
-		defer func(start time.Time) { s.Busy += time.Since(start) }(time.Now())
-		var queued []round
-		for first := 0; err == nil && first < len(queries) || len(queued) > 0; {
-			if err == nil && first < len(queries) && len(queued) < roundsAhead {
-				some := queries[first:min(first+atOnce, len(queries))]
-				r := s.submit(some, j, products, shortlist, &s.readable[first/atOnce%roundsAhead])
-				r.first, first = first, first+atOnce
-				queued = append(queued, r)
-				continue
+		var shortlist js.Value
+		if j.shortlist != "" {
+			shortlist, err = s.gpu.pipeline(j.shortlist)
+			if err != nil {
+				return err
 			}
-			if failure := s.collect(queued[0], j); failure != nil {
-				err = failure
-			}
+		}
+		return s.runRounds(queries, atOnce, j, products, shortlist)
+	})
+}
+
+// runRounds keeps up to roundsAhead rounds on their way, so that the GPU works while results are read.
+func (s *Scanner) runRounds(queries []sqfd.Prepared, atOnce int, j job, products, shortlist js.Value) (err error) {
+	defer func(start time.Time) { s.Busy += time.Since(start) }(time.Now())
+	var queued []round
+	for first := 0; first < len(queries) && err == nil; first += atOnce {
+		some := queries[first:min(first+atOnce, len(queries))]
+		r := s.submit(some, j, products, shortlist, &s.readable[first/atOnce%roundsAhead])
+		r.first = first
+		queued = append(queued, r)
+		if len(queued) == roundsAhead {
+			err = s.collect(queued[0], j)
 			queued = queued[1:]
 		}
-		return err
-	})
+	}
+	// Even after a failure, each round's buffer must be unmapped.
+	for _, r := range queued {
+		if failure := s.collect(r, j); failure != nil {
+			err = failure
+		}
+	}
+	return err
 }
 
 // queriesAtOnce is the size of a round that fits the adapter's limits.
@@ -225,16 +247,19 @@ func (s *Scanner) queriesAtOnce(queries []sqfd.Prepared, j job) int {
 		longest = max(longest, q.Len())
 	}
 	for _, shard := range s.shards {
-		results, products = results+j.width(shard), max(products, shard.padded())
-		storedPoints = max(storedPoints, shard.stored.words/s.form.rows())
+		results += j.width(shard)
+		products = max(products, shard.padded())
+		storedPoints = max(storedPoints, shard.stored.words/s.layout.rows())
 	}
-	steps := storedPoints * longest * (s.form.dims + 4)
-	return min(s.gpu.maxGroups, s.gpu.maxWords/max(results, products, s.form.queryWords(longest)), max(1, stepsAtOnce/steps))
+	steps := storedPoints * longest * (s.layout.dims + 4)
+	wordsEach := max(results, products, s.layout.queryWords(longest))
+	return min(s.gpu.maxGroups, s.gpu.maxWords/wordsEach, max(1, stepsAtOnce/steps))
 }
 
 func (s *Scanner) submit(queries []sqfd.Prepared, j job, products, shortlist js.Value, results *buffer) round {
-	g, r := s.gpu, round{count: len(queries)}
-	s.packed = s.form.packQueries(s.packed, queries)
+	g := s.gpu
+	r := round{count: len(queries)}
+	s.packed = s.layout.packQueries(s.packed, queries)
 	upload(g, &s.queries, s.packed)
 	for _, shard := range s.shards {
 		r.words += r.count * j.width(shard)
@@ -242,7 +267,8 @@ func (s *Scanner) submit(queries []sqfd.Prepared, j job, products, shortlist js.
 	g.reserve(results, r.words, mapRead|copyDst)
 	offset := 0
 	for _, shard := range s.shards {
-		encoder, words := g.device.Call("createCommandEncoder"), r.count*j.width(shard)
+		encoder := g.device.Call("createCommandEncoder")
+		words := r.count * j.width(shard)
 		g.reserve(&s.products, r.count*shard.padded(), storage|copySrc)
 		g.dispatch(encoder, products, r.count, tilesFor(shard.count), shard.stored, s.queries, s.products)
 		output := s.products
@@ -255,7 +281,8 @@ func (s *Scanner) submit(queries []sqfd.Prepared, j job, products, shortlist js.
 		g.queue.Call("submit", []any{encoder.Call("finish")})
 		offset += words
 	}
-	r.results, r.mapped = *results, results.Call("mapAsync", mapRead, 0, 4*r.words)
+	r.results = *results
+	r.mapped = results.Call("mapAsync", mapRead, 0, 4*r.words)
 	return r
 }
 
@@ -263,7 +290,8 @@ func (s *Scanner) collect(r round, j job) error {
 	if _, err := bridge.Await(r.mapped); err != nil {
 		return err
 	}
-	words := bridge.FromJS[uint32](js.Global().Get("Uint8Array").New(r.results.Call("getMappedRange", 0, 4*r.words)))
+	mapped := r.results.Call("getMappedRange", 0, 4*r.words)
+	words := bridge.FromJS[uint32](js.Global().Get("Uint8Array").New(mapped))
 	r.results.Call("unmap")
 	for _, shard := range s.shards {
 		for query := range r.count {

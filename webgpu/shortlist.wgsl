@@ -4,7 +4,7 @@
 // WANT keys lie below it, and they are the list. Nothing is sorted.
 
 struct Entry { place: u32, product: f32 }
-struct List { count: u32, floor: f32, entries: array<Entry, ROOM> }
+struct List { count: u32, floor: f32, entries: array<Entry, CAPACITY> }
 
 @group(0) @binding(0) var<storage> selves: array<f32>;
 @group(0) @binding(1) var<storage> products: array<f32>;
@@ -47,7 +47,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       let product = products[row + place];
       if key(place, product) < bar {
         let slot = atomicAdd(&count, 1);
-        if slot < ROOM { lists[group.x].entries[slot] = Entry(place, product); }
+        if slot < CAPACITY { lists[group.x].entries[slot] = Entry(place, product); }
       }
     }
   }
@@ -55,7 +55,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
   if thread == 0 {
     let found = atomicLoad(&count);
-    lists[group.x].count = min(found, ROOM);
-    lists[group.x].floor = select(bar, -FAR, found > ROOM);
+    lists[group.x].count = min(found, CAPACITY);
+    lists[group.x].floor = select(bar, -FAR, found > CAPACITY);
   }
 }

@@ -23,11 +23,18 @@ test("files", async ({ inPage, time }) => {
       },
       { type, profile },
     );
-    const both = async (work, argument) => [duration(await time(work, [0, argument])), duration(await time(work, [1, argument]))];
-    const extract = async (semblance, [i, profile]) => signatures.splice(i, 1, await semblance.extract(files[i], { profile }));
+    const both = async (work, argument) => [
+      duration(await time(work, [0, argument])),
+      duration(await time(work, [1, argument])),
+    ];
+    const extract = async (semblance, [i, profile]) =>
+      signatures.splice(i, 1, await semblance.extract(files[i], { profile }));
     rows.push([label, size, ...(await both(extract, profile))]);
     if (profile.endsWith("copy") || type === "m4a") continue;
-    await inPage(async (semblance, name) => signatures.splice(2, 1, (await itemsOf(semblance, name))[0]), `${profile}-queries`);
+    await inPage(
+      async (semblance, name) => signatures.splice(2, 1, (await itemsOf(semblance, name))[0]),
+      `${profile}-queries`,
+    );
     for (const metric of ["sqfd", "emd"]) {
       const compare = (semblance, [i, metric]) => semblance.compare(signatures[2], signatures[i], { metric });
       rows.push([`… \`compare\` with another, by ${metric.toUpperCase()}`, "", ...(await both(compare, metric))]);
@@ -55,10 +62,18 @@ const steps = [
     },
   ],
   ["Search", {}, (_, __, run) => kept.search(queries[run % queries.length])],
-  ["Search one in twenty, by a filter", {}, (_, __, run) => kept.search(queries[run % queries.length], { filter: { group: 3 } })],
+  [
+    "Search one in twenty, by a filter",
+    {},
+    (_, __, run) => kept.search(queries[run % queries.length], { filter: { group: 3 } }),
+  ],
   ["Search by EMD", {}, (_, __, run) => kept.search(queries[run % queries.length], { metric: "emd" })],
   ["`matrix` of a twentieth", {}, () => kept.matrix({ ids: items.slice(0, items.length / 20).map(({ id }) => id) })],
-  ["Add one, and remove it", {}, async (_, __, run) => kept.remove(await kept.add(queries[run % queries.length].signature))],
+  [
+    "Add one, and remove it",
+    {},
+    async (_, __, run) => kept.remove(await kept.add(queries[run % queries.length].signature)),
+  ],
   ["Export", once, async () => Object.assign(window, { file: await kept.export() })],
   [
     "Open that file, and search it",
@@ -103,7 +118,10 @@ test("collections", async ({ inPage, time }) => {
     await inPage(
       async (semblance, [media, n]) => {
         await kept.close();
-        [window.items, window.queries] = [await itemsOf(semblance, `${media}-${n}`), await itemsOf(semblance, `${media}-queries`)];
+        [window.items, window.queries] = [
+          await itemsOf(semblance, `${media}-${n}`),
+          await itemsOf(semblance, `${media}-queries`),
+        ];
       },
       [media, times * usual[media]],
     );
@@ -125,7 +143,9 @@ test("static search", async ({ inPage }) => {
       const [first, last] = await inPage(
         async (semblance, { n, options, runs }) => {
           const times = [[], []];
-          for (const query of (await itemsOf(semblance, "image-queries")).filter((_, i) => i % 13 === 0).slice(0, runs)) {
+          for (const query of (await itemsOf(semblance, "image-queries"))
+            .filter((_, i) => i % 13 === 0)
+            .slice(0, runs)) {
             const start = performance.now();
             const rounds = [];
             const archive = await semblance.archive(`/media/image-${n}.sma`);

@@ -14,7 +14,9 @@ if (!adapter) {
   console.error("There is no WebGPU adapter.");
   process.exit(1);
 }
-console.log(`Adapter: ${adapter.name}${adapter.software ? ", an emulation on the CPU, which is checked but not timed" : ""}`);
+console.log(
+  `Adapter: ${adapter.name}${adapter.software ? ", an emulation on the CPU, which is checked but not timed" : ""}`,
+);
 
 const checks = await checkEveryKernel(semblance, "webgpu");
 const worst = Math.max(...checks.map((check) => check.worst));

@@ -15,7 +15,10 @@ export function publish(page, name, headings, rows) {
   const table = `${line(headings)}${"|---".repeat(headings.length)}|\n${rows.map(line).join("")}`;
   console.log(`\n${name}\n\n${table}`);
   const path = join(root, "docs", page);
-  writeFileSync(path, readFileSync(path, "utf8").replace(new RegExp(`(?<=<!-- ${name} -->\n).*?(?=<!-- end -->)`, "s"), table));
+  writeFileSync(
+    path,
+    readFileSync(path, "utf8").replace(new RegExp(`(?<=<!-- ${name} -->\n).*?(?=<!-- end -->)`, "s"), table),
+  );
 }
 
 export const test = base.extend({
@@ -35,7 +38,8 @@ export const test = base.extend({
   blank: async ({ blank }, use) => {
     await blank.evaluate(() => {
       window.blobOf = async (name) => (await fetch(`/media/${name}`)).blob();
-      window.itemsOf = async (semblance, name) => Array.fromAsync((await semblance.archive(await blobOf(`${name}.sma`))).list());
+      window.itemsOf = async (semblance, name) =>
+        Array.fromAsync((await semblance.archive(await blobOf(`${name}.sma`))).list());
     });
     await use(blank);
   },

@@ -30,7 +30,8 @@ function music(seconds) {
     const [step, overtone, noise] = [0.05 * 2 ** between(0, 3), Math.floor(between(2, 6)), between(0, 0.6) ** 2];
     const length = Math.floor(rate * between(0.1, 0.6));
     for (let i = 0; i < length; i++) {
-      samples[start++] = 12_000 * (1 - i / length) * (Math.sin(step * i) + Math.sin(overtone * step * i) / 2 + between(-noise, noise));
+      samples[start++] =
+        12_000 * (1 - i / length) * (Math.sin(step * i) + Math.sin(overtone * step * i) / 2 + between(-noise, noise));
     }
   }
   writeFileSync(at("music.raw"), samples);
@@ -62,7 +63,11 @@ function clipsOf(path, profile) {
     clips[i].windows.push({ ...window, start: window.start - i * clipSeconds, end: window.end - i * clipSeconds });
   }
   const n = usual[profile];
-  for (const [name, some] of Object.entries({ [n]: clips.slice(0, n), [10 * n]: clips.slice(0, 10 * n), queries: clips.slice(-11, -1) })) {
+  for (const [name, some] of Object.entries({
+    [n]: clips.slice(0, n),
+    [10 * n]: clips.slice(0, 10 * n),
+    queries: clips.slice(-11, -1),
+  })) {
     writeFileSync(at("clips.jsonl"), some.map((clip) => JSON.stringify(clip)).join("\n"));
     exportFrom(`${profile}-${name}`, "import", at("clips.jsonl"));
   }
@@ -78,12 +83,17 @@ export default function makeInputs() {
   const photos = photoPaths().map(at);
 
   const sizes = [usual.image, hosted].flatMap((n) => [`${n}`, `${10 * n}`]);
-  execFileSync("go", ["run", "./bench/browser/crops", "-photos", `${at("photos")}/`, "-out", inputs, ...sizes], { cwd: root });
+  execFileSync("go", ["run", "./bench/browser/crops", "-photos", `${at("photos")}/`, "-out", inputs, ...sizes], {
+    cwd: root,
+  });
   for (const n of [1, 10].map((times) => times * usual["image-copy"])) {
     const some = Array.from({ length: n }, (_, i) => photos[Math.floor((i * photos.length) / n)]);
     exportFrom(`image-copy-${n}`, "index", "--profile", "image-copy", ...some);
   }
-  for (const [media, record] of Object.entries({ audio: music, video: (seconds) => film("film.mp4", seconds, [128, 72], 4) })) {
+  for (const [media, record] of Object.entries({
+    audio: music,
+    video: (seconds) => film("film.mp4", seconds, [128, 72], 4),
+  })) {
     for (const profile of [media, `${media}-copy`]) clipsOf(record((10 * usual[profile] + 12) * clipSeconds), profile);
   }
 
@@ -97,6 +107,7 @@ export default function makeInputs() {
     film(`${times}.mp4`, 6 * times, [640, 360], 30);
   }
   convert(at("pixels.png"), [photos[0], "-resize", "384x256!", "-depth", "8", "-strip", "-type", "TrueColor"]);
-  for (const spent of ["music.raw", "music.wav", "film.mp4", "clips.jsonl", "shots", "data"]) rmSync(at(spent), { recursive: true });
+  for (const spent of ["music.raw", "music.wav", "film.mp4", "clips.jsonl", "shots", "data"])
+    rmSync(at(spent), { recursive: true });
   writeFileSync(at("whole"), "");
 }

@@ -23,8 +23,12 @@ export function timePlain(signatures, sigma) {
           s2 += x * q[g + 2 * dims];
           s3 += x * q[g + 3 * dims];
         }
-        field += qw[j] * Math.exp(scale * (pn[i] + qn[j] - 2 * s0)) + qw[j + 1] * Math.exp(scale * (pn[i] + qn[j + 1] - 2 * s1));
-        field += qw[j + 2] * Math.exp(scale * (pn[i] + qn[j + 2] - 2 * s2)) + qw[j + 3] * Math.exp(scale * (pn[i] + qn[j + 3] - 2 * s3));
+        field +=
+          qw[j] * Math.exp(scale * (pn[i] + qn[j] - 2 * s0)) +
+          qw[j + 1] * Math.exp(scale * (pn[i] + qn[j + 1] - 2 * s1));
+        field +=
+          qw[j + 2] * Math.exp(scale * (pn[i] + qn[j + 2] - 2 * s2)) +
+          qw[j + 3] * Math.exp(scale * (pn[i] + qn[j + 3] - 2 * s3));
       }
       sum += pw[i] * field;
     }
@@ -32,7 +36,12 @@ export function timePlain(signatures, sigma) {
   };
   const [query, ...others] = signatures.map(({ points, weights }) => {
     const n = 4 * Math.ceil(weights.length / 4);
-    const flat = { points: new Float32Array(n * dims), norms: new Float32Array(n), weights: new Float32Array(n), self: 0 };
+    const flat = {
+      points: new Float32Array(n * dims),
+      norms: new Float32Array(n),
+      weights: new Float32Array(n),
+      self: 0,
+    };
     flat.points.set(points.flat());
     flat.norms.set(points.map((point) => point.reduce((sum, x) => sum + x * x, 0)));
     flat.weights.set(weights);
@@ -42,7 +51,8 @@ export function timePlain(signatures, sigma) {
   let [best, nearest] = [Infinity, Infinity];
   for (let run = 0; run < 7; run++) {
     const start = performance.now();
-    for (const other of others) nearest = Math.min(nearest, Math.sqrt(Math.max(0, query.self + other.self - 2 * product(other, query))));
+    for (const other of others)
+      nearest = Math.min(nearest, Math.sqrt(Math.max(0, query.self + other.self - 2 * product(other, query))));
     best = Math.min(best, performance.now() - start);
   }
   return { micros: (1000 * best) / others.length, nearest };

@@ -11,7 +11,9 @@ const say = (...row) => rows.push(row);
 test.afterAll(() => publish("javascript.md", "browser-targets", ["Measure", "Result"], rows));
 
 test("pixels to signature, beside native", async ({ inPage, folder }) => {
-  const native = Number(execFileSync("go", ["run", "./bench/browser/native", join(folder, "pixels.png")], { cwd: root }));
+  const native = Number(
+    execFileSync("go", ["run", "./bench/browser/native", join(folder, "pixels.png")], { cwd: root }),
+  );
   const own = await inPage(async (semblance) => {
     const context = new OffscreenCanvas(384, 256).getContext("2d");
     context.drawImage(await createImageBitmap(await (await fetch("/media/pixels.png")).blob()), 0, 0);
@@ -24,7 +26,10 @@ test("pixels to signature, beside native", async ({ inPage, folder }) => {
     }
     return best;
   });
-  say("384×256 pixels to a signature, with the trip to the worker", `${duration(own)}, ${digits(own / native)} times the native code`);
+  say(
+    "384×256 pixels to a signature, with the trip to the worker",
+    `${duration(own)}, ${digits(own / native)} times the native code`,
+  );
 });
 
 test("SIMD, beside plain JavaScript", async ({ inPage, blank }) => {
@@ -39,7 +44,10 @@ test("SIMD, beside plain JavaScript", async ({ inPage, blank }) => {
   });
   const plain = await blank.evaluate(`(${timePlain})(json, ${simd.sigma})`);
   expect(plain.nearest).toBeCloseTo(simd.nearest, 2);
-  say("One SQFD on SIMD", `${digits(simd.micros)} µs; plain JavaScript takes ${digits(plain.micros / simd.micros)} times as long`);
+  say(
+    "One SQFD on SIMD",
+    `${digits(simd.micros)} µs; plain JavaScript takes ${digits(plain.micros / simd.micros)} times as long`,
+  );
 });
 
 test("the index, beside the scan", async ({ inPage }) => {
@@ -51,7 +59,12 @@ test("the index, beside the scan", async ({ inPage }) => {
       const run = (engine, n) => Array.fromAsync(queries.slice(0, n), (query) => collection.search(query, { engine }));
       const [scanned, indexed] = [await run("simd", 11), await run("index", 200)];
       const same = scanned.every(({ results }, i) => JSON.stringify(results) === JSON.stringify(indexed[i].results));
-      return { same, scan: median(scanned, "millis"), index: median(indexed, "millis"), distances: median(indexed, "exactDistances") };
+      return {
+        same,
+        scan: median(scanned, "millis"),
+        index: median(indexed, "millis"),
+        distances: median(indexed, "exactDistances"),
+      };
     };
     return {
       "a stored picture": await beside(ids.filter((_, i) => i % 100 === 0).map((id) => ({ id }))),
@@ -72,7 +85,9 @@ test("the main thread while 1,000 photos are added", async ({ inPage, photos }) 
     const files = [];
     for (let i = 0; i < 1000; i++) files.push(await (await fetch(photos[i % photos.length])).blob());
     const long = [];
-    new PerformanceObserver((list) => long.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
+    new PerformanceObserver((list) => long.push(...list.getEntries().map(({ duration }) => duration))).observe({
+      type: "longtask",
+    });
     const start = performance.now();
     await (await semblance.collection({ name: "bench" })).addAll(files);
     const seconds = (performance.now() - start) / 1000;
@@ -91,7 +106,9 @@ test("memory over 10,000 extractions", async ({ inPage, blank, photos, processes
   const resident = async () => {
     const renderers = (await processes()).filter(({ type }) => type === "renderer");
     return Math.max(
-      ...renderers.map(({ id }) => Math.round(readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024)),
+      ...renderers.map(({ id }) =>
+        Math.round(readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024),
+      ),
     );
   };
   const [asItIs, collected] = [[], []];
@@ -131,5 +148,8 @@ test("browser and native signatures find each other", async ({ inPage, photos, f
     },
     { some, lines: String(native).trim().split("\n") },
   );
-  say(`Of ${some.length} photos, those whose signature finds its native twin first`, `${found[0]}, and ${found[1]} the other way round`);
+  say(
+    `Of ${some.length} photos, those whose signature finds its native twin first`,
+    `${found[0]}, and ${found[1]} the other way round`,
+  );
 });

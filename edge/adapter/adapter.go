@@ -18,6 +18,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall/js"
+
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 // Serve has a handler answer the instance's requests, and never returns. A panic ends the
@@ -47,13 +49,16 @@ func Serve(handler http.Handler) {
 func serve(ctx context.Context, handler http.Handler, head string, exchange js.Value) {
 	w := &response{ctx: ctx, exchange: exchange, header: http.Header{}}
 	defer func() {
-		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // it is never wrapped
+		switch cause := recover(); cause {
+		case nil:
+		case http.ErrAbortHandler:
 			exchange.Call("abort")
-		} else if cause != nil {
+		default:
 			panic(cause)
 		}
 	}()
-	if r, err := newRequest(ctx, head, exchange); err != nil {
+	r, err := newRequest(ctx, head, exchange)
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	} else {
 		handler.ServeHTTP(w, r)
@@ -68,16 +73,28 @@ func newRequest(ctx context.Context, head string, exchange js.Value) (*http.Requ
 	if err != nil {
 		return nil, errors.New("the URL is malformed")
 	}
-	r := &http.Request{Method: lines[0], URL: address, Host: address.Host, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{}}
-	for lines = lines[2:]; len(lines) > 1; lines = lines[2:] {
-		r.Header.Add(lines[0], lines[1])
+	header := http.Header{}
+	for rest := lines[2:]; len(rest) > 1; rest = rest[2:] {
+		header.Add(rest[0], rest[1])
 	}
-	if r.ContentLength, err = strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64); err != nil {
-		r.ContentLength = -1
+	length, err := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
+	if err != nil {
+		length = -1
 	}
-	r.RequestURI, r.RemoteAddr = address.RequestURI(), net.JoinHostPort(r.Header.Get("CF-Connecting-IP"), "0")
 	reading, stop := context.WithCancel(ctx)
-	r.Body = &body{reading, stop, exchange, r.ContentLength}
+	r := &http.Request{
+		Method:        lines[0],
+		URL:           address,
+		Host:          address.Host,
+		RequestURI:    address.RequestURI(),
+		RemoteAddr:    net.JoinHostPort(header.Get("CF-Connecting-IP"), "0"),
+		Proto:         "HTTP/1.1",
+		ProtoMajor:    1,
+		ProtoMinor:    1,
+		Header:        header,
+		ContentLength: length,
+		Body:          &body{ctx: reading, stop: stop, exchange: exchange, left: length},
+	}
 	return r.WithContext(ctx), nil
 }
 
@@ -95,10 +112,11 @@ type body struct {
 func (b *body) Read(p []byte) (int, error) {
 	if b.left == 0 {
 		return 0, io.EOF
-	} else if err := b.ctx.Err(); err != nil || len(p) == 0 {
+	}
+	if err := b.ctx.Err(); err != nil || len(p) == 0 {
 		return 0, err
 	}
-	chunk, err := Await(b.ctx, b.exchange.Call("read", min(len(p), chunkBytes)))
+	chunk, err := bridge.AwaitContext(b.ctx, b.exchange.Call("read", min(len(p), chunkBytes)))
 	switch {
 	case err != nil:
 		return 0, err
@@ -139,7 +157,9 @@ func (w *response) Write(p []byte) (n int, err error) {
 	w.WriteHeader(http.StatusOK)
 	for n < len(p) && err == nil {
 		some := p[n:min(len(p), n+chunkBytes-len(w.waiting))]
-		if w.waiting, n = append(w.waiting, some...), n+len(some); len(w.waiting) == chunkBytes {
+		w.waiting = append(w.waiting, some...)
+		n += len(some)
+		if len(w.waiting) == chunkBytes {
 			err = w.send(false)
 		}
 	}
@@ -150,60 +170,22 @@ func (w *response) Write(p []byte) (n int, err error) {
 func (w *response) Flush() { _ = w.send(false) } // the next write reports a client that has gone
 
 func (w *response) send(last bool) error {
-	chunk := Bytes(w.waiting)
+	chunk := bridge.ToJS(w.waiting)
 	w.waiting = w.waiting[:0]
 	if !w.begun {
 		w.WriteHeader(http.StatusOK)
 		var lines strings.Builder
 		_ = w.header.Write(&lines) // a builder never fails
-		if w.begun = true; last {
+		w.begun = true
+		if last {
 			w.exchange.Call("respond", w.status, lines.String(), chunk)
 			return nil
 		}
 		w.exchange.Call("respond", w.status, lines.String())
 	}
-	_, err := Await(w.ctx, w.exchange.Call("write", chunk, last))
+	_, err := bridge.AwaitContext(w.ctx, w.exchange.Call("write", chunk, last))
 	if err != nil {
 		w.exchange.Call("abort")
 	}
 	return err
-}
-
-var uint8Array = js.Global().Get("Uint8Array")
-
-// Bytes copies data into a new Uint8Array.
-func Bytes(data []byte) js.Value {
-	array := uint8Array.New(len(data))
-	js.CopyBytesToJS(array, data)
-	return array
-}
-
-// Await waits until a promise settles or ctx ends.
-func Await(ctx context.Context, promise js.Value) (js.Value, error) {
-	type outcome struct {
-		value js.Value
-		err   error
-	}
-	settled := make(chan outcome, 1)
-	var resolve, reject js.Func
-	settler := func(rejected bool) js.Func {
-		return js.FuncOf(func(_ js.Value, args []js.Value) any {
-			resolve.Release()
-			reject.Release()
-			if rejected {
-				settled <- outcome{err: js.Error{Value: args[0]}}
-			} else {
-				settled <- outcome{value: args[0]}
-			}
-			return nil
-		})
-	}
-	resolve, reject = settler(false), settler(true)
-	promise.Call("then", resolve, reject)
-	select {
-	case o := <-settled:
-		return o.value, o.err
-	case <-ctx.Done():
-		return js.Undefined(), ctx.Err()
-	}
 }

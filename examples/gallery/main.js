@@ -30,7 +30,8 @@ async function showLike(query, src) {
   say("More like this");
 }
 
-$("input").onchange = ({ target }) => target.files[0] && showLike(target.files[0], URL.createObjectURL(target.files[0]));
+$("input").onchange = ({ target }) =>
+  target.files[0] && showLike(target.files[0], URL.createObjectURL(target.files[0]));
 
 opening.then(async (archive) => {
   const first = [];

@@ -20,8 +20,11 @@ input.onchange = async () => {
   preview.src = URL.createObjectURL(file);
   say("Checking…");
   try {
-    const known = await (await starting).connect(VITE_SERVER, { token: VITE_MATCH_TOKEN }).collection("known", { signal });
-    if (await known.match(file, { signal })) say("We seem to have this photo already.", { warning: true, action: "Upload anyway" });
+    const known = await (await starting)
+      .connect(VITE_SERVER, { token: VITE_MATCH_TOKEN })
+      .collection("known", { signal });
+    if (await known.match(file, { signal }))
+      say("We seem to have this photo already.", { warning: true, action: "Upload anyway" });
     else say("This photo is new to us.", { action: "Upload" });
   } catch (error) {
     if (!signal.aborted) say(`It could not be checked: ${error.message}`, { warning: true, action: "Upload anyway" });

@@ -5,7 +5,9 @@ const connecting = initialize().then((semblance) => semblance.connect("/", { tok
 
 function entry({ id }) {
   const item = document.createElement("li");
-  item.append(Object.assign(new Image(), { src: `photos/${id.split("/").map(encodeURIComponent).join("/")}`, alt: id }));
+  item.append(
+    Object.assign(new Image(), { src: `photos/${id.split("/").map(encodeURIComponent).join("/")}`, alt: id }),
+  );
   return item;
 }
 

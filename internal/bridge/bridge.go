@@ -4,6 +4,7 @@
 package bridge
 
 import (
+	"context"
 	"slices"
 	"syscall/js"
 	"unsafe"
@@ -14,25 +15,43 @@ type Number interface {
 	~byte | ~uint32 | ~float32
 }
 
+// outcome is how a promise settled.
+type outcome struct {
+	value js.Value
+	err   error
+}
+
+// outcomeOf returns a channel that gets one value when the promise settles, whether or not anyone still waits.
+func outcomeOf(promise js.Value) <-chan outcome {
+	settled := make(chan outcome, 1)
+	var resolve, reject js.Func
+	settle := func(o outcome) any {
+		resolve.Release()
+		reject.Release()
+		settled <- o
+		return nil
+	}
+	resolve = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{value: args[0]}) })
+	reject = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{err: js.Error{Value: args[0]}}) })
+	promise.Call("then", resolve, reject)
+	return settled
+}
+
 // Await blocks until a promise settles. It deadlocks inside a [js.FuncOf] callback:
 // call it from a goroutine.
-func Await(promise js.Value) (value js.Value, err error) {
-	done := make(chan struct{})
-	settle := func(rejected bool) js.Func {
-		return js.FuncOf(func(_ js.Value, args []js.Value) any {
-			if value = args[0]; rejected {
-				err = js.Error{Value: value}
-			}
-			close(done)
-			return nil
-		})
+func Await(promise js.Value) (js.Value, error) {
+	o := <-outcomeOf(promise)
+	return o.value, o.err
+}
+
+// AwaitContext is [Await] that gives up when ctx ends.
+func AwaitContext(ctx context.Context, promise js.Value) (js.Value, error) {
+	select {
+	case o := <-outcomeOf(promise):
+		return o.value, o.err
+	case <-ctx.Done():
+		return js.Undefined(), ctx.Err()
 	}
-	resolve, reject := settle(false), settle(true)
-	defer resolve.Release()
-	defer reject.Release()
-	promise.Call("then", resolve, reject)
-	<-done
-	return value, err
 }
 
 // Catch, when deferred, turns an exception that JavaScript threw into an error.

@@ -4,27 +4,25 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"time"
 
+	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/media"
 )
 
 func main() {
 	var e media.Extractor
-	img, err := e.ReadPicture(os.Args[1])
-	best, p := time.Hour, profile.Default(profile.Image)
-	for run := 0; run < 30 && err == nil; run++ {
+	img := must.Get(e.ReadPicture(os.Args[1]))
+	p := profile.Default(profile.Image)
+	best := time.Hour
+	for range 30 {
 		start := time.Now()
 		for range 10 {
-			_, err = e.Picture(img, p)
+			must.Get(e.Picture(img, p))
 		}
 		best = min(best, time.Since(start)/10)
-	}
-	if err != nil {
-		log.Fatal(err)
 	}
 	fmt.Println(best.Seconds() * 1000)
 }

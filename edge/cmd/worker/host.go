@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall/js"
 
-	"github.com/semblance/semblance/edge/adapter"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/durable"
+	"github.com/semblance/semblance/internal/bridge"
 )
 
 // host is [durable.Storage] and [durable.Peers], over the functions of src/objects.ts.
@@ -21,21 +21,16 @@ type host struct{ functions js.Value }
 
 func (h host) call(name string, args ...any) (result js.Value, err error) {
 	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case js.Error:
-			if err = thrown; strings.Contains(err.Error(), "SQLITE_FULL") {
-				err = fmt.Errorf("%w: %w", store.ErrFull, err)
-			}
-		default:
-			panic(thrown)
+		if err != nil && strings.Contains(err.Error(), "SQLITE_FULL") {
+			err = fmt.Errorf("%w: %w", store.ErrFull, err)
 		}
 	}()
+	defer bridge.Catch(&err)
 	return h.functions.Call(name, args...), nil
 }
 
 func (h host) await(ctx context.Context, name string, args ...any) (js.Value, error) {
-	return adapter.Await(ctx, h.functions.Call(name, args...))
+	return bridge.AwaitContext(ctx, h.functions.Call(name, args...))
 }
 
 // take appends an array's bytes and frees it, which Go would otherwise do only at its next collection.
@@ -58,7 +53,7 @@ func arrayOf(s durable.Statement) []any {
 	array := []any{s.SQL}
 	for _, value := range s.Arguments {
 		if data, ok := value.([]byte); ok {
-			value = adapter.Bytes(data)
+			value = bridge.ToJS(data)
 		}
 		array = append(array, value)
 	}
@@ -107,7 +102,7 @@ func (h host) Peek(ctx context.Context, object string) (state []byte, memory int
 }
 
 func (h host) Send(ctx context.Context, object, method string, body []byte) ([]byte, error) {
-	reply, err := h.await(ctx, "send", object, method, adapter.Bytes(body))
+	reply, err := h.await(ctx, "send", object, method, bridge.ToJS(body))
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +116,9 @@ func (h host) SetListed(ctx context.Context, name string, listed bool) error {
 
 func (h host) Listed(ctx context.Context) (names []string, err error) {
 	list, err := h.await(ctx, "listed")
-	if err == nil {
-		err = json.Unmarshal(textOrNil(list), &names)
+	if err != nil {
+		return nil, err
 	}
+	err = json.Unmarshal(textOrNil(list), &names)
 	return names, err
 }

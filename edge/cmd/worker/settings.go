@@ -64,25 +64,34 @@ func (t tokens) Find(hash string) (*api.Grant, error) { return t[hash], nil }
 
 const shortestToken = 24
 
+var knownRights = []api.Right{api.Match, api.Search, api.Add, api.Monitor, api.Admin}
+
 // add reads "TOKEN [RIGHT,… [COLLECTION,…]]". Its errors hold nothing of the secret.
 func (t tokens) add(id, secret string) error {
 	fields := strings.Fields(secret)
 	if len(fields) == 0 || len(fields) > 3 || len(fields[0]) < shortestToken {
-		return fmt.Errorf("it must be a token of at least %d characters, then its rights, then any collections", shortestToken)
+		return fmt.Errorf("it must be a token of at least %d characters, then its rights, then any collections",
+			shortestToken)
+	}
+	rights := string(api.Match)
+	if len(fields) > 1 {
+		rights = fields[1]
 	}
 	grant := &api.Grant{ID: id}
-	for right := range strings.SplitSeq(append(fields, string(api.Match))[1], ",") {
-		if grant.Can = append(grant.Can, api.Right(right)); !slices.Contains([]api.Right{api.Match, api.Search, api.Add, api.Monitor, api.Admin}, api.Right(right)) {
+	for right := range strings.SplitSeq(rights, ",") {
+		if !slices.Contains(knownRights, api.Right(right)) {
 			return errors.New("its rights must be among match, search, add, monitor and admin, with commas between")
 		}
+		grant.Can = append(grant.Can, api.Right(right))
 	}
 	if len(fields) == 3 {
 		grant.Collections = strings.Split(fields[2], ",")
 	}
-	hash := api.Hash(fields[0])
 	if slices.ContainsFunc(grant.Collections, func(name string) bool { return store.CheckName(name) != nil }) {
 		return errors.New("its collections must be names, with commas between")
-	} else if _, taken := t[hash]; taken {
+	}
+	hash := api.Hash(fields[0])
+	if _, taken := t[hash]; taken {
 		t[hash] = nil // or chance would choose its rights
 		return errors.New("another secret holds the same token")
 	}

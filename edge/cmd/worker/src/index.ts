@@ -11,7 +11,9 @@ async function hasToken(request: Request, env: Env): Promise<boolean> {
   if (!given) return false;
   const secrets = Object.entries(env).filter(([name]) => name.startsWith("TOKEN_"));
   const tokens = [given, ...secrets.map(([, secret]) => String(secret).trim().split(/\s/)[0])];
-  const [wanted, ...known] = await Promise.all(tokens.map((token) => crypto.subtle.digest("SHA-256", new TextEncoder().encode(token))));
+  const [wanted, ...known] = await Promise.all(
+    tokens.map((token) => crypto.subtle.digest("SHA-256", new TextEncoder().encode(token))),
+  );
   return known.some((hash) => wanted && crypto.subtle.timingSafeEqual(wanted, hash));
 }
 

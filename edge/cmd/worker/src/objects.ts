@@ -52,14 +52,19 @@ function hostOf({ storage }: DurableObjectState, env: Env) {
 abstract class GoObject extends DurableObject<Env> {
   protected abstract role: Role;
   protected program?: Program;
-  #warmth?: number;
+  #keepAwake?: number;
 
   override async fetch(request: Request): Promise<Response> {
     // After a crash the platform makes the object anew, and it reads its storage again.
-    this.program ??= startProgram(this.role, this.env, (cause) => this.ctx.abort(String(cause)), hostOf(this.ctx, this.env));
+    this.program ??= startProgram(
+      this.role,
+      this.env,
+      (cause) => this.ctx.abort(String(cause)),
+      hostOf(this.ctx, this.env),
+    );
     // An object with a timer is not put to sleep, which would cost the next request a cold start.
-    clearTimeout(this.#warmth ?? null);
-    this.#warmth = setTimeout(() => {}, 1000 * Number(this.env.WARM_SECONDS ?? 0));
+    clearTimeout(this.#keepAwake ?? null);
+    this.#keepAwake = setTimeout(() => {}, 1000 * Number(this.env.WARM_SECONDS ?? 0));
     return this.program.fetch(request);
   }
 }

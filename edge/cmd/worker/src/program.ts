@@ -2,30 +2,34 @@
 import { type Program, start } from "../../../adapter/adapter.js";
 import runtime from "../dist/runtime.js";
 import module from "../dist/worker.wasm";
-import type { Env } from "./objects.js";
 
-export type Role = "door" | "catalog" | "collection";
+export type Role = "refusal" | "catalog" | "collection";
 
 /** The variables and secrets, as JSON. */
-function settingsOf(env: Env): string {
+function settingsOf(env: object): string {
   const plain = Object.entries(env).filter(([, value]) => typeof value === "string" || typeof value === "number");
   return JSON.stringify(Object.fromEntries(plain.map(([name, value]) => [name, String(value)])));
 }
 
-export function startProgram(role: Role, env: Env, onCrash: (cause: unknown) => void, host?: object): Program {
-  return start({ runtime, module, globals: { role, settings: settingsOf(env), host }, timers: role !== "door", onCrash });
+export function startProgram(role: Role, env: object, onCrash: (cause: unknown) => void, host?: object): Program {
+  const globals = { role, settings: settingsOf(env), host };
+  return start({ runtime, module, globals, timers: role !== "refusal", onCrash });
 }
 
-/** It is held weakly, since objects may need the memory of the isolate. */
-let door: WeakRef<{ settings: string; program: Program }> | undefined;
+/** The program that only refuses. It is held weakly, since objects may need the memory of the isolate. */
+let refuser: WeakRef<{ settings: string; program: Program }> | undefined;
+
+function forgetRefuser(): void {
+  refuser = undefined;
+}
 
 /** Answers as a server with no collections would, with no object and no body. */
-export async function refuse(request: Request, env: Env): Promise<Response> {
+export async function refuse(request: Request, env: object): Promise<Response> {
   const settings = settingsOf(env);
-  let current = door?.deref();
+  let current = refuser?.deref();
   if (current?.settings !== settings) {
-    current = { settings, program: startProgram("door", env, () => (door = undefined)) };
-    door = new WeakRef(current);
+    current = { settings, program: startProgram("refusal", env, forgetRefuser) };
+    refuser = new WeakRef(current);
   }
   const headers = new Headers(request.headers);
   headers.set("Content-Length", "0");
