@@ -50,9 +50,10 @@ npm/dist/semblance.js: npm/build.js $(shell find npm/src -name '*.ts') $(GO_RUNT
 www/dist/index.html: $(BROWSER_PACKAGE) www/index.html www/vite.config.ts $(wildcard www/src/* www/public/*)
 	npx vite build www --logLevel warn
 
-$(TARBALL): $(BROWSER_PACKAGE) npm/dist/node.wasm npm/index.d.ts npm/package.json docs/javascript.md LICENSE
+$(TARBALL): $(BROWSER_PACKAGE) npm/dist/node.wasm npm/index.d.ts npm/package.json docs/javascript.md LICENSE $(wildcard scripts/notices*)
 	rm -rf dist/package && mkdir -p dist/package
 	cp -R npm/dist npm/index.d.ts npm/package.json LICENSE dist/package/
 	cp docs/javascript.md dist/package/README.md
+	scripts/notices package > dist/package/NOTICES.txt
 	npm pack ./dist/package --pack-destination dist --silent
 	rm -rf dist/package

@@ -15,7 +15,7 @@ const common = {
 
 await Promise.all([
   // Each of these is one file, since bundlers differ in what they can split in a worker.
-  build({ ...common, entryPoints: ["src/worker.ts", "src/demux.ts"] }),
+  build({ ...common, entryPoints: { worker: "src/worker.ts", demux: "src/backend/demux.ts" } }),
   build({ ...common, entryPoints: ["src/inline.ts", "src/node.ts"], minify: false }),
   build({ ...common, entryPoints: { semblance: "src/browser.ts" }, external: ["./inline.js"], minify: false }),
 ]);

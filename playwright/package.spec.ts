@@ -51,6 +51,20 @@ async function expectExample(page, url) {
   await expect.poll(() => said.join("\n")).toMatch(expected);
 }
 
+test("the tarball ships the licences of the code that it holds", ({ project }) => {
+  const notices = readFileSync(join(project, "node_modules/semblance/NOTICES.txt"), "utf8");
+  const names = [
+    "LICENSE.libheif",
+    "GNU LESSER GENERAL PUBLIC LICENSE",
+    "Go go1.",
+    "gonum",
+    "npm idb",
+    "npm mediabunny",
+  ];
+  for (const name of names) expect(notices).toContain(name);
+  expect(notices).not.toMatch(/bbolt|npm preact/);
+});
+
 test("the example runs under Node, and ends", ({ project }) => {
   expect(execFileSync("node", ["main.js"], { cwd: project, encoding: "utf8", timeout: 60_000 })).toMatch(expected);
 });

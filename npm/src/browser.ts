@@ -1,7 +1,7 @@
 import type * as api from "../index.js";
+import { Link } from "./api/link.js";
+import { semblanceOver } from "./api/semblance.js";
 import { allowOnly, invalid, SemblanceError } from "./errors.js";
-import { Link } from "./link.js";
-import { semblanceOver } from "./semblance.js";
 
 export { SemblanceError };
 
@@ -19,13 +19,16 @@ function inWorker(link: Link): Worker {
 export const initialize: typeof api.initialize = async (options = {}) => {
   allowOnly(options, "worker", "maxWorkers", "gpu");
   const { worker = true, maxWorkers = Math.min(usualMostWorkers, navigator.hardwareConcurrency) } = options;
-  if (!Number.isInteger(maxWorkers) || maxWorkers < 1) throw invalid("maxWorkers", "must be a whole number, at least 1");
+  if (!Number.isInteger(maxWorkers) || maxWorkers < 1)
+    throw invalid("maxWorkers", "must be a whole number, at least 1");
   const settings = {
     gpu: options.gpu ?? true,
     core: new URL("./semblance.wasm", import.meta.url).href,
     extras: new URL("./extras.wasm", import.meta.url).href,
     demux: new URL("./demux.js", import.meta.url).href,
   };
-  const link = worker ? Link.start(settings, inWorker, maxWorkers) : Link.start(settings, (await import("./inline.js")).inThread);
+  const link = worker
+    ? Link.start(settings, inWorker, maxWorkers)
+    : Link.start(settings, (await import("./inline.js")).inThread);
   return semblanceOver(await link);
 };

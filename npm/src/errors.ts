@@ -28,7 +28,8 @@ export function allowOnly<T extends object>(options: T, ...known: (keyof T)[]): 
 
 /** A number in the place of an id would otherwise quietly match nothing. */
 export function text(field: string, given: unknown): string {
-  if (typeof given !== "string" || given === "" || !given.isWellFormed()) throw invalid(field, "must be text, and not empty");
+  if (typeof given !== "string" || given === "" || !given.isWellFormed())
+    throw invalid(field, "must be text, and not empty");
   return given;
 }
 

@@ -1,8 +1,8 @@
-import type { Link, Question } from "./link.js";
+import type { Link } from "./api/link.js";
+import { type Question, serve } from "./backend/serve.js";
 import { pace } from "./pace.js";
-import { serve } from "./serve.js";
 
-/** Runs the engine in the caller's thread. */
+/** Runs the backend in the caller's thread. */
 export function inThread(link: Link) {
   const answer = serve((reply) => link.receive(reply));
   const pause = pace();

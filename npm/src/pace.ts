@@ -12,7 +12,8 @@ export async function inSteps<T>(
 ): Promise<void> {
   for (let done = 0, size = 4; done < all.length; ) {
     signal?.throwIfAborted();
-    const [some, start] = [all.slice(done, done + size), performance.now()];
+    const some = all.slice(done, done + size);
+    const start = performance.now();
     await step(some, done);
     done += some.length;
     size = Math.ceil(Math.min(largestStep, 4 * size, (size * stepMillis) / (performance.now() - start)));

@@ -1,4 +1,4 @@
-import { serve } from "./serve.js";
+import { serve } from "./backend/serve.js";
 
 const answer = serve((reply) => postMessage(reply));
 addEventListener("message", ({ data }) => answer(data));

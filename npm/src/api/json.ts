@@ -1,8 +1,8 @@
 // The JSON of signatures and metadata, to and from what Go takes.
-import type { Bytes, Filter, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../index.js";
-import { coded, invalid, text } from "./errors.js";
+import type { Bytes, Filter, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../../index.js";
+import type { Labelled, Rows, Span } from "../backend/operations.js";
+import { coded, invalid, text } from "../errors.js";
 import type { Link } from "./link.js";
-import type { Labelled, Rows, Span } from "./operations.js";
 
 const bytesOf = (array: Float32Array | Uint32Array) => new Uint8Array(array.buffer);
 
@@ -34,7 +34,8 @@ export function fromJSON(link: Link, json: ItemJSON | SignatureJSON): Promise<Si
   if (!Array.isArray(spans) || spans.some((span) => !span?.signature)) throw invalid("signature", "is missing");
   const profile = spans[0]?.signature.profile ?? "";
   const windows = spans.flatMap(({ start, end, signature }) => {
-    if ((signature.profile ?? "") !== profile) throw invalid("profile", `"${signature.profile}" cannot be mixed with "${profile}"`);
+    if ((signature.profile ?? "") !== profile)
+      throw invalid("profile", `"${signature.profile}" cannot be mixed with "${profile}"`);
     const view = (part: boolean) => (s: SignatureJSON) => ({
       start,
       end,
@@ -53,14 +54,19 @@ export async function toJSON(link: Link, { bytes }: Signature): Promise<ItemJSON
   const bare = ({ dims, values }: Span & { dims: number; values: Uint8Array }): SignatureJSON => {
     const all = Array.from(new Float32Array(values.buffer));
     const n = all.length / (dims + 1);
-    return { points: Array.from({ length: n }, (_, i) => all.slice(i * dims, (i + 1) * dims)), weights: all.slice(n * dims) };
+    return {
+      points: Array.from({ length: n }, (_, i) => all.slice(i * dims, (i + 1) * dims)),
+      weights: all.slice(n * dims),
+    };
   };
   if (windows.some((w) => w.end > 0)) {
     return { windows: windows.map((w) => ({ start: w.start, end: w.end, signature: { ...named, ...bare(w) } })) };
   }
   const [first, ...variants] = windows.filter((w) => !w.part).map(bare) as [SignatureJSON, ...SignatureJSON[]];
   const parts = windows.filter((w) => w.part).map(bare);
-  return { signature: { ...named, ...first, ...(variants.length > 0 && { variants }), ...(parts.length > 0 && { parts }) } };
+  return {
+    signature: { ...named, ...first, ...(variants.length > 0 && { variants }), ...(parts.length > 0 && { parts }) },
+  };
 }
 
 export const isObject = (x: unknown): x is object => typeof x === "object" && x !== null;

@@ -11,10 +11,10 @@ import type {
   Profile,
   RemoteCollection,
   Source,
-} from "../index.js";
+} from "../../index.js";
+import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text } from "../errors.js";
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
-import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text } from "./errors.js";
 import { filterJSON, fromJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
@@ -62,7 +62,11 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
   root.pathname = root.pathname.replace(/\/?$/, "/");
   const urlOf = (path: string[]) => new URL(["v1/collections", ...path.map(segment)].join("/"), root);
 
-  async function send(method: string, path: string[], { json, binary, query = {}, signal }: Call = {}): Promise<Response> {
+  async function send(
+    method: string,
+    path: string[],
+    { json, binary, query = {}, signal }: Call = {},
+  ): Promise<Response> {
     const url = urlOf(path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
@@ -75,7 +79,10 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
     });
     if (response.ok) return response;
     const problem = await response.json().catch(() => undefined);
-    throw new SemblanceError(codes[response.status] ?? "server", problem?.detail ?? `the server answered ${response.status}`);
+    throw new SemblanceError(
+      codes[response.status] ?? "server",
+      problem?.detail ?? `the server answered ${response.status}`,
+    );
   }
 
   async function ask<T>(method: string, path: string[], call: Call = {}): Promise<T> {
@@ -88,14 +95,16 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
   async function remote({ name, items, profile: described }: Described): Promise<RemoteCollection> {
     const profile = await profileOf(link, described);
     // Even `{ bytes }` is read here first, since those might be a file's.
-    const checkedBytes = async (source: Source, signal?: AbortSignal) => (await signatureOf(link, source, { profile, signal })).bytes;
+    const checkedBytes = async (source: Source, signal?: AbortSignal) =>
+      (await signatureOf(link, source, { profile, signal })).bytes;
     return {
       name,
       items,
       profile,
       ...adding(link, {
         profile,
-        put: async (batch, signal) => send("POST", [name, "items"], { binary: await link.plain("label", { items: batch }), signal }),
+        put: async (batch, signal) =>
+          send("POST", [name, "items"], { binary: await link.plain("label", { items: batch }), signal }),
       }),
       count: async () => (await ask<Described>("GET", [name])).items,
       url: (id, what) => urlOf([name, "items", id, what]).href,
@@ -118,7 +127,9 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
       async *list() {
         let after: string | undefined;
         do {
-          const page: { items: Listed[]; next?: string } = await ask("GET", [name, "items"], { query: { after, limit: 200 } });
+          const page: { items: Listed[]; next?: string } = await ask("GET", [name, "items"], {
+            query: { after, limit: 200 },
+          });
           yield* page.items;
           after = page.next;
         } while (after);

@@ -1,8 +1,8 @@
 // Turns whatever a caller has into a signature. What only a page can touch is read here,
-// and the rest of the work is the engine's.
-import type { Bytes, ItemJSON, Query, Signature, Source } from "../index.js";
-import { coded, fetchOrExplain, invalid, SemblanceError, text } from "./errors.js";
-import type { Decodable, Recipes } from "./extract.js";
+// and the rest of the work is the backend's.
+import type { Bytes, ItemJSON, Query, Signature, Source } from "../../index.js";
+import type { Decodable, Recipes } from "../backend/extract.js";
+import { coded, fetchOrExplain, invalid, SemblanceError, text } from "../errors.js";
 import { fromJSON, isObject, toRows } from "./json.js";
 import type { Link } from "./link.js";
 import { type Extracting, recipesOf } from "./profiles.js";
@@ -37,7 +37,8 @@ export async function download(url: string | URL, signal?: AbortSignal): Promise
     }
   }
   const response = await fetchOrExplain(url, { signal });
-  if (!response.ok) throw new SemblanceError(response.status === 404 ? "not-found" : "network", `${url} answered ${response.status}`);
+  if (!response.ok)
+    throw new SemblanceError(response.status === 404 ? "not-found" : "network", `${url} answered ${response.status}`);
   return response.blob();
 }
 
@@ -92,7 +93,8 @@ async function read(link: Link, source: Source, recipes: Promise<Recipes>, signa
   if (bytes) return link.plain("read", { bytes });
   if (isSignature(source)) return fromJSON(link, source as ItemJSON);
   if (!isObject(source) || !("vectors" in source)) return decodable(source, recipes);
-  const [vectors, { profile, profiles }] = [toRows("vectors", source.vectors), await recipes];
+  const vectors = toRows("vectors", source.vectors);
+  const { profile, profiles } = await recipes;
   return link.plain("vectors", { vectors, profile: profile ?? profiles?.custom ?? "points" });
 }
 
@@ -103,7 +105,12 @@ export async function signatureOf(link: Link, source: Source, options: Extractin
   if ("bytes" in found) return found;
   return link.extractors.run(async (extractor) => {
     const media = "url" in found ? { file: await download(found.url, signal) } : found;
-    return extractor.call("extract", { ...media, ...recipes }, { signal, onProgress }, "bitmap" in media ? [media.bitmap] : []);
+    return extractor.call(
+      "extract",
+      { ...media, ...recipes },
+      { signal, onProgress },
+      "bitmap" in media ? [media.bitmap] : [],
+    );
   }, signal);
 }
 

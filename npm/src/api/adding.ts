@@ -1,9 +1,9 @@
 // Adding to a collection, here or on a server.
-import type { Added, Entry, Label, Profile, Searchable, Source } from "../index.js";
-import { allowOnly, coded, invalid, SemblanceError } from "./errors.js";
+import type { Added, Entry, Label, Profile, Searchable, Source } from "../../index.js";
+import type { Labelled } from "../backend/operations.js";
+import { allowOnly, coded, invalid, SemblanceError } from "../errors.js";
 import { isObject, labelled } from "./json.js";
 import type { Link } from "./link.js";
-import type { Labelled } from "./operations.js";
 import { bytesOf, isPlain } from "./source.js";
 
 export interface Destination {
@@ -22,7 +22,8 @@ const sourceOf = (entry: Entry) => (isObject(entry) && "source" in entry ? entry
 
 async function gather(given: Iterable<Entry> | AsyncIterable<Entry>, signal?: AbortSignal): Promise<Entry[]> {
   if (isObject(given) && Symbol.iterator in given) return [...given];
-  if (!isObject(given) || !(Symbol.asyncIterator in given)) throw invalid("entries", "must be an array, or another iterable");
+  if (!isObject(given) || !(Symbol.asyncIterator in given))
+    throw invalid("entries", "must be an array, or another iterable");
   const entries: Entry[] = [];
   for await (const entry of given) {
     signal?.throwIfAborted();
@@ -61,7 +62,11 @@ export function adding(link: Link, { profile, put, settle }: Destination): Pick<
           for (const { index, item } of batch) added.ids[index] = item.id;
         } catch (error) {
           if (!(error instanceof SemblanceError) || error.code !== "invalid-input") throw error;
-          if (batch.length === 1) return void added.failures.push({ index: first.index, error });
+          if (batch.length === 1) {
+            added.failures.push({ index: first.index, error });
+            return;
+          }
+          // Halving finds the items at fault, and stores the rest.
           await store(batch.slice(0, batch.length >> 1));
           await store(batch.slice(batch.length >> 1));
         }
@@ -78,8 +83,8 @@ export function adding(link: Link, { profile, put, settle }: Destination): Pick<
       let batch: Numbered[] = [];
       let bytes = 0;
       try {
-        for (let index = 0, next = ahead.shift(); next; index++, next = ahead.shift()) {
-          const item = await next;
+        for (let index = 0; index < entries.length; index++) {
+          const item = await (ahead.shift() as ReturnType<typeof extract>);
           signal.throwIfAborted();
           if (index + filesAtOnce < entries.length) ahead.push(extract(entries[index + filesAtOnce] as Entry));
           if (!(item instanceof SemblanceError)) {
@@ -89,7 +94,8 @@ export function adding(link: Link, { profile, put, settle }: Destination): Pick<
           else added.failures.push({ index, error: item });
           if (batch.length === batchItems || bytes > batchBytes || ahead.length === 0) {
             await store(batch);
-            [batch, bytes] = [[], 0];
+            batch = [];
+            bytes = 0;
           }
           options.onProgress?.({ done: index + 1, total: entries.length });
         }

@@ -1,48 +1,36 @@
-// Calls to the engine, wherever it runs.
-import type { ErrorCode, LongWork, Progress } from "../index.js";
-import type { Engine, Settings } from "./engine.js";
-import { coded, SemblanceError } from "./errors.js";
-import type { Caller, PlainOperations } from "./operations.js";
+// Calls to the backend, wherever it runs.
+import type { LongWork } from "../../index.js";
+import type { Backend, Settings } from "../backend/backend.js";
+import type { Caller, PlainOperations } from "../backend/operations.js";
+import type { Question, Reply } from "../backend/serve.js";
+import { coded, SemblanceError } from "../errors.js";
 import { Pool } from "./pool.js";
 
-export interface Question {
-  id: number;
-  name: keyof Engine | "start" | "abort";
-  request?: unknown;
-}
-
-export interface Reply {
-  id: number;
-  value?: unknown;
-  error?: { code: ErrorCode; message: string };
-  progress?: Progress;
-}
-
-/** Carries questions to an engine, whose replies go to the link's `receive`. */
+/** Carries questions to a backend, whose replies go to the link's `receive`. */
 interface Port {
   postMessage(question: Question, transfer: Transferable[]): void;
   terminate(): void;
 }
 
 export class Link {
-  /** This link, and those to further engines that only extract. */
+  /** This link, and those to further backends that only extract. */
   readonly extractors: Pool<Link>;
   readonly #port: Port;
   readonly #waiting = new Map<number, { resolve(value: never): void; reject(error: unknown): void } & LongWork>();
   #lastID = 0;
   #ended: SemblanceError | undefined;
 
-  private constructor(settings: Settings, connect: (link: Link) => Port, engines: number) {
-    this.extractors = new Pool<Link>(this, engines, async () =>
+  private constructor(settings: Settings, connect: (link: Link) => Port, backends: number) {
+    this.extractors = new Pool<Link>(this, backends, async () =>
       Link.start({ ...settings, compiled: await this.call("compiled", {}) }, connect),
     );
     this.#port = connect(this);
   }
 
-  static async start(settings: Settings, connect: (link: Link) => Port, engines = 1): Promise<Link> {
+  static async start(settings: Settings, connect: (link: Link) => Port, backends = 1): Promise<Link> {
     let link: Link | undefined;
     try {
-      link = new Link(settings, connect, engines);
+      link = new Link(settings, connect, backends);
       await link.#ask("start", settings, {}, []);
       return link;
     } catch (cause) {
@@ -51,8 +39,13 @@ export class Link {
     }
   }
 
-  call<Name extends keyof Engine>(name: Name, request: Parameters<Engine[Name]>[0], work: LongWork = {}, transfer: Transferable[] = []) {
-    return this.#ask<Awaited<ReturnType<Engine[Name]>>>(name, request, work, transfer);
+  call<Name extends keyof Backend>(
+    name: Name,
+    request: Parameters<Backend[Name]>[0],
+    work: LongWork = {},
+    transfer: Transferable[] = [],
+  ) {
+    return this.#ask<Awaited<ReturnType<Backend[Name]>>>(name, request, work, transfer);
   }
 
   readonly plain: Caller<PlainOperations> = (name, request) => this.#ask("plain", { name, request }, {}, []);
@@ -62,7 +55,12 @@ export class Link {
     return (name, request) => this.#ask("method", { key, name, request }, work, []);
   }
 
-  async #ask<T>(name: Question["name"], request: unknown, { signal, onProgress }: LongWork, transfer: Transferable[]): Promise<T> {
+  async #ask<T>(
+    name: Question["name"],
+    request: unknown,
+    { signal, onProgress }: LongWork,
+    transfer: Transferable[],
+  ): Promise<T> {
     signal?.throwIfAborted();
     if (this.#ended) throw this.#ended;
     const id = ++this.#lastID;
@@ -95,7 +93,7 @@ export class Link {
 
   close(why = new SemblanceError("closed", "Semblance has been closed")): void {
     this.#ended = why;
-    // An engine in this thread cannot be terminated.
+    // A backend in this thread cannot be terminated.
     for (const id of this.#waiting.keys()) this.#port.postMessage({ id, name: "abort" }, []);
     this.#port.terminate();
     this.extractors.close();

@@ -1,12 +1,12 @@
 // A collection on this device.
-import type { Answer, Collection, CollectionOptions, LocalStats } from "../index.js";
+import type { Answer, Collection, CollectionOptions, LocalStats } from "../../index.js";
+import type { CollectionOperations } from "../backend/operations.js";
+import { allowOnly, idsOf, text } from "../errors.js";
+import { inSteps } from "../pace.js";
 import { adding } from "./adding.js";
-import { allowOnly, idsOf, text } from "./errors.js";
 import { filterJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
 import { matrixOf } from "./matrix.js";
-import type { LibraryOperations } from "./operations.js";
-import { inSteps } from "./pace.js";
 import { profileIfGiven, profileOf } from "./profiles.js";
 import { subjectOf } from "./source.js";
 
@@ -15,9 +15,12 @@ export const searchOptions = ["n", "radius", "metric", "filter", "candidates", "
 export async function openCollection(link: Link, options: CollectionOptions): Promise<Collection> {
   allowOnly(options, "name", "profile");
   const name = options.name === undefined ? undefined : text("name", options.name);
-  const { key, profile: stored } = await link.call("openCollection", { name, profile: await profileIfGiven(link, options.profile) });
+  const { key, profile: stored } = await link.call("openCollection", {
+    name,
+    profile: await profileIfGiven(link, options.profile),
+  });
   const profile = await profileOf(link, stored);
-  const call = link.methods<LibraryOperations>(key);
+  const call = link.methods<CollectionOperations>(key);
   const settle = () => call("maintain", {});
   await settle();
 
@@ -27,14 +30,15 @@ export async function openCollection(link: Link, options: CollectionOptions): Pr
     const all: Answer<LocalStats>[] = [];
     await inSteps([...given], { signal, onProgress }, async (some) => {
       const queries = await Promise.all(some.map((query) => subjectOf(link, query, { profile, signal })));
-      const { stats, answers } = await link.methods<LibraryOperations>(key, { signal })("search", {
+      const { stats, answers } = await link.methods<CollectionOperations>(key, { signal })("search", {
         ...settings,
         queries,
         filter: filterJSON(filter),
       });
       stats.millis /= some.length;
       if (stats.gpuMillis) stats.gpuMillis /= some.length;
-      for (const { results, ...counts } of answers) all.push({ results: results.map(withMeta), stats: { ...counts, ...stats } });
+      for (const { results, ...counts } of answers)
+        all.push({ results: results.map(withMeta), stats: { ...counts, ...stats } });
     });
     return all;
   };

@@ -43,7 +43,8 @@ export class Pool<Worker extends Member> {
       if (this.#jobs.has(worker)) this.#jobs.set(worker, (this.#jobs.get(worker) ?? 1) - 1);
       const [next] = this.#waiting;
       if (next) next();
-      else if (--this.#running === 0) this.#restSoon();
+      else this.#running--;
+      if (this.#running === 0) this.#restSoon();
     }
   }
 

@@ -1,16 +1,17 @@
 // A file of `semblance export`, searched on this device.
-import type { Abortable, Archive, ArchiveStats, Progress } from "../index.js";
-import type { Round } from "./archives.js";
+import type { Abortable, Archive, ArchiveStats, Progress } from "../../index.js";
+import type { Round } from "../backend/archive.js";
+import type { ArchiveOperations } from "../backend/operations.js";
+import { allowOnly, invalid, text } from "../errors.js";
 import { searchOptions } from "./collection.js";
-import { allowOnly, invalid, text } from "./errors.js";
 import { filterJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
-import type { ArchiveOperations } from "./operations.js";
 import { profileOf } from "./profiles.js";
 import { download, subjectOf } from "./source.js";
 
 /** The first pages are small, for a caller who wants only a few items. */
-const [firstPage, largestPage] = [64, 4096];
+const firstPage = 64;
+const largestPage = 4096;
 
 export async function openArchive(link: Link, file: string | URL | Blob, options: Abortable): Promise<Archive> {
   allowOnly(options, "signal");
@@ -31,8 +32,15 @@ export async function openArchive(link: Link, file: string | URL | Blob, options
       allowOnly(options, ...searchOptions, "onResults");
       const { signal, onResults, filter, ...settings } = options;
       const onProgress = (round: Progress) => onResults?.((round as Round).results.map(withMeta));
-      const request = { ...settings, query: await subjectOf(link, given, { profile, signal }), filter: filterJSON(filter) };
-      const { results, ...stats } = await link.methods<ArchiveOperations>(key, { signal, onProgress })("searchArchive", request);
+      const request = {
+        ...settings,
+        query: await subjectOf(link, given, { profile, signal }),
+        filter: filterJSON(filter),
+      };
+      const { results, ...stats } = await link.methods<ArchiveOperations>(key, { signal, onProgress })(
+        "searchArchive",
+        request,
+      );
       return { results: results.map(withMeta), stats: stats as ArchiveStats };
     },
 
@@ -42,8 +50,10 @@ export async function openArchive(link: Link, file: string | URL | Blob, options
     },
 
     async *list() {
-      for (let first = 0, n = firstPage; first < items; first += n, n = Math.min(4 * n, largestPage)) {
+      let first = 0;
+      for (let n = firstPage; first < items; n = Math.min(4 * n, largestPage)) {
         yield* (await call("pageOfArchive", { first, n })).map(withMeta);
+        first += n;
       }
     },
 

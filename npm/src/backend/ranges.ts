@@ -1,5 +1,5 @@
 // Parts of a file on a static host, or in a Blob.
-import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
+import { coded, fetchOrExplain, SemblanceError } from "../errors.js";
 
 export type Range = [offset: number, length: number];
 
@@ -39,9 +39,16 @@ export class RangedFile {
     init.signal?.throwIfAborted();
     if (typeof this.#source === "string") {
       const url = this.#source;
-      const response = await fetchOrExplain(url, { ...init, headers: { Range: `bytes=${offset}-${offset + length - 1}` } });
+      const response = await fetchOrExplain(url, {
+        ...init,
+        headers: { Range: `bytes=${offset}-${offset + length - 1}` },
+      });
       if (response.status === 416) return new ArrayBuffer(0); // the file ends before the range
-      if (!response.ok) throw new SemblanceError(response.status === 404 ? "not-found" : "server", `${url} answered ${response.status}`);
+      if (!response.ok)
+        throw new SemblanceError(
+          response.status === 404 ? "not-found" : "server",
+          `${url} answered ${response.status}`,
+        );
       const body = await response.arrayBuffer();
       this.fetched += body.byteLength;
       if (response.status === 206) return body;

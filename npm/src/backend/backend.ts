@@ -1,12 +1,12 @@
 // All the heavy work. It runs in the worker, or with `worker: false` in the caller's thread.
-import type { Bytes, CollectionOptions, LongWork, Profile } from "../index.js";
-import { openArchiveFile } from "./archives.js";
-import { startCore } from "./core.js";
-import { coded, fetchOrExplain, SemblanceError } from "./errors.js";
+import type { Bytes, CollectionOptions, LongWork, Profile } from "../../index.js";
+import { coded, fetchOrExplain, SemblanceError } from "../errors.js";
+import { pace } from "../pace.js";
+import { openArchiveFile } from "./archive.js";
+import { openCollection } from "./collection.js";
 import { type Extraction, extract, type Modules } from "./extract.js";
-import { openLibrary } from "./library.js";
-import type { ArchiveOperations, Drawing, Duplicates, LibraryOperations, PlainOperations } from "./operations.js";
-import { pace } from "./pace.js";
+import { startGo } from "./go.js";
+import type { ArchiveOperations, CollectionOperations, Drawing, Duplicates, PlainOperations } from "./operations.js";
 import { deleteStore } from "./store.js";
 
 export interface Settings {
@@ -41,18 +41,18 @@ function onDemand<T>(url: string, load: (url: string) => Promise<T>): () => Prom
   };
 }
 
-type Method = keyof LibraryOperations | keyof ArchiveOperations;
+type Method = keyof CollectionOperations | keyof ArchiveOperations;
 
 /** A collection or an export file. */
 interface Opened {
   run(name: never, request: object, work: LongWork): Promise<unknown>;
 }
 
-export async function startEngine(settings: Settings) {
-  const core = await onDemand(settings.core, async (url) => startCore(settings.compiled ?? (await compile(url))))();
+export async function startBackend(settings: Settings) {
+  const core = await onDemand(settings.core, async (url) => startGo(settings.compiled ?? (await compile(url))))();
   const modules: Modules = {
     core,
-    extras: settings.extras ? onDemand(settings.extras, async (url) => startCore(await compile(url))) : async () => core,
+    extras: settings.extras ? onDemand(settings.extras, async (url) => startGo(await compile(url))) : async () => core,
     demux: onDemand(settings.demux, (url) => import(/* @vite-ignore */ /* webpackIgnore: true */ url)),
   };
   const gpu = settings.gpu ? globalThis.navigator?.gpu : undefined;
@@ -60,12 +60,14 @@ export async function startEngine(settings: Settings) {
   const opened = new Map<number, Opened>();
   let lastKey = 0;
   function keep<T extends Opened>({ run, ...description }: T) {
-    opened.set(++lastKey, { run });
+    lastKey++;
+    opened.set(lastKey, { run });
     return { key: lastKey, ...description };
   }
 
   return {
-    plain: ({ name, request }: { name: keyof PlainOperations; request: unknown }): Promise<unknown> => core.call(name, request as never),
+    plain: ({ name, request }: { name: keyof PlainOperations; request: unknown }): Promise<unknown> =>
+      core.call(name, request as never),
     compiled: async (_: object) => core.module,
     extract: (request: Extraction, work: LongWork) => extract(modules, request, work),
     draw: async (request: Drawing) => (await modules.extras()).call("draw", request),
@@ -73,8 +75,9 @@ export async function startEngine(settings: Settings) {
     reveal: async (request: { profile: Profile; bytes: Bytes }) => (await modules.extras()).call("reveal", request),
     adapter: (_: object) => core.call("adapter", { gpu }),
     erase: ({ name }: { name: string }) => deleteStore(name),
-    openCollection: async (options: CollectionOptions) => keep(await openLibrary(core, gpu, options)),
-    openArchive: async ({ source }: { source: string | Blob }, work: LongWork) => keep(await openArchiveFile(core, source, work)),
+    openCollection: async (options: CollectionOptions) => keep(await openCollection(core, gpu, options)),
+    openArchive: async ({ source }: { source: string | Blob }, work: LongWork) =>
+      keep(await openArchiveFile(core, source, work)),
 
     async method({ key, name, request }: { key: number; name: Method; request: unknown }, work: LongWork) {
       const found = opened.get(key);
@@ -95,4 +98,4 @@ export async function startEngine(settings: Settings) {
   };
 }
 
-export type Engine = Awaited<ReturnType<typeof startEngine>>;
+export type Backend = Awaited<ReturnType<typeof startBackend>>;

@@ -1,10 +1,10 @@
 // Starts the Go module, and carries calls and arrays to it.
 import createGo from "go-runtime";
-import type { ErrorCode } from "../index.js";
-import { coded, SemblanceError } from "./errors.js";
+import type { ErrorCode } from "../../index.js";
+import { coded, SemblanceError } from "../errors.js";
 import type { Caller, Facts, Loan, Next, Operations } from "./operations.js";
 
-export interface Core {
+export interface GoModule {
   call: Caller<Operations>;
   /** Lends an array for the length of some work. */
   lend<T>(array: ArrayBufferView, work: (loan: Loan) => Promise<T>): Promise<T>;
@@ -25,7 +25,7 @@ type Entry = (
   reject: (code: ErrorCode | "", cause: unknown) => void,
 ) => void;
 
-export async function startCore(module: WebAssembly.Module): Promise<Core> {
+export async function startGo(module: WebAssembly.Module): Promise<GoModule> {
   let entry: Entry;
   const ready = (given: Entry) => {
     entry = given;
@@ -36,11 +36,12 @@ export async function startCore(module: WebAssembly.Module): Promise<Core> {
   const memory = instance.exports.mem as WebAssembly.Memory;
   const waiting = new Set<(error: unknown) => void>();
   const crash = () => {
-    for (const reject of waiting) reject(new SemblanceError("internal", "the WebAssembly module stopped, most likely for lack of memory"));
+    for (const reject of waiting)
+      reject(new SemblanceError("internal", "the WebAssembly module stopped, most likely for lack of memory"));
   };
   go.run(instance).then(crash, crash);
 
-  const call: Core["call"] = (name, request) =>
+  const call: GoModule["call"] = (name, request) =>
     new Promise((resolve, reject) => {
       waiting.add(reject);
       const settle = <T>(how: (value: T) => void, value: T) => {

@@ -1,16 +1,17 @@
-// An open collection, on the engine's side.
-import type { CollectionOptions } from "../index.js";
-import type { Core } from "./core.js";
-import { invalid } from "./errors.js";
-import type { LibraryOperations } from "./operations.js";
-import { oneAtATime } from "./pace.js";
-import { Store, staleness } from "./store.js";
+// An open collection, on the backend's side.
+import type { CollectionOptions } from "../../index.js";
+import { invalid } from "../errors.js";
+import { oneAtATime } from "../pace.js";
+import type { GoModule } from "./go.js";
+import type { CollectionOperations } from "./operations.js";
+import { changedElsewhere, Store } from "./store.js";
 
 const mostAttempts = 8;
 
-export async function openLibrary(core: Core, gpu: GPU | undefined, options: CollectionOptions) {
+export async function openCollection(core: GoModule, gpu: GPU | undefined, options: CollectionOptions) {
   const asked = await core.call("profile", { profile: options.profile ?? "image" });
-  const [store, stored] = options.name === undefined ? [undefined, asked] : await Store.open(options.name, asked);
+  const store = options.name === undefined ? undefined : await Store.open(options.name, asked);
+  const stored = store?.profile ?? asked;
   if (options.profile !== undefined && stored.name !== asked.name) {
     store?.close();
     throw invalid("profile", `collection "${options.name}" has "${stored.name}", not "${asked.name}"`);
@@ -29,13 +30,13 @@ export async function openLibrary(core: Core, gpu: GPU | undefined, options: Col
       handle = await core.call("open", { profile, store, gpu });
     }
   };
-  const attempt = async (name: keyof LibraryOperations, request: object) => {
+  const attempt = async (name: keyof CollectionOperations, request: object) => {
     for (let attempts = 1; ; attempts++) {
       await refresh();
       try {
         return await core.call(name, { ...request, handle } as never);
       } catch (error) {
-        if (error !== staleness || attempts === mostAttempts) throw error;
+        if (error !== changedElsewhere || attempts === mostAttempts) throw error;
       }
     }
   };
@@ -45,10 +46,14 @@ export async function openLibrary(core: Core, gpu: GPU | undefined, options: Col
 
   await locked(refresh);
   const inTurn = oneAtATime();
+  const close = async () => {
+    await release();
+    store?.close();
+  };
   return {
     profile,
     /** Runs operations in turn, each on what is stored now, whichever tab stored it. */
-    run: (name: keyof LibraryOperations, request: object) =>
-      inTurn((): Promise<unknown> => (name === "close" ? release().then(() => store?.close()) : locked(() => attempt(name, request)))),
+    run: (name: keyof CollectionOperations, request: object) =>
+      inTurn((): Promise<unknown> => (name === "close" ? close() : locked(() => attempt(name, request)))),
   };
 }

@@ -1,7 +1,7 @@
 // A collection's bytes in IndexedDB. Go decides what they are.
 import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from "idb";
-import type { Profile } from "../index.js";
-import { coded, SemblanceError } from "./errors.js";
+import type { Profile } from "../../index.js";
+import { coded, SemblanceError } from "../errors.js";
 
 interface StoredRecord {
   key: number;
@@ -21,13 +21,14 @@ interface Schema extends DBSchema {
   about: { key: keyof About; value: About[keyof About] };
 }
 
-export const staleness = new SemblanceError("conflict", "another tab keeps changing this collection");
+export const changedElsewhere = new SemblanceError("conflict", "another tab keeps changing this collection");
 
 const databaseName = (collection: string) => `semblance/${collection}`;
 
 async function storing<T>(work: () => Promise<T>): Promise<T> {
   try {
-    if (typeof indexedDB === "undefined") throw new Error("this host has none; leave the name out for a collection in memory");
+    if (typeof indexedDB === "undefined")
+      throw new Error("this host has none; leave the name out for a collection in memory");
     return await work();
   } catch (cause) {
     throw coded("storage", cause, "IndexedDB: ");
@@ -37,22 +38,24 @@ async function storing<T>(work: () => Promise<T>): Promise<T> {
 export const deleteStore = (name: string) => storing(() => deleteDB(databaseName(name)));
 
 export class Store {
+  readonly profile: Profile;
   basis: Uint8Array | undefined;
   #revision: unknown;
   #lastKey = 0;
   #deleted = false;
   readonly #db: IDBPDatabase<Schema>;
 
-  private constructor(db: IDBPDatabase<Schema>) {
+  private constructor(db: IDBPDatabase<Schema>, profile: Profile) {
     this.#db = db;
+    this.profile = profile;
     db.onversionchange = () => {
       this.#deleted = true;
       db.close();
     };
   }
 
-  /** Returns the store with its profile, which is the given one only if it is new. */
-  static open(name: string, profile: Profile): Promise<[Store, Profile]> {
+  /** The store takes the given profile only if it is new. */
+  static open(name: string, profile: Profile): Promise<Store> {
     return storing(async () => {
       const db = await openDB<Schema>(databaseName(name), 1, {
         upgrade(created) {
@@ -60,7 +63,7 @@ export class Store {
           void created.createObjectStore("about").put(profile, "profile");
         },
       });
-      return [new Store(db), (await db.get("about", "profile")) as Profile];
+      return new Store(db, (await db.get("about", "profile")) as Profile);
     });
   }
 
@@ -89,10 +92,11 @@ export class Store {
   commit(change: { put: StoredRecord[]; delete: number[]; basis?: Uint8Array }): Promise<void> {
     return storing(async () => {
       const transaction = this.#db.transaction(["records", "about"], "readwrite");
-      const [records, about] = [transaction.objectStore("records"), transaction.objectStore("about")];
+      const records = transaction.objectStore("records");
+      const about = transaction.objectStore("about");
       const revision = String(Math.random());
       const write = async () => {
-        if ((await about.get("revision")) !== this.#revision) throw staleness;
+        if ((await about.get("revision")) !== this.#revision) throw changedElsewhere;
         await Promise.all([
           ...change.delete.map((key) => records.delete(key)),
           ...change.put.map(async (record) =>

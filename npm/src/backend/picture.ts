@@ -1,5 +1,5 @@
 // Pixels from the browser's decoders, as core wants them: upright, sRGB, not premultiplied.
-import type { Pixels } from "../index.js";
+import type { Pixels } from "../../index.js";
 
 /** Above this, even a lossless picture is scaled by the browser: Go's memory never shrinks. */
 const mostPixels = 1 << 25;
@@ -12,7 +12,8 @@ function drawn(bitmap: ImageBitmap, scale: number, colorType: "unorm8" | "float1
   contexts[colorType] ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true, colorType });
   const context = contexts[colorType];
   if (!context) throw new Error("there is no 2D canvas");
-  const [width, height] = [Math.max(1, Math.round(bitmap.width * scale)), Math.max(1, Math.round(bitmap.height * scale))];
+  const width = Math.max(1, Math.round(bitmap.width * scale));
+  const height = Math.max(1, Math.round(bitmap.height * scale));
   Object.assign(context.canvas, { width, height });
   try {
     context.imageSmoothingQuality = "high";
@@ -50,10 +51,12 @@ const srgbPrimaries = [64_000, 33_000, 30_000, 60_000, 15_000, 6000];
  */
 function isPlainPNG(head: DataView): boolean {
   const name = (at: number) => String.fromCharCode(...new Uint8Array(head.buffer, at, 4));
-  const isNear = (at: number, value: number, within: number) => at + 4 <= head.byteLength && Math.abs(head.getUint32(at) - value) <= within;
+  const isNear = (at: number, value: number, within: number) =>
+    at + 4 <= head.byteLength && Math.abs(head.getUint32(at) - value) <= within;
   if (head.byteLength < 8 || name(0) !== "\x89PNG") return false;
   for (let at = 8; at + 12 <= head.byteLength; at += 12 + head.getUint32(at)) {
-    const [chunk, body] = [name(at + 4), at + 8];
+    const chunk = name(at + 4);
+    const body = at + 8;
     if (chunk === "IDAT") return true;
     if (chunk === "iCCP" || chunk === "cICP" || (chunk === "gAMA" && !isNear(body, 45_500, 2500))) break;
     if (chunk === "cHRM" && !srgbPrimaries.every((value, i) => isNear(body + 8 + 4 * i, value, 1000))) break;
@@ -63,6 +66,9 @@ function isPlainPNG(head: DataView): boolean {
 
 export async function decodePicture(file: Blob, longestSide: number): Promise<Pixels> {
   const head = new DataView(await file.slice(0, 1 << 16).arrayBuffer());
-  const bitmap = await createImageBitmap(file, { ...exactBitmap, colorSpaceConversion: isPlainPNG(head) ? "none" : "default" });
+  const bitmap = await createImageBitmap(file, {
+    ...exactBitmap,
+    colorSpaceConversion: isPlainPNG(head) ? "none" : "default",
+  });
   return pixelsOf(bitmap, longestSide, head.getUint16(0) === 0xffd8);
 }

@@ -1,9 +1,9 @@
 // Finds out what a piece of media is, and feeds it to Go.
-import type { LongWork, Media, Pixels, Profile, Samples, Signature } from "../index.js";
-import type { Core } from "./core.js";
-import { coded, invalid, SemblanceError } from "./errors.js";
+import type { LongWork, Media, Pixels, Profile, Samples, Signature } from "../../index.js";
+import { coded, invalid, SemblanceError } from "../errors.js";
+import { pace } from "../pace.js";
+import type { GoModule } from "./go.js";
 import type { SoundBlock } from "./operations.js";
-import { pace } from "./pace.js";
 import { decodePicture, pixelsOf } from "./picture.js";
 
 export type Decodable = { file: Blob } | { bitmap: ImageBitmap } | { pixels: Pixels } | { samples: Samples };
@@ -11,8 +11,8 @@ export type Recipes = { profile?: Profile; profiles?: Partial<Record<Media, Prof
 export type Extraction = Decodable & Recipes;
 
 export interface Modules {
-  core: Core;
-  extras(): Promise<Core>;
+  core: GoModule;
+  extras(): Promise<GoModule>;
   demux(): Promise<typeof import("./demux.js")>;
 }
 
@@ -39,7 +39,11 @@ async function* blocksOf({ channels, sampleRate: rate }: Samples): AsyncGenerato
   }
 }
 
-export async function extract({ core, extras, demux }: Modules, request: Extraction, work: LongWork): Promise<Signature> {
+export async function extract(
+  { core, extras, demux }: Modules,
+  request: Extraction,
+  work: LongWork,
+): Promise<Signature> {
   const asked = request.profile;
   const profileFor = (media: Media) => asked ?? request.profiles?.[media] ?? media;
   const mayBe = (media: Media) => !asked || asked.media === media;

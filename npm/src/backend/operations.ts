@@ -14,7 +14,7 @@ import type {
   Signature,
   Spot,
   Stats,
-} from "../index.js";
+} from "../../index.js";
 import type { Range } from "./ranges.js";
 import type { Store } from "./store.js";
 
@@ -92,7 +92,7 @@ export interface PlainOperations {
 }
 
 /** The operations on an open collection, whose requests also hold its handle. */
-export interface LibraryOperations {
+export interface CollectionOperations {
   put(request: { items: Labelled[] }): null;
   remove(request: { ids: string[] }): null;
   get(request: { id: string }): StoredItem | undefined;
@@ -123,7 +123,7 @@ export interface Drawing {
   views: { bytes: Bytes; start: number }[];
 }
 
-export interface Operations extends PlainOperations, LibraryOperations, ArchiveOperations {
+export interface Operations extends PlainOperations, CollectionOperations, ArchiveOperations {
   reveal(request: { profile: ProfileSpec; bytes: Bytes }): Revealed;
   facts(request: object): Facts;
   duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
@@ -136,7 +136,11 @@ export interface Operations extends PlainOperations, LibraryOperations, ArchiveO
   video: Extraction<{ next: Next<Frame>; duration: number }>;
   picture: Extraction<{ data: Loan; width: number; height: number }>;
   adapter(request: { gpu: GPU | undefined }): Adapter | undefined;
-  openArchive(request: { fetch(ranges: Range[]): Promise<Uint8Array[]> }): { handle: number; items: number; profile: string };
+  openArchive(request: { fetch(ranges: Range[]): Promise<Uint8Array[]> }): {
+    handle: number;
+    items: number;
+    profile: string;
+  };
   open(request: { profile: ProfileSpec; store: Store | undefined; gpu: GPU | undefined }): number;
 }
 

@@ -1,9 +1,9 @@
-// The package's API, over a link to the engine.
-import type { CompareOptions, Semblance, Signature, Source } from "../index.js";
+// The package's API, over a link to the backend.
+import type { CompareOptions, Semblance, Signature, Source } from "../../index.js";
+import { allowOnly, text } from "../errors.js";
 import { openArchive } from "./archive.js";
 import { connect } from "./client.js";
 import { openCollection } from "./collection.js";
-import { allowOnly, text } from "./errors.js";
 import { toJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
@@ -17,8 +17,13 @@ export function semblanceOver(link: Link): Semblance {
     const { profile: asked, signal, ...measure } = options;
     // Media can be compared with a signature only in that signature's profile.
     const signatures = [a, b].filter(isSignature);
-    const profile = asked ?? (signatures.length === 1 ? signatureOf(link, signatures[0] as Source, { signal }).then(madeWith) : undefined);
-    const [first, second] = await Promise.all([signatureOf(link, a, { profile, signal }), signatureOf(link, b, { profile, signal })]);
+    const profile =
+      asked ??
+      (signatures.length === 1 ? signatureOf(link, signatures[0] as Source, { signal }).then(madeWith) : undefined);
+    const [first, second] = await Promise.all([
+      signatureOf(link, a, { profile, signal }),
+      signatureOf(link, b, { profile, signal }),
+    ]);
     return link.plain("compare", { a: first.bytes, b: second.bytes, ...measure });
   }
 

@@ -1,14 +1,14 @@
-// An open export file, on the engine's side.
-import type { LongWork, Progress } from "../index.js";
-import type { Core } from "./core.js";
+// An open export file, on the backend's side.
+import type { LongWork, Progress } from "../../index.js";
+import { oneAtATime } from "../pace.js";
+import type { GoModule } from "./go.js";
 import type { ArchiveOperations, Found } from "./operations.js";
-import { oneAtATime } from "./pace.js";
 import { type Range, RangedFile } from "./ranges.js";
 
 /** How results so far cross the link. */
 export type Round = Progress & { results: Found[] };
 
-export async function openArchiveFile(core: Core, source: string | Blob, { signal }: LongWork) {
+export async function openArchiveFile(core: GoModule, source: string | Blob, { signal }: LongWork) {
   const file = new RangedFile(source);
   const { handle, items, profile } = await core.call("openArchive", { fetch: (ranges) => file.read(ranges, signal) });
   const inTurn = oneAtATime();
@@ -21,7 +21,9 @@ export async function openArchiveFile(core: Core, source: string | Blob, { signa
         const fetch = (ranges: Range[]) => file.read(ranges, signal);
         const soFar = (results: Found[]) => onProgress?.({ done: 0, total: 0, results } as Round);
         const reply = await core.call(name, { ...request, handle, fetch, soFar } as never);
-        return name === "searchArchive" ? { ...reply, millis: performance.now() - start, fetched: file.fetched } : reply;
+        return name === "searchArchive"
+          ? { ...reply, millis: performance.now() - start, fetched: file.fetched }
+          : reply;
       }),
   };
 }

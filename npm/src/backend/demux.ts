@@ -35,7 +35,8 @@ export async function open(file: Blob) {
 
 /** When a track starts to play, counting as its file does, and how long it lasts. */
 export async function timesOf(track: InputTrack): Promise<{ origin: number; duration: number }> {
-  if (!(await track.canDecode())) throw new Error(`this host cannot decode its ${(await track.getCodec()) ?? "unknown"} ${track.type}`);
+  if (!(await track.canDecode()))
+    throw new Error(`this host cannot decode its ${(await track.getCodec()) ?? "unknown"} ${track.type}`);
   const origin = Math.max(0, await track.input.getFirstTimestamp());
   return { origin, duration: (await track.computeDuration()) - origin };
 }
@@ -72,7 +73,8 @@ export async function* frames(
       yield Math.max(first, times.origin + tick / rate) + rounding;
   }
   const shape = (await track.getDisplayWidth()) / (await track.getDisplayHeight());
-  const [width, height] = [Math.max(1, Math.round(side * Math.min(shape, 1))), Math.max(1, Math.round(side / Math.max(shape, 1)))];
+  const width = Math.max(1, Math.round(side * Math.min(shape, 1)));
+  const height = Math.max(1, Math.round(side / Math.max(shape, 1)));
   const context = new OffscreenCanvas(width, height).getContext("2d", {
     willReadFrequently: true,
     alpha: false,
