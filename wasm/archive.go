@@ -18,11 +18,12 @@ func init() {
 	operations["openArchive"] = openArchive
 	operations["searchArchive"] = searchArchive
 	operations["getFromArchive"] = func(request js.Value) (any, error) {
-		return ifFound(archiveOf(request).Get(during(request), request.Get("id").String()))
+		return ifFound(archiveOf(request).Get(contextOf(request), request.Get("id").String()))
 	}
 	operations["pageOfArchive"] = func(request js.Value) (any, error) {
-		items, err := archiveOf(request).Page(during(request), request.Get("first").Int(), request.Get("n").Int())
-		return list(items, storedOf), err
+		first, n := request.Get("first").Int(), request.Get("n").Int()
+		items, err := archiveOf(request).Page(contextOf(request), first, n)
+		return toArray(items, storedOf), err
 	}
 	operations["closeArchive"] = func(request js.Value) (any, error) {
 		delete(archives, request.Get("handle").Int())
@@ -34,27 +35,29 @@ func archiveOf(request js.Value) *archive.Archive { return archives[request.Get(
 
 type requestKey struct{}
 
-// during carries a request to fetchRanges, since each has its own way to fetch, and to abort.
-func during(request js.Value) context.Context {
+// contextOf carries a request to fetchRanges, since each has its own way to fetch, and to abort.
+func contextOf(request js.Value) context.Context {
 	return context.WithValue(context.Background(), requestKey{}, request)
 }
 
 func fetchRanges(ctx context.Context, ranges []archive.Range) ([][]byte, error) {
 	request := ctx.Value(requestKey{}).(js.Value)
-	parts, err := bridge.Await(request.Call("fetch", list(ranges, func(r archive.Range) any { return []any{r.Offset, r.Length} })))
+	wanted := toArray(ranges, func(r archive.Range) any { return []any{r.Offset, r.Length} })
+	parts, err := bridge.Await(request.Call("fetch", wanted))
 	if err != nil {
 		return nil, err
 	}
-	return each(parts, bridge.FromJS[byte]), nil
+	return fromArray(parts, bridge.FromJS[byte]), nil
 }
 
 func openArchive(request js.Value) (any, error) {
-	a, err := archive.Open(during(request), fetchRanges)
+	a, err := archive.Open(contextOf(request), fetchRanges)
 	if err != nil {
 		return nil, err
 	}
 	lastHandle++
-	archives[lastHandle], defined[a.Profile().Name] = a, a.Profile()
+	archives[lastHandle] = a
+	defined[a.Profile().Name] = a.Profile()
 	return object{"handle": lastHandle, "items": a.Len(), "profile": a.Profile().Name}, nil
 }
 
@@ -65,9 +68,11 @@ func searchArchive(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.Item, err = readSubject(request.Get("query")); err != nil {
+	q.Item, err = readSubject(request.Get("query"))
+	if err != nil {
 		return nil, err
 	}
-	answer, err := a.SearchInRounds(during(request), q, func(results []refine.Result) { request.Call("soFar", list(results, resultOf)) })
+	report := func(results []refine.Result) { request.Call("soFar", toArray(results, resultOf)) }
+	answer, err := a.SearchInRounds(contextOf(request), q, report)
 	return answerOf(answer), err
 }

@@ -25,8 +25,9 @@ func init() {
 	})
 	operations["spots"] = drawing(func(p profile.Profile, s []signature.Packed) (any, error) {
 		spots, err := draw.Spots(p, s...)
-		return list(slices.Concat(spots...), func(s draw.Spot) any {
-			return object{"x": s.X, "y": s.Y, "t": s.T, "share": s.Share, "colour": fmt.Sprintf("#%02x%02x%02x", s.Colour.R, s.Colour.G, s.Colour.B)}
+		return toArray(slices.Concat(spots...), func(s draw.Spot) any {
+			colour := fmt.Sprintf("#%02x%02x%02x", s.Colour.R, s.Colour.G, s.Colour.B)
+			return object{"x": s.X, "y": s.Y, "t": s.T, "share": s.Share, "colour": colour}
 		}), err
 	})
 }
@@ -39,15 +40,19 @@ func drawing(render func(profile.Profile, []signature.Packed) (any, error)) oper
 			return nil, err
 		}
 		var chosen []signature.Packed
-		for _, view := range each(request.Get("views"), itself) {
+		for _, view := range elements(request.Get("views")) {
 			it, err := readItem(view.Get("bytes"))
-			if err = cmp.Or(err, p.Check(it)); err != nil {
+			if err != nil {
+				return nil, err
+			}
+			if err := p.Check(it); err != nil {
 				return nil, err
 			}
 			start := view.Get("start").Float()
-			chosen = append(chosen, slices.MinFunc(it.Windows, func(a, b signature.Window) int {
+			nearest := slices.MinFunc(it.Windows, func(a, b signature.Window) int {
 				return cmp.Compare(math.Abs(a.Start-start), math.Abs(b.Start-start))
-			}).Signature)
+			})
+			chosen = append(chosen, nearest.Signature)
 		}
 		return render(p, chosen)
 	}

@@ -40,5 +40,5 @@ func duplicates(request js.Value) (any, error) {
 			return err
 		})
 	})
-	return list(groups, func(ids []string) any { return list(ids, same) }), err
+	return toArray(groups, func(ids []string) any { return toArray(ids, unchanged) }), err
 }

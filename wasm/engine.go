@@ -39,7 +39,7 @@ type job struct {
 	onGPU func(*collection.Offload) error
 }
 
-// graphics is the one device of all libraries. It is opened when it is first needed.
+// graphics is the one device of all collections. It is opened when it is first needed.
 var graphics struct {
 	sync.Mutex
 	*webgpu.GPU
@@ -55,7 +55,8 @@ func init() {
 	operations["adapter"] = func(request js.Value) (any, error) {
 		graphics.Lock()
 		defer graphics.Unlock()
-		if openGPU(request.Get("gpu")); graphics.refusal != nil {
+		openGPU(request.Get("gpu"))
+		if graphics.refusal != nil {
 			return js.Undefined(), nil //nolint:nilerr // having no adapter is an answer
 		}
 		return object{"name": graphics.Name, "software": graphics.Software}, nil
@@ -68,73 +69,83 @@ func openGPU(api js.Value) {
 	}
 }
 
-// offload is a library's copy on one device.
+// offload is a collection's copy on one device.
 type offload struct {
 	*collection.Offload
 	scanner *webgpu.Scanner
 	device  *webgpu.GPU
 }
 
-func (l *library) leaveGPU() {
-	if l.onGPU != nil {
-		l.onGPU.scanner.Close()
-		l.onGPU = nil
+func (c *openCollection) leaveGPU() {
+	if c.onGPU != nil {
+		c.onGPU.scanner.Close()
+		c.onGPU = nil
 	}
 }
 
 // run does a job and says how. Unless the GPU was asked for by name, the CPU takes over
 // when it fails.
-func (l *library) run(wanted engine, j job) (stats object, err error) {
+func (c *openCollection) run(wanted engine, j job) (stats object, err error) {
 	switch {
 	case wanted != auto && wanted != gpu && wanted != index && wanted != simd:
 		return nil, signature.Invalid("engine", "is %q; it must be auto, webgpu, index or simd", string(wanted))
 	case wanted == gpu && j.onGPU == nil:
 		return nil, signature.Invalid("engine", "webgpu computes SQFD only")
 	}
-	timing := l.timings.of(j.class)
-	if wanted == gpu || wanted == auto && j.onGPU != nil && timing.favoursGPU(j) && l.hasRealGPU() {
-		stats, err = l.runOnGPU(j, &timing.gpu)
-		if errors.Is(err, webgpu.ErrUnavailable) && wanted == gpu {
-			stats, err = l.runOnGPU(j, &timing.gpu) // on a new device
+	timing := c.timings.of(j.class)
+	if wanted == gpu {
+		stats, err = c.runOnGPU(j, &timing.gpu)
+		if errors.Is(err, webgpu.ErrUnavailable) {
+			return c.runOnGPU(j, &timing.gpu) // on a new device
 		}
-		if wanted == gpu || !errors.Is(err, webgpu.ErrUnavailable) && !errors.Is(err, webgpu.ErrUnsuitable) {
+		return stats, err
+	}
+	if wanted == auto && j.onGPU != nil && timing.favoursGPU(j) && c.hasRealGPU() {
+		stats, err = c.runOnGPU(j, &timing.gpu)
+		if !isGPUFailure(err) {
 			return stats, err
 		}
 	}
 	start := time.Now()
 	err = j.onCPU()
 	took := time.Since(start)
-	if err == nil && (wanted != simd || !l.Indexed()) {
+	if err == nil && (wanted != simd || !c.Indexed()) {
 		timing.cpu.add(j, took)
 	}
 	return object{"engine": string(j.cpu), "millis": millis(took)}, err
 }
 
+func isGPUFailure(err error) bool {
+	return errors.Is(err, webgpu.ErrUnavailable) || errors.Is(err, webgpu.ErrUnsuitable)
+}
+
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-func (l *library) hasRealGPU() bool {
+func (c *openCollection) hasRealGPU() bool {
 	graphics.Lock()
 	defer graphics.Unlock()
 	if graphics.refusal != nil || graphics.failures >= mostFailures {
 		return false
 	}
-	openGPU(l.gpuAPI)
+	openGPU(c.gpuAPI)
 	return graphics.refusal == nil && !graphics.Software
 }
 
-func (l *library) runOnGPU(j job, record *record) (object, error) {
+func (c *openCollection) runOnGPU(j job, record *record) (object, error) {
 	graphics.Lock()
 	defer graphics.Unlock()
-	if openGPU(l.gpuAPI); graphics.refusal != nil {
+	openGPU(c.gpuAPI)
+	if graphics.refusal != nil {
 		return nil, graphics.refusal
 	}
-	if l.onGPU == nil || l.onGPU.device != graphics.GPU {
-		scanner := graphics.NewScanner(l.Profile().Kernel)
-		l.onGPU = &offload{l.Offload(scanner), scanner, graphics.GPU}
+	if c.onGPU == nil || c.onGPU.device != graphics.GPU {
+		scanner := graphics.NewScanner(c.Profile().Kernel)
+		c.onGPU = &offload{c.Offload(scanner), scanner, graphics.GPU}
 	}
-	start, scanner := time.Now(), l.onGPU.scanner
+	scanner := c.onGPU.scanner
 	scanner.Busy = 0
-	err := j.onGPU(l.onGPU.Offload)
+	start := time.Now()
+	err := j.onGPU(c.onGPU.Offload)
 	took := time.Since(start)
 	if errors.Is(err, webgpu.ErrUnavailable) {
 		graphics.failures++

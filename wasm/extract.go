@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"image"
 	"syscall/js"
 
@@ -46,12 +45,16 @@ func extracting(from func(request js.Value, p profile.Profile) (signature.Item, 
 // readPixels returns a picture that the next call overwrites.
 func readPixels(v js.Value) (*image.NRGBA, error) {
 	var width, height int
-	if err := cmp.Or(setNumber(&width, v, "width"), setNumber(&height, v, "height")); err != nil {
+	if err := setNumber(&width, v, "width"); err != nil {
+		return nil, err
+	}
+	if err := setNumber(&height, v, "height"); err != nil {
 		return nil, err
 	}
 	size := v.Get("data").Get("byteLength").Int()
 	if width < 0 || height < 0 || 4*float64(width)*float64(height) != float64(size) {
-		return nil, signature.Invalid("data", "has %d bytes, which is not four for each of %d×%d pixels", size, width, height)
+		const problem = "has %d bytes, which is not four for each of %d×%d pixels"
+		return nil, signature.Invalid("data", problem, size, width, height)
 	}
 	pixels = bridge.Borrow(pixels, v.Get("data"))
 	return &image.NRGBA{Pix: pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}, nil

@@ -33,47 +33,69 @@ func readItem(array js.Value) (signature.Item, error) {
 // readItems takes binary items that were put end to end.
 func readItems(data []byte) (items []signature.Item, err error) {
 	for len(data) > 0 {
-		var it signature.Item
-		if it, data, err = signature.ReadItem(data); err != nil {
+		it, rest, err := signature.ReadItem(data)
+		if err != nil {
 			return nil, err
 		}
+		items = append(items, it)
+		data = rest
+	}
+	return items, nil
+}
+
+// readLabelled reads items' bytes, and gives each the id and meta that stand beside them.
+func readLabelled(array js.Value) ([]signature.Item, error) {
+	var items []signature.Item
+	for _, v := range elements(array) {
+		it, err := readItem(v.Get("bytes"))
+		if err != nil {
+			return nil, err
+		}
+		it.ID = v.Get("id").String()
+		it.Meta = []byte(v.Get("meta").String())
 		items = append(items, it)
 	}
 	return items, nil
 }
 
-// readLabelled reads an item's bytes, and gives it the id and meta that stand beside them.
-func readLabelled(v js.Value) (signature.Item, error) {
-	it, err := readItem(v.Get("bytes"))
-	it.ID, it.Meta = v.Get("id").String(), []byte(v.Get("meta").String())
-	return it, err
-}
-
 // signatureOf leaves out an item's id and meta.
 func signatureOf(it signature.Item) object {
-	it.ID, it.Meta = "", nil
-	return object{"profile": it.Profile, "media": string(profile.MediaOf(it.Profile)), "bytes": bridge.ToJS(signature.AppendItem(nil, it))}
+	it.ID = ""
+	it.Meta = nil
+	bytes := bridge.ToJS(signature.AppendItem(nil, it))
+	return object{"profile": it.Profile, "media": string(profile.MediaOf(it.Profile)), "bytes": bytes}
 }
 
 // readRows takes rows of numbers that were put end to end, with the length of each.
 func readRows(v js.Value) (rows [][]float32) {
 	values := bridge.FromJS[float32](v.Get("values"))
 	for _, n := range bridge.FromJS[uint32](v.Get("lengths")) {
-		rows, values = append(rows, values[:n]), values[n:]
+		rows = append(rows, values[:n])
+		values = values[n:]
 	}
 	return rows
 }
 
+func readWindow(v js.Value, profileName string) (signature.Window, error) {
+	w := signature.Window{Start: v.Get("start").Float(), End: v.Get("end").Float(), Part: v.Get("part").Bool()}
+	s, err := signature.New(profileName, readRows(v.Get("points")), bridge.FromJS[float32](v.Get("weights")))
+	if err != nil {
+		return w, err
+	}
+	w.Signature, err = signature.Pack(s)
+	return w, err
+}
+
+func windowOf(w signature.Window) any {
+	s := w.Signature.Unpack("")
+	values := bridge.ToJS(slices.Concat(s.Points, s.Weights))
+	return object{"start": w.Start, "end": w.End, "part": w.Part, "dims": s.Dims, "values": values}
+}
+
 func encode(request js.Value) (any, error) {
 	it := signature.Item{Profile: request.Get("profile").String()}
-	windows := request.Get("windows")
-	for i := range windows.Length() {
-		v := windows.Index(i)
-		w := signature.Window{Start: v.Get("start").Float(), End: v.Get("end").Float(), Part: v.Get("part").Bool()}
-		s, err := signature.New(it.Profile, readRows(v.Get("points")), bridge.FromJS[float32](v.Get("weights")))
-		if err == nil {
-			w.Signature, err = signature.Pack(s)
-		}
+	for i, v := range elements(request.Get("windows")) {
+		w, err := readWindow(v, it.Profile)
 		if err != nil && w.End > 0 {
 			err = fmt.Errorf("windows[%d].signature.%w", i, err)
 		}
@@ -87,21 +109,18 @@ func encode(request js.Value) (any, error) {
 
 func decode(request js.Value) (any, error) {
 	it, err := readItem(request.Get("bytes"))
-	return object{"profile": it.Profile, "windows": list(it.Windows, func(w signature.Window) any {
-		s := w.Signature.Unpack("")
-		return object{"start": w.Start, "end": w.End, "part": w.Part, "dims": s.Dims, "values": bridge.ToJS(slices.Concat(s.Points, s.Weights))}
-	})}, err
+	return object{"profile": it.Profile, "windows": toArray(it.Windows, windowOf)}, err
 }
 
 // label returns the binary form of items with their ids and meta, as a server takes it.
 func label(request js.Value) (any, error) {
+	items, err := readLabelled(request.Get("items"))
+	if err != nil {
+		return nil, err
+	}
 	var batch []byte
-	for _, v := range each(request.Get("items"), itself) {
-		it, err := readLabelled(v)
-		if err == nil {
-			err = it.Validate()
-		}
-		if err != nil {
+	for _, it := range items {
+		if err := it.Validate(); err != nil {
 			return nil, err
 		}
 		batch = signature.AppendItem(batch, it)

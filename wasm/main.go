@@ -1,7 +1,7 @@
 //go:build js
 
 // Command wasm is core as a WebAssembly module. It has one entry point, through which
-// the npm package in src/ calls the operations by name. Signatures cross in their
+// the npm package in npm/ calls the operations by name. Signatures cross in their
 // binary form, and all JSON is left to the package.
 //
 // The plain build is all that picture search needs. The tag extras adds what a page loads
@@ -15,15 +15,13 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/webgpu"
 )
-
-type object = map[string]any
 
 // An operation returns a value that js.ValueOf takes.
 type operation func(request js.Value) (any, error)
 
-// operations is filled by the files that this build includes. src/core.ts has their types.
+// operations is filled by the files that this build includes.
+// npm/src/backend/operations.ts has their types.
 var operations = map[string]operation{}
 
 func main() {
@@ -45,8 +43,9 @@ func call(run operation, request, resolve, reject js.Value) {
 			reject.Invoke("internal", fmt.Sprint(cause))
 		}
 	}()
+	result, err := run(request)
 	var thrown js.Error
-	switch result, err := run(request); {
+	switch {
 	case err == nil:
 		resolve.Invoke(result)
 	case errors.As(err, &thrown):
@@ -68,53 +67,8 @@ func codeOf(err error) string {
 		return "invalid-input"
 	case errors.Is(err, errUnsupported):
 		return "unsupported-media"
-	case errors.Is(err, webgpu.ErrUnavailable), errors.Is(err, webgpu.ErrUnsuitable):
+	case isGPUFailure(err):
 		return "gpu-unavailable"
 	}
 	return "internal"
-}
-
-// each converts the elements of an array, which may be missing.
-func each[T any](array js.Value, convert func(js.Value) T) []T {
-	if !array.Truthy() {
-		return nil
-	}
-	all := make([]T, array.Length())
-	for i := range all {
-		all[i] = convert(array.Index(i))
-	}
-	return all
-}
-
-// list is the inverse of each.
-func list[T any](all []T, convert func(T) any) []any {
-	array := make([]any, len(all))
-	for i, x := range all {
-		array[i] = convert(x)
-	}
-	return array
-}
-
-func itself(v js.Value) js.Value { return v }
-
-func same[T any](x T) any { return x }
-
-// setText and setNumber leave the target alone where the field is missing.
-func setText[T ~string](target *T, from js.Value, field string) {
-	if v := from.Get(field); !v.IsUndefined() {
-		*target = T(v.String())
-	}
-}
-
-func setNumber[T int | float64](target *T, from js.Value, field string) error {
-	switch v := from.Get(field); {
-	case v.IsUndefined():
-	case v.Type() != js.TypeNumber:
-		return signature.Invalid(field, "must be a number")
-	case float64(T(v.Float())) != v.Float():
-		return signature.Invalid(field, "cannot be %v", v.Float())
-	default:
-		*target = T(v.Float())
-	}
-	return nil
 }

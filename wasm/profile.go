@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/profile"
@@ -15,12 +14,22 @@ func init() {
 	operations["profile"] = func(request js.Value) (any, error) {
 		p, err := readProfile(request.Get("profile"))
 		return object{
-			"name": p.Name, "features": p.Features, "weights": list(p.Weights, same), "k": p.K, "power": p.Power,
-			"kernel": string(p.Kernel.Kind), "ground": string(p.Kernel.Ground), "sigma": p.Kernel.Sigma, "alpha": p.Kernel.Alpha,
-			"emdGround": string(p.EMDGround), "copyDistance": p.CopyDistance, "media": string(p.Media()), "dims": p.Dims(),
+			"name":         p.Name,
+			"features":     p.Features,
+			"media":        string(p.Media()),
+			"dims":         p.Dims(),
+			"weights":      toArray(p.Weights, unchanged),
+			"k":            p.K,
+			"power":        p.Power,
+			"kernel":       string(p.Kernel.Kind),
+			"ground":       string(p.Kernel.Ground),
+			"sigma":        p.Kernel.Sigma,
+			"alpha":        p.Kernel.Alpha,
+			"emdGround":    string(p.EMDGround),
+			"copyDistance": p.CopyDistance,
 		}, err
 	}
-	operations["profiles"] = func(js.Value) (any, error) { return list(profile.Names(), same), nil }
+	operations["profiles"] = func(js.Value) (any, error) { return toArray(profile.Names(), unchanged), nil }
 }
 
 // defined holds the user's own profiles, by the names that their signatures carry.
@@ -50,21 +59,34 @@ func readProfile(v js.Value) (profile.Profile, error) {
 		return p, err
 	}
 	if weights := v.Get("weights"); !weights.IsUndefined() {
-		p.Weights = each(weights, js.Value.Float)
+		p.Weights = fromArray(weights, js.Value.Float)
 	}
 	setText(&p.EMDGround, v, "emdGround")
-	err = cmp.Or(setNumber(&p.K, v, "k"), setNumber(&p.Power, v, "power"), setNumber(&p.CopyDistance, v, "copyDistance"), setKernel(&p.Kernel, v))
+	if err := setNumber(&p.K, v, "k"); err != nil {
+		return p, err
+	}
+	if err := setNumber(&p.Power, v, "power"); err != nil {
+		return p, err
+	}
+	if err := setNumber(&p.CopyDistance, v, "copyDistance"); err != nil {
+		return p, err
+	}
+	if err := setKernel(&p.Kernel, v); err != nil {
+		return p, err
+	}
+	p, err = profile.Define(p)
 	if err != nil {
 		return p, err
 	}
-	if p, err = profile.Define(p); err == nil {
-		defined[p.Name] = p
-	}
-	return p, err
+	defined[p.Name] = p
+	return p, nil
 }
 
 func setKernel(k *sqfd.Kernel, from js.Value) error {
 	setText(&k.Kind, from, "kernel")
 	setText(&k.Ground, from, "ground")
-	return cmp.Or(setNumber(&k.Sigma, from, "sigma"), setNumber(&k.Alpha, from, "alpha"))
+	if err := setNumber(&k.Sigma, from, "sigma"); err != nil {
+		return err
+	}
+	return setNumber(&k.Alpha, from, "alpha")
 }

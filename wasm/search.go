@@ -32,7 +32,8 @@ func readRadius(request js.Value, p profile.Profile, metric refine.Metric) (*flo
 
 func readQuery(request js.Value, p profile.Profile) (q collection.Query, err error) {
 	setText(&q.Metric, request, "metric")
-	if q.Radius, err = readRadius(request, p, q.Metric); err != nil {
+	q.Radius, err = readRadius(request, p, q.Metric)
+	if err != nil {
 		return q, err
 	}
 	if err := q.Filter.UnmarshalJSON([]byte(request.Get("filter").String())); err != nil {
@@ -41,7 +42,11 @@ func readQuery(request js.Value, p profile.Profile) (q collection.Query, err err
 	if n := request.Get("n"); n.Equal(js.ValueOf(0)) {
 		return q, signature.Invalid("n", "is 0; it must be at least 1")
 	}
-	return q, cmp.Or(setNumber(&q.N, request, "n"), setNumber(&q.Candidates, request, "candidates"))
+	if err := setNumber(&q.N, request, "n"); err != nil {
+		return q, err
+	}
+	err = setNumber(&q.Candidates, request, "candidates")
+	return q, err
 }
 
 // readSubject takes the id of a stored item, or the bytes of a signature.
@@ -53,17 +58,18 @@ func readSubject(v js.Value) (signature.Item, error) {
 }
 
 func answerOf(a collection.Answer) any {
-	return object{"items": a.Items, "exactDistances": a.Distances, "results": list(a.Results, resultOf)}
+	return object{"items": a.Items, "exactDistances": a.Distances, "results": toArray(a.Results, resultOf)}
 }
 
 func resultOf(r refine.Result) any {
 	result := matchOf(r)
-	result["id"], result["meta"] = r.ID, string(r.Meta)
+	result["id"] = r.ID
+	result["meta"] = string(r.Meta)
 	return result
 }
 
-func (l *library) search(request js.Value) (any, error) {
-	common, err := readQuery(request, l.Profile())
+func (c *openCollection) search(request js.Value) (any, error) {
+	common, err := readQuery(request, c.Profile())
 	if err != nil {
 		return nil, err
 	}
@@ -71,62 +77,76 @@ func (l *library) search(request js.Value) (any, error) {
 	queries := make([]collection.Query, given.Length())
 	for i := range queries {
 		queries[i] = common
-		if queries[i].Item, err = readSubject(given.Index(i)); err != nil {
+		queries[i].Item, err = readSubject(given.Index(i))
+		if err != nil {
 			return nil, err
 		}
 	}
-	answers, stats, err := l.searchOn(readEngine(request), queries)
-	return object{"stats": stats, "answers": list(answers, answerOf)}, err
+	answers, stats, err := c.searchOn(readEngine(request), queries)
+	return object{"stats": stats, "answers": toArray(answers, answerOf)}, err
 }
 
 // searchOn takes queries that differ only in their items.
-func (l *library) searchOn(wanted engine, queries []collection.Query) (answers []collection.Answer, stats object, err error) {
+func (c *openCollection) searchOn(wanted engine, queries []collection.Query) ([]collection.Answer, object, error) {
 	ctx := context.Background()
-	class := jobClass{kind: string(cmp.Or(queries[0].Metric, refine.SQFD)), many: len(queries) > 1, magnitude: bits.Len(uint(l.Len()))}
-	j := job{class: class, units: len(queries), cpu: simd}
 	byEMD := queries[0].Metric == refine.EMD
-	if wanted != simd && (l.Indexed() || byEMD) {
+	class := jobClass{
+		kind:      string(cmp.Or(queries[0].Metric, refine.SQFD)),
+		many:      len(queries) > 1,
+		magnitude: bits.Len(uint(c.Len())),
+	}
+	j := job{class: class, units: len(queries), cpu: simd}
+	if wanted != simd && (c.Indexed() || byEMD) {
 		j.cpu = index
 	}
+	var answers []collection.Answer
 	j.onCPU = func() error {
-		answers = make([]collection.Answer, len(queries))
-		for i, q := range queries {
+		answers = nil
+		for _, q := range queries {
 			q.Scan = wanted == simd
-			if answers[i], err = l.Search(ctx, q); err != nil {
-				break
+			answer, err := c.Search(ctx, q)
+			if err != nil {
+				return err
 			}
+			answers = append(answers, answer)
 		}
-		return err
+		return nil
 	}
 	if !byEMD {
-		j.onGPU = func(o *collection.Offload) error {
+		j.onGPU = func(o *collection.Offload) (err error) {
 			answers, err = o.Search(ctx, queries...)
 			return err
 		}
 	}
-	stats, err = l.run(wanted, j)
+	stats, err := c.run(wanted, j)
 	return answers, stats, err
 }
 
 // extendMatrix adds binary items, and returns their distances to all that it has added. Each
 // pair is so computed once, and no item that the matrix leaves out costs anything.
-func (l *library) extendMatrix(request js.Value) (any, error) {
+func (c *openCollection) extendMatrix(request js.Value) (any, error) {
 	items, err := readItems(bridge.FromJS[byte](request.Get("items")))
 	if err != nil {
 		return nil, err
 	}
 	for _, it := range items {
-		if err := l.Put(it); err != nil {
+		if err := c.Put(it); err != nil {
 			return nil, err
 		}
-		l.matrixIDs = append(l.matrixIDs, it.ID)
+		c.matrixIDs = append(c.matrixIDs, it.ID)
 	}
 	var distances []float32
 	on := func(o *collection.Offload) (err error) {
-		distances, err = o.Matrix(context.Background(), l.matrixIDs[len(l.matrixIDs)-len(items):], l.matrixIDs)
+		distances, err = o.Matrix(context.Background(), c.matrixIDs[len(c.matrixIDs)-len(items):], c.matrixIDs)
 		return err
 	}
-	pairs := job{class: jobClass{kind: "matrix"}, units: len(items) * l.Len(), cpu: simd, onCPU: func() error { return on(l.onCPU) }, onGPU: on}
-	stats, err := l.run(readEngine(request), pairs)
+	pairs := job{
+		class: jobClass{kind: "matrix"},
+		units: len(items) * c.Len(),
+		cpu:   simd,
+		onCPU: func() error { return on(c.onCPU) },
+		onGPU: on,
+	}
+	stats, err := c.run(readEngine(request), pairs)
 	return object{"stats": stats, "distances": bridge.ToJS(distances)}, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"syscall/js"
 
@@ -23,14 +22,27 @@ func init() {
 	operations["video"] = extracting(video)
 }
 
-// pieces yields what a request's next method promises, until that is undefined.
-func pieces(request js.Value) iter.Seq2[js.Value, error] {
-	return func(yield func(js.Value, error) bool) {
-		for {
-			piece, err := bridge.Await(request.Call("next"))
-			if piece.IsUndefined() && err == nil || !yield(piece, err) || err != nil {
-				return
-			}
+// nextPiece waits for what a request's next method promises, and gives io.EOF after the last.
+func nextPiece(request js.Value) (js.Value, error) {
+	piece, err := bridge.Await(request.Call("next"))
+	if err == nil && piece.IsUndefined() {
+		return piece, io.EOF
+	}
+	return piece, err
+}
+
+// forEachPiece calls use with each piece of a request's stream, until one of them fails.
+func forEachPiece(request js.Value, use func(piece js.Value) error) error {
+	for {
+		piece, err := nextPiece(request)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := use(piece); err != nil {
+			return err
 		}
 	}
 }
@@ -43,17 +55,12 @@ type fileReader struct {
 
 func (r *fileReader) Read(p []byte) (int, error) {
 	if len(r.unread) == 0 {
-		for piece, err := range pieces(r.request) {
-			if err != nil {
-				return 0, err
-			}
-			r.piece = bridge.Borrow(r.piece, piece.Get("data"))
-			r.unread = r.piece
-			break
+		piece, err := nextPiece(r.request)
+		if err != nil {
+			return 0, err
 		}
-	}
-	if len(r.unread) == 0 {
-		return 0, io.EOF
+		r.piece = bridge.Borrow(r.piece, piece.Get("data"))
+		r.unread = r.piece
 	}
 	n := copy(p, r.unread)
 	r.unread = r.unread[n:]
@@ -72,17 +79,19 @@ func soundFile(request js.Value, p profile.Profile) (signature.Item, error) {
 func soundSamples(request js.Value, p profile.Profile) (signature.Item, error) {
 	var s *extract.Sound
 	var samples []float32
-	for piece, err := range pieces(request) {
-		if err == nil && s == nil {
+	err := forEachPiece(request, func(piece js.Value) (err error) {
+		if s == nil {
 			s, err = extract.NewSound(p, piece.Get("rate").Int())
+			if err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			samples = bridge.Borrow(samples, piece.Get("data"))
-			err = s.Write(slices.Collect(slices.Chunk(samples, piece.Get("length").Int()))...)
-		}
-		if err != nil {
-			return signature.Item{}, err
-		}
+		samples = bridge.Borrow(samples, piece.Get("data"))
+		channels := slices.Collect(slices.Chunk(samples, piece.Get("length").Int()))
+		return s.Write(channels...)
+	})
+	if err != nil {
+		return signature.Item{}, err
 	}
 	if s == nil {
 		return signature.Item{}, signature.Invalid("sound", "has no samples")
@@ -95,17 +104,15 @@ func video(request js.Value, p profile.Profile) (signature.Item, error) {
 	if err != nil {
 		return signature.Item{}, err
 	}
-	for piece, err := range pieces(request) {
-		if err != nil {
-			return signature.Item{}, err
-		}
+	err = forEachPiece(request, func(piece js.Value) error {
 		frame, err := readPixels(piece)
-		if err == nil {
-			err = v.Add(frame, piece.Get("seconds").Float())
-		}
 		if err != nil {
-			return signature.Item{}, err
+			return err
 		}
+		return v.Add(frame, piece.Get("seconds").Float())
+	})
+	if err != nil {
+		return signature.Item{}, err
 	}
 	return v.Finish(request.Get("duration").Float())
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"time"
 )
 
@@ -26,13 +25,16 @@ type record struct {
 }
 
 func (t timings) of(class jobClass) *timing {
-	t[class] = cmp.Or(t[class], new(timing))
+	if t[class] == nil {
+		t[class] = new(timing)
+	}
 	return t[class]
 }
 
 func (r *record) add(j job, took time.Duration) {
 	took /= time.Duration(j.units)
-	if r.runs++; r.runs <= 2 {
+	r.runs++
+	if r.runs <= 2 {
 		r.usual = took
 	}
 	r.usual += (took - r.usual) / 4
