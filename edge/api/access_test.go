@@ -215,7 +215,7 @@ func TestTheOpenAPIDocumentMatchesTheRoutesTheirAccessAndTheirTypes(t *testing.T
 		t.Errorf("got %v, want %v", access, want)
 	}
 	for name, value := range map[string]any{
-		"Signature": wire.Signature{}, "Window": wire.Window{}, "Profile": wire.Profile{}, "Collection": wire.Collection{}, "Distance": wire.Match{},
+		"Signature": wire.Signature{}, "Window": wire.Window{}, "Profile": wire.Profile{}, "Collection": wire.Collection{}, "Distance": wire.Match{}, "Segment": wire.Segment{},
 		"Result": wire.Result{}, "Stats": wire.Stats{}, "Answer": wire.Answer{}, "Listed": wire.Listed{}, "Page": wire.Page{}, "Problem": wire.Problem{},
 	} {
 		if got := slices.Sorted(maps.Keys(document.Components.Schemas[name].Properties)); !slices.Equal(got, jsonNames(value)) {

@@ -20,8 +20,11 @@ const (
 	transportWork = 64
 )
 
-// heavyWork is that of a signature of about 500 points.
-const heavyWork = 4e6
+// heavyWork is that of a signature of about 500 points, or of a fingerprint of 20,000 marks.
+const (
+	heavyWork = 4e6
+	markWork  = heavyWork / 20_000
+)
 
 // cost adds up the items of a request.
 type cost struct {
@@ -42,6 +45,7 @@ func (k *cost) add(it signature.Item) error {
 		k.work += work
 		k.largest = max(k.largest, work)
 	}
+	k.largest = max(k.largest, markWork*float64(it.Fingerprint.Len()))
 	k.windows += len(it.Windows)
 	k.fields += len(fields.Of(it.Meta))
 
@@ -60,7 +64,10 @@ func (k *cost) add(it signature.Item) error {
 	return nil
 }
 
-func costOfQuery(it signature.Item) (k cost, err error) {
+func (s *server) costOfQuery(it signature.Item) (k cost, err error) {
+	if mostMarks := cmp.Or(10*s.Values, MaxQueryMarks); it.Fingerprint.Len() > mostMarks {
+		return k, tooLarge("the query is past the limit of %d marks; send a shorter part of the recording", mostMarks)
+	}
 	if len(it.Windows) > MaxQueryWindows {
 		return k, tooLarge("the query is past the limit of %d windows", MaxQueryWindows)
 	}
@@ -76,6 +83,14 @@ func costOfComparing(a, b signature.Item, metric refine.Metric) (cost, error) {
 	}
 	if err := costB.add(b); err != nil {
 		return cost{}, err
+	}
+	if max(a.Fingerprint.Len(), b.Fingerprint.Len()) > MaxCompareMarks {
+		return cost{}, tooLarge(
+			"the comparison is past the limit of %d marks a side; store one side and search for the other",
+			MaxCompareMarks)
+	}
+	if len(a.Windows) == 0 || len(b.Windows) == 0 {
+		return cost{largest: max(costA.largest, costB.largest)}, nil
 	}
 	if float64(costA.windows)*float64(costB.windows) > MaxWindowPairs {
 		return cost{}, tooLarge(

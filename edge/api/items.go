@@ -74,6 +74,13 @@ func (s *server) put(c echo.Context, items store.Collection, total cost, batch [
 	if err != nil {
 		return signature.Invalid("replace", "must be true or false")
 	}
+	// What is compared below must be what the collection keeps.
+	for i, it := range batch {
+		batch[i], err = it.Stored()
+		if err != nil {
+			return fmt.Errorf("item %.80q: %w", it.ID, err)
+		}
+	}
 	if !isAdmin(c) {
 		replace = false
 		markAsRemote(batch, grantOf(c))

@@ -28,6 +28,11 @@ const (
 	MaxQueryWindows = 20_000
 	MaxWindowPairs  = 250_000 // in a comparison
 
+	// The marks of a fingerprint that is a query, and of each that is compared. A stored one
+	// may be as long as a body.
+	MaxQueryMarks   = 2_000_000
+	MaxCompareMarks = 500_000
+
 	// MaxWork and MaxCompareWork bound the arithmetic that cannot be stopped part way.
 	MaxWork        = 2e10
 	MaxCompareWork = 2e9
@@ -51,7 +56,8 @@ type Limits struct {
 	// Requests is the most requests in progress, and Bodies the most bytes that they hold.
 	Requests, Bodies int64
 	// Values, if not 0, is a lower limit on the windows of a batch, on its values of
-	// metadata, and on the values of a filter, for a host with little memory.
+	// metadata, and on the values of a filter, for a host with little memory. A query may
+	// then have ten times as many marks.
 	Values int
 }
 

@@ -128,14 +128,14 @@ func (s *server) search(c echo.Context, items store.Collection) error {
 func (s *server) find(c echo.Context, items store.Collection, q collection.Query) (found collection.Answer, err error) {
 	given := q.Item
 	costed := given
-	if !hasContent(given) {
+	if !given.HasContent() {
 		q.Item.ID, err = s.storedID(c, items, given.ID)
 		if err != nil {
 			return found, err
 		}
 		costed, _ = items.Get(c.Request().Context(), q.Item.ID) // the search reports a missing one
 	}
-	total, err := costOfQuery(costed)
+	total, err := s.costOfQuery(costed)
 	if err != nil {
 		return found, err
 	}
@@ -149,16 +149,13 @@ func (s *server) find(c echo.Context, items store.Collection, q collection.Query
 	return found, err
 }
 
-// hasContent is false for a query that only names a stored item.
-func hasContent(it signature.Item) bool { return len(it.Windows) > 0 }
-
 // match says only whether a copy is there. It takes no settings, which could be used to measure.
 func (s *server) match(c echo.Context, items store.Collection) error {
 	_, query, err := readSearch(c)
 	if err != nil {
 		return err
 	}
-	if !hasContent(query) {
+	if !query.HasContent() {
 		return signature.Invalid("signature", "is missing")
 	}
 	q, err := wire.Search{N: new(1), Radius: jsontext.Value(`"copy"`)}.Settings(items.Profile())

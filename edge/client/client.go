@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
@@ -38,10 +37,25 @@ func New(server, token string) (*Client, error) {
 	if u, err := url.Parse(server); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, signature.Invalid("server", "%q must be a URL, such as http://127.0.0.1:8080", server)
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute, TLSHandshakeTimeout: 30 * time.Second, ResponseHeaderTimeout: 10 * time.Minute}
-	// A redirect would turn a write into a GET, which could pass for its success.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{&http.Client{Transport: transport, CheckRedirect: stay}, 8, strings.TrimRight(server, "/") + "/v1/collections", token}, nil
+	httpClient := &http.Client{
+		Transport: &http.Transport{
+			Proxy:                 http.ProxyFromEnvironment,
+			MaxIdleConnsPerHost:   64,
+			IdleConnTimeout:       time.Minute,
+			TLSHandshakeTimeout:   30 * time.Second,
+			ResponseHeaderTimeout: 10 * time.Minute,
+		},
+		// A redirect would turn a write into a GET, which could pass for its success.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	root := strings.TrimRight(server, "/") + "/v1/collections"
+	return &Client{HTTP: httpClient, Retries: 8, root: root, token: token}, nil
+}
+
+// Close ends idle connections.
+func (c *Client) Close() error {
+	c.HTTP.CloseIdleConnections()
+	return nil
 }
 
 // ErrDenied is wrapped by the error for a token that is missing, unknown or not enough.
@@ -56,12 +70,18 @@ func (e *Error) Unwrap() error {
 	if e.Detail == "" {
 		return nil // something other than Semblance has answered
 	}
-	return map[int]error{
-		http.StatusBadRequest: signature.ErrInvalid, http.StatusRequestEntityTooLarge: signature.ErrInvalid,
-		http.StatusUnauthorized: ErrDenied, http.StatusForbidden: ErrDenied, http.StatusNotFound: collection.ErrNotFound,
-		http.StatusConflict: collection.ErrExists, http.StatusInsufficientStorage: store.ErrFull,
-		http.StatusServiceUnavailable: store.ErrUnavailable,
-	}[e.Status]
+	return errorsByStatus[e.Status]
+}
+
+var errorsByStatus = map[int]error{
+	http.StatusBadRequest:            signature.ErrInvalid,
+	http.StatusRequestEntityTooLarge: signature.ErrInvalid,
+	http.StatusUnauthorized:          ErrDenied,
+	http.StatusForbidden:             ErrDenied,
+	http.StatusNotFound:              collection.ErrNotFound,
+	http.StatusConflict:              collection.ErrExists,
+	http.StatusInsufficientStorage:   store.ErrFull,
+	http.StatusServiceUnavailable:    store.ErrUnavailable,
 }
 
 const (
@@ -73,36 +93,46 @@ const (
 type call struct {
 	method, path string
 	body         []byte
-	header       http.Header
+	wantsBinary  bool
 }
 
+func (c *Client) newRequest(ctx context.Context, k call) (*http.Request, error) {
+	r, err := http.NewRequestWithContext(ctx, k.method, c.root+k.path, bytes.NewReader(k.body))
+	if err != nil {
+		return nil, err
+	}
+	if k.wantsBinary {
+		r.Header.Set("Accept", binaryType)
+	}
+	if signature.IsBinary(k.body) {
+		r.Header.Set("Content-Type", binaryType)
+	} else if k.body != nil {
+		r.Header.Set("Content-Type", "application/json")
+	}
+	if c.token != "" {
+		r.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	return r, nil
+}
+
+// send returns the body of a successful answer.
 func (c *Client) send(ctx context.Context, k call) ([]byte, error) {
-	for try := 0; ; try++ {
-		r, err := http.NewRequestWithContext(ctx, k.method, c.root+k.path, bytes.NewReader(k.body))
+	for retries := 0; ; retries++ {
+		r, err := c.newRequest(ctx, k)
 		if err != nil {
 			return nil, err
-		}
-		if k.header != nil {
-			r.Header = k.header.Clone()
-		}
-		if signature.IsBinary(k.body) {
-			r.Header.Set("Content-Type", binaryType)
-		} else if k.body != nil {
-			r.Header.Set("Content-Type", "application/json")
-		}
-		if c.token != "" {
-			r.Header.Set("Authorization", "Bearer "+c.token)
 		}
 		response, err := c.HTTP.Do(r)
 		if err != nil {
 			return nil, err
 		}
 		data, err := io.ReadAll(response.Body)
-		if response.Body.Close(); err != nil || response.StatusCode < http.StatusMultipleChoices {
+		response.Body.Close()
+		if err != nil || response.StatusCode < http.StatusMultipleChoices {
 			return data, err
 		}
 		seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
-		if err != nil || seconds > longestWait || try >= c.Retries {
+		if err != nil || seconds > longestWait || retries >= c.Retries {
 			refusal := &Error{}
 			_ = json.Unmarshal(data, &refusal.Problem) // a proxy's page has no detail
 			refusal.Status, refusal.Title = response.StatusCode, response.Status
@@ -116,85 +146,19 @@ func (c *Client) send(ctx context.Context, k call) ([]byte, error) {
 	}
 }
 
+// ask is send for an answer in JSON.
 func ask[T any](ctx context.Context, c *Client, k call) (answer T, err error) {
 	data, err := c.send(ctx, k)
-	if err == nil {
-		if err = json.Unmarshal(data, &answer); err != nil {
-			err = fmt.Errorf("the answer is not a Semblance server's: %w", err)
-		}
+	if err != nil {
+		return answer, err
 	}
-	return answer, err
+	if err := json.Unmarshal(data, &answer); err != nil {
+		return answer, fmt.Errorf("the answer is not a Semblance server's: %w", err)
+	}
+	return answer, nil
 }
 
 // segment escapes dots too, so that no proxy reads ".." as a step along the path.
 func segment(name string) string {
 	return "/" + strings.ReplaceAll(url.PathEscape(name), ".", "%2E")
-}
-
-// Names implements [store.Catalog].
-func (c *Client) Names(ctx context.Context) (names []string, err error) {
-	answer, err := ask[struct {
-		All []wire.Collection `json:"collections"`
-	}](ctx, c, call{method: http.MethodGet})
-	for _, d := range answer.All {
-		names = append(names, d.Name)
-	}
-	return names, err
-}
-
-// Open implements [store.Catalog]. The collection is a [*Collection].
-func (c *Client) Open(ctx context.Context, name string) (store.Collection, error) {
-	if store.CheckName(name) != nil {
-		return nil, store.NotFound(name)
-	}
-	d, err := ask[wire.Collection](ctx, c, call{method: http.MethodGet, path: segment(name)})
-	if err != nil {
-		return nil, err
-	}
-	definition, _ := json.Marshal(d.Profile) // it has just been JSON
-	p, err := wire.ParseProfile(definition)
-	if err != nil {
-		return nil, fmt.Errorf("collection %q has a profile that this release does not know: %s", name, err.Error())
-	}
-	return &Collection{c, segment(name), p, d.Shards}, nil
-}
-
-// Create implements [store.Catalog]. To open a collection that exists, any token will do.
-func (c *Client) Create(
-	ctx context.Context, name string, p profile.Profile, layout ...store.Layout,
-) (store.Collection, bool, error) {
-	shards := store.ShardsIn(layout)
-	if err := store.CheckName(name); err != nil {
-		return nil, false, err
-	}
-	existing, err := c.Open(ctx, name)
-	if err == nil && shards == 0 {
-		return existing, false, store.SameProfile(name, existing.Profile(), p)
-	} else if err != nil && !errors.Is(err, collection.ErrNotFound) {
-		return nil, false, err
-	}
-	definition, err := json.Marshal(struct {
-		Profile wire.Profile `json:"profile"`
-		Shards  int          `json:"shards,omitzero"`
-	}{wire.FromProfile(p), shards})
-	var described wire.Collection
-	if err == nil {
-		described, err = ask[wire.Collection](ctx, c, call{method: http.MethodPut, path: segment(name), body: definition})
-	}
-	if err != nil {
-		return nil, false, fmt.Errorf("creating collection %q: %w", name, err)
-	}
-	return &Collection{c, segment(name), p, described.Shards}, existing == nil, nil
-}
-
-// Drop implements [store.Catalog].
-func (c *Client) Drop(ctx context.Context, name string) error {
-	_, err := c.send(ctx, call{method: http.MethodDelete, path: segment(name)})
-	return err
-}
-
-// Close ends idle connections.
-func (c *Client) Close() error {
-	c.HTTP.CloseIdleConnections()
-	return nil
 }

@@ -2,22 +2,17 @@ package client
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json/v2"
 	"fmt"
 	"iter"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -31,8 +26,6 @@ type Collection struct {
 
 const pageSize = 1000
 
-var acceptBinary = http.Header{"Accept": {binaryType}}
-
 // Profile implements [store.Collection].
 func (c *Collection) Profile() profile.Profile { return c.profile }
 
@@ -41,53 +34,66 @@ func (c *Collection) Shards() int { return c.shards }
 
 // Len implements [store.Collection].
 func (c *Collection) Len(ctx context.Context) (int, error) {
-	d, err := ask[struct {
+	type description struct {
 		Items *int `json:"items"`
-	}](ctx, c.client, call{method: http.MethodGet, path: c.path})
-	if d.Items == nil {
-		return 0, cmp.Or(err, fmt.Errorf("%w: counting items needs a token that can search", ErrDenied))
 	}
-	return *d.Items, err
+	answer, err := ask[description](ctx, c.client, call{method: http.MethodGet, path: c.path})
+	if err != nil {
+		return 0, err
+	}
+	if answer.Items == nil {
+		return 0, fmt.Errorf("%w: counting items needs a token that can search", ErrDenied)
+	}
+	return *answer.Items, nil
+}
+
+func (c *Collection) getBinary(ctx context.Context, path string) ([]byte, error) {
+	return c.client.send(ctx, call{method: http.MethodGet, path: path, wantsBinary: true})
 }
 
 // Get implements [store.Collection].
-func (c *Collection) Get(ctx context.Context, id string) (it signature.Item, err error) {
-	data, err := c.client.send(ctx, call{method: http.MethodGet, path: c.path + "/items" + segment(id), header: acceptBinary})
-	if err == nil {
-		it, _, err = signature.ReadItem(data)
+func (c *Collection) Get(ctx context.Context, id string) (signature.Item, error) {
+	data, err := c.getBinary(ctx, c.path+"/items"+segment(id))
+	if err != nil {
+		return signature.Item{}, err
 	}
+	it, _, err := signature.ReadItem(data)
 	return it, err
 }
 
-func (c *Collection) page(after string, limit int) string {
+func (c *Collection) pagePath(after string, limit int) string {
 	return fmt.Sprintf("%s/items?limit=%d&after=%s", c.path, limit, url.QueryEscape(after))
 }
 
 // After implements [store.Collection], a page at a time.
 func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
-		for after, left := id, n; left > 0; {
-			data, err := c.client.send(ctx, call{method: http.MethodGet, path: c.page(after, min(left, pageSize)), header: acceptBinary})
+		after := id
+		for left := n; left > 0; {
+			data, err := c.getBinary(ctx, c.pagePath(after, min(left, pageSize)))
 			if err != nil {
 				yield(signature.Item{}, err)
+				return
 			}
-			if err != nil || len(data) == 0 {
+			if len(data) == 0 {
 				return
 			}
 			for it, err := range wire.BinaryItems(data) {
-				if after, left = it.ID, left-1; !yield(it, err) || err != nil {
+				if !yield(it, err) || err != nil {
 					return
 				}
+				after = it.ID
+				left--
 			}
 		}
 	}
 }
 
-// List yields every item without its signature. Its Source is its origin, if it has one.
+// List implements [store.Collection]. An item's Source has only its origin, which needs an admin token.
 func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
 		for after := ""; ; {
-			page, err := ask[wire.Page](ctx, c.client, call{method: http.MethodGet, path: c.page(after, pageSize)})
+			page, err := ask[wire.Page](ctx, c.client, call{method: http.MethodGet, path: c.pagePath(after, pageSize)})
 			if err != nil {
 				yield(signature.Item{}, err)
 				return
@@ -97,9 +103,10 @@ func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] 
 					return
 				}
 			}
-			if after = page.Next; after == "" {
+			if page.Next == "" {
 				return
 			}
+			after = page.Next
 		}
 	}
 }
@@ -107,124 +114,69 @@ func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] 
 // Export implements [store.Collection].
 func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
-		data, err := c.client.send(ctx, call{method: http.MethodGet, path: c.path + "/export", header: acceptBinary})
+		data, err := c.getBinary(ctx, c.path+"/export")
 		if err != nil {
 			yield(signature.Item{}, err)
 			return
 		}
-		for it, err := range wire.BinaryItems(data) {
-			if !yield(it, err) {
-				return
-			}
-		}
+		wire.BinaryItems(data)(yield)
 	}
 }
 
 // Apply implements [store.Collection], as one request. A batch may put or delete, but not
 // both. Of an item's Source only an origin is sent, and never a path.
-func (c *Collection) Apply(ctx context.Context, b collection.Batch) (err error) {
-	k := call{method: http.MethodPost, path: c.path + "/items"}
+func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 	switch {
 	case len(b.Put) > 0 && len(b.Delete) > 0:
 		return signature.Invalid("batch", "cannot both put and delete on a server")
 	case len(b.Delete) > 0:
-		k.path = c.path + "/delete"
-		if k.body, err = json.Marshal(wire.Deletion{IDs: b.Delete}); err == nil {
-			_, err = c.client.send(ctx, k)
-		}
-		return err
+		return c.delete(ctx, b.Delete)
 	case len(b.Put) > 0:
-		if k.body, err = encode(b.Put); b.KeepExisting {
-			k.path += "?replace=false"
-		}
-	default:
-		return nil
+		return c.put(ctx, b.Put, b.KeepExisting)
 	}
-	if err == nil {
-		_, err = ask[struct{}](ctx, c.client, k)
+	return nil
+}
+
+func (c *Collection) delete(ctx context.Context, ids []string) error {
+	body, err := json.Marshal(wire.Deletion{IDs: ids})
+	if err != nil {
+		return err
 	}
+	_, err = c.client.send(ctx, call{method: http.MethodPost, path: c.path + "/delete", body: body})
 	return err
 }
 
-// encode uses the binary form, within JSON if there are origins.
+func (c *Collection) put(ctx context.Context, items []signature.Item, keepExisting bool) error {
+	body, err := encode(items)
+	if err != nil {
+		return err
+	}
+	path := c.path + "/items"
+	if keepExisting {
+		path += "?replace=false"
+	}
+	_, err = ask[struct{}](ctx, c.client, call{method: http.MethodPost, path: path, body: body})
+	return err
+}
+
+// encode gives what a collection keeps of some items in the binary form, within JSON if there are origins.
 func encode(items []signature.Item) ([]byte, error) {
 	var body bytes.Buffer
 	inJSON := slices.ContainsFunc(items, func(it signature.Item) bool { return it.Source.Origin != "" })
 	for _, it := range items {
-		err := it.Validate()
-		if err == nil && inJSON {
-			err = wire.WriteLine(&body, wire.Item{Binary: signature.AppendItem(nil, it), Origin: it.Source.Origin})
-		} else if err == nil {
-			err = wire.WriteItem(&body, it, true)
+		if err := it.Validate(); err != nil {
+			return nil, err
 		}
+		stored, err := it.Stored()
 		if err != nil {
+			return nil, err
+		}
+		binary := signature.AppendItem(nil, stored)
+		if !inJSON {
+			body.Write(binary)
+		} else if err := wire.WriteLine(&body, wire.Item{Binary: binary, Origin: it.Source.Origin}); err != nil {
 			return nil, err
 		}
 	}
 	return body.Bytes(), nil
 }
-
-// anonymous leaves out a query's ID, which may be a path, and its metadata.
-func anonymous(it signature.Item) signature.Item {
-	return signature.Item{Profile: it.Profile, Windows: it.Windows}
-}
-
-// Search implements [store.Collection]. Only the query's signature and settings are sent.
-func (c *Collection) Search(ctx context.Context, q collection.Query) (collection.Answer, error) {
-	k, err := c.searchCall(q)
-	if err != nil {
-		return collection.Answer{}, err
-	}
-	answer, err := ask[wire.Answer](ctx, c.client, k)
-	if err == nil && q.Radius != nil && q.N == 0 && answer.More {
-		err = signature.Invalid("radius", "holds more than the %d results that a server gives; set n, or a smaller radius", len(answer.Results))
-	}
-	found := collection.Answer{Items: answer.Stats.Items, Distances: answer.Stats.ExactDistances}
-	for _, r := range answer.Results {
-		result := refine.Result{ID: r.ID, Distance: r.Distance, Timed: r.Start != nil && r.QueryStart != nil}
-		if result.Timed {
-			result.Start, result.QueryStart = *r.Start, *r.QueryStart
-		}
-		if len(r.Meta) > len("{}") {
-			result.Meta = r.Meta
-		}
-		found.Results = append(found.Results, result)
-	}
-	return found, err
-}
-
-func (c *Collection) searchCall(q collection.Query) (k call, err error) {
-	k = call{method: http.MethodPost, path: c.path + "/search"}
-	request, query := wire.Search{Metric: q.Metric, Scan: q.Scan, Candidates: q.Candidates, Filter: q.Filter}, url.Values{}
-	if q.N != 0 {
-		request.N, query["n"] = &q.N, []string{strconv.Itoa(q.N)}
-	}
-	if q.Radius != nil {
-		request.Radius = strconv.AppendFloat(nil, min(*q.Radius, math.MaxFloat64), 'g', -1, 64)
-		query.Set("radius", string(request.Radius))
-	}
-	if len(q.Item.Windows) == 0 {
-		request.ID = q.Item.ID
-	} else if err := q.Item.Validate(); err != nil {
-		return k, err
-	} else if len(q.Filter) > 0 || q.Scan || q.Candidates != 0 {
-		// A filter may be too long for a URL, and would be left in proxies' logs.
-		request.Binary = signature.AppendItem(nil, anonymous(q.Item))
-	} else {
-		query.Set("metric", string(q.Metric))
-		k.path, k.body = k.path+"?"+query.Encode(), signature.AppendItem(nil, anonymous(q.Item))
-		return k, nil
-	}
-	k.body, err = json.Marshal(request)
-	return k, err
-}
-
-// Match reports whether the collection holds a copy of an item.
-func (c *Collection) Match(ctx context.Context, it signature.Item) (bool, error) {
-	answer, err := ask[struct {
-		Match bool `json:"match"`
-	}](ctx, c.client, call{method: http.MethodPost, path: c.path + "/match", body: signature.AppendItem(nil, anonymous(it))})
-	return answer.Match, err
-}
-
-var _ store.Catalog = (*Client)(nil)

@@ -3,13 +3,13 @@
 package wire
 
 import (
-	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/signature"
 )
 
@@ -26,15 +26,19 @@ type Item struct {
 	bare
 }
 
+// bare is a signature whose fields stand directly in the item.
 type bare Signature
 
-// Signature is one signature, with any further views of the same picture.
+// Signature is what a profile made of a file: points with any further views of the same picture,
+// or a fingerprint.
 type Signature struct {
 	Profile  string             `json:"profile,omitempty"`
 	Points   Points             `json:"points,omitempty"`
 	Weights  Numbers            `json:"weights,omitempty"`
 	Variants objects[Signature] `json:"variants,omitempty"`
 	Parts    objects[Signature] `json:"parts,omitempty"`
+	// Fingerprint is in its binary form, which JSON holds as base64.
+	Fingerprint []byte `json:"fingerprint,omitempty"`
 }
 
 // Window is a stretch of a recording, in seconds.
@@ -44,79 +48,124 @@ type Window struct {
 	Signature Signature `json:"signature"`
 }
 
-// objects is an array that refuses null, which would take room without counting towards maxObjects.
+// objects is an array that refuses null, which would take memory without counting towards maxObjects.
 type objects[T any] []T
 
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom].
 func (o *objects[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return readArray(d, func() error {
 		if d.PeekKind() == 'n' {
-			return cmp.Or(d.SkipValue(), errors.New("must be an object"))
+			if err := d.SkipValue(); err != nil {
+				return err
+			}
+			return errors.New("must be an object")
 		}
 		*o = append(*o, *new(T))
 		return json.UnmarshalDecode(d, &(*o)[len(*o)-1])
 	})
 }
 
-// HasSignature reports whether the JSON held a signature in any of its forms.
-func (it Item) HasSignature() bool {
-	return it.Signature != nil || it.Windows != nil || it.Points != nil || it.Binary != nil
+// HasSignature reports whether the JSON held a signature or a fingerprint, in any of its forms.
+func (it Item) HasSignature() bool { return it.hasSignatureInJSON() || it.Binary != nil }
+
+func (it Item) hasSignatureInJSON() bool {
+	return it.Signature != nil || it.Windows != nil || it.Points != nil || it.Fingerprint != nil
 }
 
 // Core validates the item and returns it as core holds it.
 func (it Item) Core() (signature.Item, error) {
 	out := signature.Item{ID: it.ID, Meta: it.Meta}
-	windows, field := it.Windows, func(i int) string { return fmt.Sprintf("windows[%d].signature.", i) }
+	var err error
 	switch {
 	case it.Binary != nil:
-		var rest []byte
-		var err error
-		if out, rest, err = signature.ReadItem(it.Binary); err != nil {
-			return signature.Item{}, err
-		} else if len(rest) > 0 || it.ID != "" || it.Meta != nil || it.Signature != nil || it.Windows != nil || it.Points != nil {
-			return signature.Item{}, signature.Invalid("binary", "must be one item, with only an origin beside it")
-		}
+		out, err = it.fromBinary()
 	case it.Signature != nil && it.Windows != nil:
-		return signature.Item{}, signature.Invalid("windows", "cannot stand beside signature")
+		err = signature.Invalid("windows", "cannot stand beside signature")
 	case it.Signature != nil:
-		windows, field = []Window{{Signature: *it.Signature}}, func(int) string { return "signature." }
-	case it.Points != nil || it.Weights != nil:
-		windows, field = []Window{{Signature: Signature(it.bare)}}, func(int) string { return "" }
+		err = inField("signature", it.Signature.addTo(&out, 0, 0))
+	case it.Points != nil || it.Weights != nil || it.Fingerprint != nil:
+		err = Signature(it.bare).addTo(&out, 0, 0)
+	default:
+		err = addWindows(&out, it.Windows)
 	}
-	for i, w := range windows {
-		if i == 0 {
-			out.Profile = w.Signature.Profile
-		} else if w.Signature.Profile != out.Profile {
-			return signature.Item{}, signature.Mismatch(w.Signature.Profile, out.Profile)
-		}
-		if it.Windows != nil && w.End <= 0 {
-			return signature.Item{}, signature.Invalid(fmt.Sprintf("windows[%d].end", i), "is %v; it must be after start", w.End)
-		}
-		for view, s := range slices.Concat([]Signature{w.Signature}, w.Signature.Variants, w.Signature.Parts) {
-			packed, err := s.pack()
-			if err != nil {
-				return signature.Item{}, fmt.Errorf("%s%w", field(i), err)
-			}
-			out.Windows = append(out.Windows, signature.Window{Signature: packed, Start: w.Start, End: w.End, Part: view > len(w.Signature.Variants)})
-		}
+	if err != nil {
+		return signature.Item{}, err
 	}
 	out.Source.Origin = it.Origin
 	return Clean(out)
 }
 
-func (s Signature) pack() (signature.Packed, error) {
-	core, err := signature.New(s.Profile, Rows(s.Points), s.Weights)
-	if err != nil {
-		return signature.Packed{}, err
+// inField says where the field that an error begins with is.
+func inField(outer string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return signature.Pack(core)
+	return fmt.Errorf("%s.%w", outer, err)
+}
+
+func (it Item) fromBinary() (signature.Item, error) {
+	out, rest, err := signature.ReadItem(it.Binary)
+	if err == nil && (len(rest) > 0 || it.ID != "" || it.Meta != nil || it.hasSignatureInJSON()) {
+		err = signature.Invalid("binary", "must be one item, with only an origin beside it")
+	}
+	return out, err
+}
+
+func addWindows(out *signature.Item, windows []Window) error {
+	for i, w := range windows {
+		switch {
+		case i > 0 && w.Signature.Profile != out.Profile:
+			return signature.Mismatch(w.Signature.Profile, out.Profile)
+		case w.End <= 0:
+			return signature.Invalid(fmt.Sprintf("windows[%d].end", i), "is %v; it must be after start", w.End)
+		case w.Signature.Fingerprint != nil:
+			return signature.Invalid(fmt.Sprintf("windows[%d]", i), "has a fingerprint, which is of a whole recording")
+		}
+		if err := w.Signature.addTo(out, w.Start, w.End); err != nil {
+			return inField(fmt.Sprintf("windows[%d].signature", i), err)
+		}
+	}
+	return nil
+}
+
+// addTo gives an item the fingerprint, or a window for each view.
+func (s Signature) addTo(out *signature.Item, start, end float64) (err error) {
+	out.Profile = s.Profile
+	if s.Fingerprint != nil {
+		out.Fingerprint, err = s.parseFingerprint()
+		return err
+	}
+	for i, view := range slices.Concat([]Signature{s}, s.Variants, s.Parts) {
+		points, err := signature.New(view.Profile, Rows(view.Points), view.Weights)
+		if err != nil {
+			return err
+		}
+		packed, err := signature.Pack(points)
+		if err != nil {
+			return err
+		}
+		isPart := i > len(s.Variants)
+		out.Windows = append(out.Windows, signature.Window{Signature: packed, Start: start, End: end, Part: isPart})
+	}
+	return nil
+}
+
+func (s Signature) parseFingerprint() (fingerprint.Fingerprint, error) {
+	if s.Points != nil || s.Weights != nil || s.Variants != nil || s.Parts != nil {
+		return fingerprint.Fingerprint{}, signature.Invalid("fingerprint", "cannot stand beside points")
+	}
+	parsed, err := fingerprint.Parse(s.Fingerprint)
+	if err != nil {
+		return parsed, signature.Invalid("fingerprint", "%v", err)
+	}
+	return parsed, nil
 }
 
 func fromPacked(p signature.Packed, profile string) Signature {
-	core := p.Unpack(profile)
-	s := Signature{Profile: profile, Weights: core.Weights, Points: make([]Numbers, core.Len())}
+	unpacked := p.Unpack(profile)
+	s := Signature{Profile: profile, Weights: unpacked.Weights, Points: make([]Numbers, unpacked.Len())}
 	for i := range s.Points {
-		s.Points[i] = core.Point(i)
+		s.Points[i] = unpacked.Point(i)
 	}
 	return s
 }
@@ -124,6 +173,10 @@ func fromPacked(p signature.Packed, profile string) Signature {
 // FromItem returns the JSON form of a valid item.
 func FromItem(it signature.Item) Item {
 	out := Item{ID: it.ID, Meta: MetaOf(it.Meta)}
+	if !it.Fingerprint.IsZero() {
+		out.Signature = &Signature{Profile: it.Profile, Fingerprint: it.Fingerprint.Append(nil)}
+		return out
+	}
 	var parts []Signature
 	for _, w := range it.Windows {
 		switch {

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
@@ -20,22 +19,24 @@ type Numbers []float32
 // a whole, which is much quicker than number by number.
 func (n *Numbers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	array, err := d.ReadValue()
-	if err != nil || array.Kind() != '[' {
-		return cmp.Or(err, errors.New("must be an array of numbers"))
+	if err != nil {
+		return err
+	}
+	if array.Kind() != '[' {
+		return errors.New("must be an array of numbers")
 	}
 	rest := bytes.TrimSpace(array[1 : len(array)-1])
 	count := bytes.Count(rest, []byte(",")) + 1
 	if count > signature.MaxPoints {
 		return fmt.Errorf("is past the limit of %d points, or %d dimensions", signature.MaxPoints, signature.MaxDims)
 	}
-	for *n = make(Numbers, 0, count); len(rest) > 0; {
-		// Signatures of media hold only small whole numbers.
-		whole, digits := 0, 0
-		for ; digits < min(len(rest), 7) && rest[digits]-'0' <= 9; digits++ {
-			whole = 10*whole + int(rest[digits]-'0')
-		}
+	*n = make(Numbers, 0, count)
+	for len(rest) > 0 {
+		// Signatures of media hold only small whole numbers, which need no general parser.
+		whole, digits := leadingDigits(rest)
 		if digits == len(rest) || digits > 0 && rest[digits] == ',' {
-			*n, rest = append(*n, float32(whole)), rest[min(digits+1, len(rest)):]
+			*n = append(*n, float32(whole))
+			rest = rest[min(digits+1, len(rest)):]
 			continue
 		}
 		var text []byte
@@ -53,6 +54,15 @@ func (n *Numbers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return nil
 }
 
+// leadingDigits reads no more digits than a float32 holds exactly.
+func leadingDigits(text []byte) (value, digits int) {
+	for digits < min(len(text), 7) && '0' <= text[digits] && text[digits] <= '9' {
+		value = 10*value + int(text[digits]-'0')
+		digits++
+	}
+	return value, digits
+}
+
 // Points is the rows of a signature. It refuses too many before it has read them all.
 type Points []Numbers
 
@@ -63,21 +73,25 @@ func (p *Points) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		var row Numbers
 		if err := row.UnmarshalJSONFrom(d); err != nil {
 			return err
-		} else if len(row) == 0 {
+		}
+		if len(row) == 0 {
 			return errors.New("has no dimensions")
 		}
-		if *p = append(*p, row); len(*p) > signature.MaxPoints {
+		if len(*p) == signature.MaxPoints {
 			return fmt.Errorf("is past the limit of %d points", signature.MaxPoints)
 		}
+		*p = append(*p, row)
 		return nil
 	})
 }
 
 // readArray calls element to read each value of an array. Null has none.
 func readArray(d *jsontext.Decoder, element func() error) error {
-	if token, err := d.ReadToken(); err != nil || token.Kind() == 'n' {
+	token, err := d.ReadToken()
+	if err != nil || token.Kind() == 'n' {
 		return err
-	} else if token.Kind() != '[' {
+	}
+	if token.Kind() != '[' {
 		return errors.New("must be an array")
 	}
 	for d.PeekKind() != ']' {
@@ -85,7 +99,7 @@ func readArray(d *jsontext.Decoder, element func() error) error {
 			return err
 		}
 	}
-	_, err := d.ReadToken()
+	_, err = d.ReadToken()
 	return err
 }
 

@@ -46,11 +46,20 @@ func explain(err error) error {
 		return e.Err
 	case errors.Is(e.Err, json.ErrUnknownName):
 		return signature.Invalid(fieldName(e.JSONPointer), "is not a known field")
+	case e.GoType == reflect.TypeFor[[]byte]():
+		return signature.Invalid(fieldName(e.JSONPointer), "must be a string in base64")
 	case e.GoType == nil || e.Err != nil && e.GoType.Kind() != reflect.Int:
 		return signature.Invalid(fieldName(e.JSONPointer), "%v", e.Err)
 	}
-	kinds := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array"}
-	return signature.Invalid(fieldName(e.JSONPointer), "must be %s", cmp.Or(kinds[e.GoType.Kind()], "an object"))
+	return signature.Invalid(fieldName(e.JSONPointer), "must be %s", cmp.Or(kindNames[e.GoType.Kind()], "an object"))
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.Int:     "a whole number",
+	reflect.Float64: "a number",
+	reflect.String:  "a string",
+	reflect.Bool:    "true or false",
+	reflect.Slice:   "an array",
 }
 
 // fieldName spells /points/0/1 as points[0][1].
@@ -78,10 +87,12 @@ type Line struct {
 // Lines yields the lines of JSON Lines that are not blank.
 func Lines(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		lines, number := bufio.NewScanner(Text(r)), 1
+		lines := bufio.NewScanner(Text(r))
 		lines.Buffer(nil, MaxLine)
+		number := 1
 		for ; lines.Scan(); number++ {
-			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 && !yield(Line{number, text}, lines.Err()) {
+			text := bytes.TrimSpace(lines.Bytes())
+			if len(text) > 0 && !yield(Line{number, text}, lines.Err()) {
 				return
 			}
 		}
@@ -101,7 +112,9 @@ func values(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		d := jsontext.NewDecoder(r)
 		for number := 1; ; {
-			if kind := d.PeekKind(); kind == ']' || kind == '[' && d.StackDepth() == 0 {
+			kind := d.PeekKind()
+			isOuterBracket := kind == ']' || kind == '[' && d.StackDepth() == 0
+			if isOuterBracket {
 				if _, err := d.ReadToken(); err == nil {
 					continue
 				}
@@ -143,54 +156,14 @@ func JSONItems(data []byte) iter.Seq2[signature.Item, error] {
 func BinaryItems(data []byte) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
 		for len(data) > 0 {
-			var out signature.Item
 			it, rest, err := signature.ReadItem(data)
-			if data = rest; err == nil {
-				out, err = Clean(it)
+			if err == nil {
+				it, err = Clean(it)
 			}
-			if !yield(out, err) || err != nil {
+			if !yield(it, err) || err != nil {
 				return
 			}
+			data = rest
 		}
 	}
-}
-
-// WriteLine writes a value as one line of JSON.
-func WriteLine(w io.Writer, value any) error {
-	err := json.MarshalWrite(w, value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err == nil {
-		_, err = io.WriteString(w, "\n")
-	}
-	return err
-}
-
-// WriteItem writes an item in binary, or as one line of JSON.
-func WriteItem(w io.Writer, it signature.Item, inBinary bool) error {
-	switch {
-	case inBinary:
-		_, err := w.Write(signature.AppendItem(nil, it))
-		return err
-	case !it.Timed():
-		return WriteLine(w, FromItem(it))
-	}
-	// A long recording's windows are unpacked one at a time, as they are written.
-	windows := make([]packedWindow, len(it.Windows))
-	for i := range windows {
-		windows[i] = packedWindow{&it.Windows[i], it.Profile}
-	}
-	return WriteLine(w, struct {
-		ID      string         `json:"id,omitempty"`
-		Windows []packedWindow `json:"windows"`
-		Meta    jsontext.Value `json:"meta,omitzero"`
-	}{it.ID, windows, MetaOf(it.Meta)})
-}
-
-type packedWindow struct {
-	window  *signature.Window
-	profile string
-}
-
-// MarshalJSONTo implements [json.MarshalerTo].
-func (p packedWindow) MarshalJSONTo(e *jsontext.Encoder) error {
-	return json.MarshalEncode(e, Window{p.window.Start, p.window.End, fromPacked(p.window.Signature, p.profile)})
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
@@ -48,81 +47,4 @@ func (s Search) Settings(p profile.Profile) (q collection.Query, err error) {
 		}
 	}
 	return q, nil
-}
-
-// Match is a distance, and for recordings in windows, where it is least, in seconds.
-type Match struct {
-	Distance   float64  `json:"distance"`
-	Start      *float64 `json:"start,omitzero"`
-	QueryStart *float64 `json:"queryStart,omitzero"`
-}
-
-// FromMatch returns the JSON form of a comparison.
-func FromMatch(r refine.Result) Match {
-	if r.Timed {
-		return Match{r.Distance, &r.Start, &r.QueryStart}
-	}
-	return Match{Distance: r.Distance}
-}
-
-// Result is one item of an answer.
-type Result struct {
-	ID string `json:"id"`
-	Match
-	Meta jsontext.Value `json:"meta"`
-	// Preview says that the server can show this item.
-	Preview bool `json:"preview,omitzero"`
-}
-
-// Answer is the outcome of one search.
-type Answer struct {
-	Query   string   `json:"query"`
-	Results []Result `json:"results"`
-	Stats   Stats    `json:"stats"`
-	// More says that a search with a radius and no n was cut short at a server's limit.
-	More bool `json:"more,omitzero"`
-}
-
-// Stats says what a search cost.
-type Stats struct {
-	Items          int     `json:"items"`
-	ExactDistances int     `json:"exactDistances"`
-	Millis         float64 `json:"millis"`
-}
-
-// FromAnswer returns the JSON form of an answer to the query with an ID.
-func FromAnswer(query string, a collection.Answer, took time.Duration) Answer {
-	out := Answer{Query: query, Results: make([]Result, len(a.Results)), Stats: Stats{a.Items, a.Distances, float64(took) / float64(time.Millisecond)}}
-	for i, r := range a.Results {
-		out.Results[i] = Result{ID: r.ID, Match: FromMatch(r), Meta: MetaOf(r.Meta)}
-	}
-	return out
-}
-
-// Page is some of a collection's items, in order of ID.
-type Page struct {
-	Items []Listed `json:"items"`
-	// Next is the value of "after" for the next page, if there may be one.
-	Next string `json:"next,omitempty"`
-}
-
-// Listed is an item without its signature.
-type Listed struct {
-	ID      string         `json:"id"`
-	Meta    jsontext.Value `json:"meta"`
-	Preview bool           `json:"preview,omitzero"`
-	Origin  string         `json:"origin,omitempty"`
-}
-
-// Deletion is a batch of items to delete.
-type Deletion struct {
-	IDs []string `json:"ids"`
-}
-
-// Problem is an error, as RFC 9457 defines.
-type Problem struct {
-	Type   string `json:"type"`
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
 }

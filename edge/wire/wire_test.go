@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
@@ -65,11 +67,49 @@ func TestANullWeightIsNotReadAsZero(t *testing.T) {
 	}
 }
 
+func encodedFingerprint() string {
+	header := fingerprint.Header{Kind: fingerprint.Picture, Form: fingerprint.Query, Width: 4, Height: 3}
+	f, _ := fingerprint.New(header, []fingerprint.Mark{{Word: 7, X: 1, Y: 2}})
+	return base64.StdEncoding.EncodeToString(f.Append(nil))
+}
+
+func TestABadFingerprintIsRefusedByItsField(t *testing.T) {
+	good := encodedFingerprint()
+	if it, err := wire.ParseItem([]byte(`{"fingerprint":"` + good + `"}`)); err != nil || it.Fingerprint.Len() != 1 {
+		t.Fatal(it, err)
+	}
+	for text, want := range map[string]string{
+		`{"signature":{"fingerprint":"?"}}`:                                  "signature.fingerprint: must be a string in base64",
+		`{"signature":{"fingerprint":"` + good[:8] + `"}}`:                   "signature.fingerprint: ",
+		`{"fingerprint":"` + good + `","points":[[1]]}`:                      "fingerprint: cannot stand beside points",
+		`{"windows":[{"end":1,"signature":{"fingerprint":"` + good + `"}}]}`: "windows[0]: has a fingerprint",
+	} {
+		if _, err := wire.ParseItem([]byte(text)); accepted(t, err) || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func ExampleFromMatch() {
+	result := refine.FromEvidence("", nil, fingerprint.Evidence{
+		Relation: fingerprint.Edited, Distance: 0.25, Marks: 40, Coverage: 0.125, QueryCoverage: 1,
+		Segments: []fingerprint.Segment{{Start: 30, End: 40, QueryStart: 0, QueryEnd: 10}},
+	})
+	match := wire.FromMatch(result)
+	fmt.Println(reflect.DeepEqual(match.Core(), result))
+	_ = wire.WriteLine(os.Stdout, match)
+	// Output:
+	// true
+	// {"distance":0.25,"start":30,"queryStart":0,"relation":"edited","marks":40,"coverage":0.125,"queryCoverage":1,"segments":[{"start":30,"end":40,"queryStart":0,"queryEnd":10}]}
+}
+
 // An item that is accepted must come back the same from both of its forms.
 func FuzzParseItem(f *testing.F) {
 	f.Add([]byte(`{"id":"a/é","signature":{"profile":"p","points":[[1,2],[3,255]],"weights":[1,2],"parts":[{"points":[[0,0]],"weights":[1]}]},"meta":{"a":[1,"b",{}]}}`))
 	f.Add([]byte(`{"windows":[{"start":0,"end":1.5,"signature":{"points":[[-1e-3, 2]],"weights":[0.5]}}],"origin":"x"}`))
 	f.Add([]byte(`{"windows":[{"start":0,"end":1,"signature":{"points":[[1]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}]}}]}`))
+	f.Add(fmt.Appendf(nil, `{"id":"a","signature":{"profile":"image-copy-2","fingerprint":"%s"}}`, encodedFingerprint()))
+	f.Add(fmt.Appendf(nil, `{"profile":"image-copy-2","fingerprint":"%s"}`, encodedFingerprint()))
 	f.Add([]byte(`{"points":[[0]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}],"meta":null}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		it, err := wire.ParseItem(data)
