@@ -20,7 +20,7 @@ TEST_WASM := $(WASM) go test -exec '$(abspath scripts/run-wasm)'
 # The packages that are pure Go, and run in a page as they do natively.
 PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/))
 
-.PHONY: build run install test test-go lint lint-go bench bench-features bench-load bench-static clean need-go need-test-programs
+.PHONY: build run install test test-go test-race lint lint-go bench bench-features bench-load bench-static clean need-go need-test-programs
 
 build: web | need-go
 	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
@@ -42,6 +42,14 @@ test-go: $(SHRINK) | need-go need-test-programs
 	go test ./...
 	GOEXPERIMENT= go test ./...
 	$(TEST_WASM) $(PORTABLE)
+
+# The packages that share memory between goroutines. The arithmetic below them shares none, and would be many
+# times slower if it were watched. Only these test binaries use cgo, which the race detector needs.
+CONCURRENT := ./core/collection ./internal/cores ./edge/api ./edge/store/bolt ./edge/store/durable ./edge/store/sharded
+ARITHMETIC := ./internal/vec ./internal/cluster ./internal/feature ./core/sqfd ./core/emd gonum.org/...
+test-race: | need-go
+	@scripts/need gcc
+	CGO_ENABLED=1 go test -race $(ARITHMETIC:%=-gcflags=%=-race=false) $(CONCURRENT)
 
 lint: lint-go lint-web
 
