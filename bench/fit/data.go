@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 
 	"github.com/semblance/semblance/bench/internal/must"
-	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/feature"
 	"github.com/semblance/semblance/internal/fit"
 	"github.com/semblance/semblance/internal/quality"
+	"github.com/semblance/semblance/internal/recipe"
 )
 
 // labelled is a folder of group folders.
@@ -78,10 +78,10 @@ func loadUnlabelled(dir string) fit.Set {
 // mates were too, and where whole groups were, the other half still serves as strangers.
 func (l labelled) score(m *feature.Map, p profile.Profile) float64 {
 	w := must.Get(sqfd.NewWorkspace(p.Kernel))
-	var e extract.Extractor
+	var workspace recipe.Workspace
 	var all []sqfd.Prepared
 	for _, example := range l.examples {
-		all = append(all, w.Prepare(must.Get(signature.Pack(e.Samples(m.Apply(new(feature.Samples), example[0]), p)))))
+		all = append(all, w.Prepare(must.Get(signature.Pack(workspace.Signature(m.Apply(new(feature.Samples), example[0]), p)))))
 	}
 	var scores []quality.Score
 	for q := range all {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/fitted"
 	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/internal/feature"
 	"github.com/semblance/semblance/internal/fit"
 )
 
@@ -34,9 +35,10 @@ func (f *fitCommand) Run(o *options) error {
 
 func (f *fitCommand) sets(unlabelled string) (sets []fit.Set) {
 	random := rand.New(rand.NewPCG(tuningSeed, 3))
+	var pictures feature.Pictures
 	example := func(frames ...*image.NRGBA) (e fit.Example) {
 		for _, frame := range frames {
-			e = append(e, extractor.Scene(frame).Clone())
+			e = append(e, pictures.Scene(frame).Clone())
 		}
 		return e
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/semblance/semblance/core/emd"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/feature"
 )
 
 // Scene is a drawing, in pixels. Lines lie under discs, and each over those before it.
@@ -59,35 +60,53 @@ type panel struct {
 	depth float64
 }
 
-func (p panel) at(s Spot) Point {
-	return Point{
-		p.left + margin + (panelWidth-2*margin)*(s.X*(1-p.depth)+s.T*p.depth),
-		margin + (panelHeight-2*margin)*(s.Y*(1-p.depth)+(1-s.T)*p.depth),
-	}
+func (p panel) at(place feature.Place) Point {
+	x := place.X*(1-p.depth) + place.T*p.depth
+	y := place.Y*(1-p.depth) + (1-place.T)*p.depth
+	return Point{p.left + margin + (panelWidth-2*margin)*x, margin + (panelHeight-2*margin)*y}
 }
 
-func (s *Scene) addPanel(p profile.Profile, spots []Spot) panel {
-	at := panel{left: float64(s.Width)}
-	if s.Width, s.Height = s.Width+panelWidth, panelHeight+captionHeight; p.Media() == profile.Video {
-		at.depth = 0.3
-	}
+// outline returns the edges of the panel's square, or of its box if it has depth.
+func (p panel) outline() (edges []Line) {
+	// A corner's number has a bit for each of x, y and t, and an edge changes one bit.
 	corner := func(bits int) Point {
-		return at.at(Spot{X: float64(bits & 1), Y: float64(bits >> 1 & 1), T: float64(bits >> 2)})
+		return p.at(feature.Place{X: float64(bits & 1), Y: float64(bits >> 1 & 1), T: float64(bits >> 2)})
 	}
-	for from := range 8 {
-		for axis := 1; axis < 8; axis *= 2 {
-			if from&axis == 0 && (at.depth > 0 || from|axis < 4) {
-				s.Lines = append(s.Lines, Line{corner(from), corner(from | axis), 1, faded(Ink, 0.3)})
+	corners := 4
+	if p.depth > 0 {
+		corners = 8
+	}
+	for from := range corners {
+		for axis := 1; axis < corners; axis *= 2 {
+			if from&axis == 0 {
+				edges = append(edges, Line{corner(from), corner(from | axis), 1, faded(Ink, 0.3)})
 			}
 		}
 	}
+	return edges
+}
+
+func (s *Scene) addPanel(p profile.Profile, spots []Spot) panel {
+	added := panel{left: float64(s.Width)}
+	if p.Media() == profile.Video {
+		added.depth = 0.3
+	}
+	s.Width += panelWidth
+	s.Height = panelHeight + captionHeight
+	s.Lines = append(s.Lines, added.outline()...)
+
 	// Far ones go first, and of those the large, so that nothing small is hidden.
-	for _, spot := range slices.SortedStableFunc(slices.Values(spots), func(a, b Spot) int { return cmp.Or(cmp.Compare(b.T, a.T), cmp.Compare(b.Share, a.Share)) }) {
+	spots = slices.Clone(spots)
+	slices.SortStableFunc(spots, func(a, b Spot) int {
+		return cmp.Or(cmp.Compare(b.T, a.T), cmp.Compare(b.Share, a.Share))
+	})
+	for _, spot := range spots {
 		if spot.Share > 0 {
-			s.Discs = append(s.Discs, Disc{at.at(spot), min(max(fullRadius*math.Sqrt(spot.Share), 1.5), largestRadius), spot.Colour, at.depth > 0})
+			radius := min(max(fullRadius*math.Sqrt(spot.Share), 1.5), largestRadius)
+			s.Discs = append(s.Discs, Disc{added.at(spot.Place), radius, spot.Colour, added.depth > 0})
 		}
 	}
-	return at
+	return added
 }
 
 func faded(c color.NRGBA, opacity float64) color.NRGBA {
@@ -114,8 +133,7 @@ func Two(p profile.Profile, a, b signature.Packed) (scene Scene, err error) {
 	if err != nil {
 		return scene, err
 	}
-	x, y := a.Unpack(""), b.Unpack("")
-	plan, err := emd.Transport(x, y, p.EMDGround)
+	plan, err := emd.Transport(a.Unpack(""), b.Unpack(""), p.EMDGround)
 	if err != nil {
 		return scene, err
 	}
@@ -123,11 +141,16 @@ func Two(p profile.Profile, a, b signature.Packed) (scene Scene, err error) {
 	second := scene.addPanel(p, spots[1])
 	for _, m := range plan.Flow {
 		// Where weight moves, the dual values sum to the ground distance.
-		heat := min(max((plan.From[m.From]+plan.To[m.To])/max(plan.Distance, 1e-30)-0.5, 0), 1)
-		colour := color.NRGBA{uint8(50 + 170*heat), uint8(120 - 70*heat), uint8(220 - 180*heat), 120}
-		width := min(0.3+200*m.Weight/min(a.Total(), b.Total()), 12)
-		scene.Lines = append(scene.Lines, Line{first.at(spots[0][m.From]), second.at(spots[1][m.To]), width, colour})
+		length := plan.From[m.From] + plan.To[m.To]
+		heat := min(max(length/max(plan.Distance, 1e-30)-0.5, 0), 1)
+		scene.Lines = append(scene.Lines, Line{
+			From:   first.at(spots[0][m.From].Place),
+			To:     second.at(spots[1][m.To].Place),
+			Width:  min(0.3+200*m.Weight/min(a.Total(), b.Total()), 12),
+			Colour: color.NRGBA{uint8(50 + 170*heat), uint8(120 - 70*heat), uint8(220 - 180*heat), 120},
+		})
 	}
-	scene.Caption = fmt.Sprintf("%s, EMD %.4g. Wide lines move more weight; red ones move it further.", p.Name, plan.Distance)
+	const legend = "Wide lines move more weight; red ones move it further."
+	scene.Caption = fmt.Sprintf("%s, EMD %.4g. %s", p.Name, plan.Distance, legend)
 	return scene, nil
 }

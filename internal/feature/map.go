@@ -28,24 +28,36 @@ func (m *Map) Apply(dst, raw *Samples) *Samples {
 	for d, row := range m.Rows {
 		vec.Combine(dst.Row(d), raw.Coords, row[:raw.Dims], row[raw.Dims])
 	}
-	// (1+x/16)¹⁶ stands in for the exponential, which differs between machines.
-	w := dst.Weights
-	vec.Combine(w, raw.Coords, m.Salience[:raw.Dims], m.Salience[raw.Dims])
-	vec.Affine(w, w, 1024, 0)
-	vec.Round(w, w, -1024*MaxSalience, 1024*MaxSalience)
-	vec.Affine(w, w, 1.0/(16*1024), 1)
-	for range 4 {
-		vec.Map(vec.Mul, w, w, w)
-	}
-	vec.Map(vec.Mul, w, w, raw.Weights)
-	vec.Affine(w, w, plainWeight, 0)
-	vec.Round(w, w, 1, heaviestWeight)
-	clear(w[dst.N:])
+	m.weigh(dst.Weights, raw)
+	clear(dst.Weights[dst.N:])
 	return dst
 }
 
-// kept undoes row d, which only scales one raw measure.
-func (m *Map) kept(d, measure int, point []float32) float64 {
-	row := m.Rows[d]
-	return float64((point[d] - row[len(row)-1]) / row[measure])
+// weigh sets weights to those of raw, times the exponential of their salience.
+func (m *Map) weigh(weights []float32, raw *Samples) {
+	const steps = 1024 // to which a salience of 1 is rounded
+	vec.Combine(weights, raw.Coords, m.Salience[:raw.Dims], m.Salience[raw.Dims])
+	vec.Affine(weights, weights, steps, 0)
+	vec.Round(weights, weights, -steps*MaxSalience, steps*MaxSalience)
+
+	// (1+x/16)¹⁶ stands in for the exponential, which differs between machines.
+	vec.Affine(weights, weights, 1.0/(16*steps), 1)
+	for range 4 {
+		vec.Map(vec.Mul, weights, weights, weights)
+	}
+
+	vec.Map(vec.Mul, weights, weights, raw.Weights)
+	vec.Affine(weights, weights, plainWeight, 0)
+	vec.Round(weights, weights, 1, heaviestWeight)
+}
+
+// undo recovers raw measures from a point. Each of the map's first rows only scales one of them.
+func (m *Map) undo(measures []int, point []float32) []float64 {
+	values := make([]float64, len(measures))
+	for d, measure := range measures {
+		row := m.Rows[d]
+		offset := row[len(row)-1]
+		values[d] = float64((point[d] - offset) / row[measure])
+	}
+	return values
 }

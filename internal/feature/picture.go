@@ -1,63 +1,50 @@
-// Package feature samples local feature vectors from media.
+// Package feature samples local feature vectors from pictures and from the frames of a video.
 //
-// The vectors of a picture are the same on every machine, to the bit: they come
-// from whole numbers, tables, and single IEEE operations in a fixed order.
+// It measures with the planes of package raster, so the vectors are the same on every machine.
 package feature
 
 import (
-	"image"
+	"image/color"
 	"math"
 
+	"github.com/semblance/semblance/internal/raster"
 	"github.com/semblance/semblance/internal/vec"
 )
 
 // Samples is a weighted set of feature vectors, stored by dimension.
 type Samples = vec.Points
 
+type plane = raster.Plane
+
 // Pictures samples pictures, reusing its memory: each call overwrites the samples
 // that the last one returned. Its zero value is ready.
 type Pictures struct {
-	arena        arena
-	words        []uint32
-	line         Samples
+	raster.Workspace
 	raw, samples Samples
 }
 
-// A picture is resampled to about cellCount cells, each cellSide pixels a side,
-// and gives one sample a cell.
 const (
+	// A picture is resampled to about cellCount cells, each cellSide pixels a side,
+	// and gives one sample a cell.
 	cellSide  = 4
 	cellCount = 1536
 	// A strip is stretched until its sides are in at most this ratio.
 	longestRatio = 4
 )
 
-// gridFor returns the columns and rows of about count cells that keep r's shape.
-func gridFor(r image.Rectangle, count int) (columns, rows int) {
-	ratio := min(max(float64(r.Dx())/float64(r.Dy()), 1.0/longestRatio), longestRatio)
-	return int(math.Sqrt(float64(count)*ratio) + 0.5), int(math.Sqrt(float64(count)/ratio) + 0.5)
+// loadCells resamples a frame to a whole number of cells, in about its own shape.
+func (e *Pictures) loadCells(f raster.Frame) raster.Colours {
+	ratio := float64(f.Rect.Dx()) / float64(f.Rect.Dy())
+	ratio = min(max(ratio, 1.0/longestRatio), longestRatio)
+	columns := int(math.Sqrt(cellCount*ratio) + 0.5)
+	rows := int(math.Sqrt(cellCount/ratio) + 0.5)
+	return e.Load(f, cellSide*columns, cellSide*rows)
 }
 
-// load resamples a frame to w×h on its backdrop.
-func (e *Pictures) load(f frame, w, h int) colours {
-	p := e.resample(f.NRGBA, w, h)
-	behind := p[3].affine(-float32(f.backdrop)/255, float32(f.backdrop))
-	return colours{p[0].addScaled(behind, 1), p[1].addScaled(behind, 1), p[2].addScaled(behind, 1)}
-}
-
-func (e *Pictures) loadCells(f frame, count int) colours {
-	columns, rows := gridFor(f.Rect, count)
-	return e.load(f, cellSide*columns, cellSide*rows)
-}
-
-// gather makes samples of planes of one size, a dimension each, all of weight 1.
-func gather(dst *Samples, planes []plane) *Samples {
-	dst.Reset(len(planes[0].v), len(planes))
-	for d, p := range planes {
-		copy(dst.Row(d), p.v)
-	}
-	for i := range dst.N {
-		dst.Weights[i] = 1
-	}
-	return dst
+// Place is where, and in what colour, to draw a point of a signature. The functions that
+// return one take the point as it was before any dimension weights.
+type Place struct {
+	// X, Y and T are from 0 to 1, with Y downwards. Only a video has T, which runs through a window.
+	X, Y, T float64
+	Colour  color.NRGBA
 }

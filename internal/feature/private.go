@@ -1,8 +1,9 @@
 package feature
 
 import (
-	"image/color"
 	"slices"
+
+	"github.com/semblance/semblance/internal/raster"
 )
 
 // meanPlace is the mean over a picture of the first measures of [Pictures.Appearance],
@@ -17,24 +18,27 @@ const placeRows = 2
 var ImagePrivate1 = Image1.placeless()
 
 func (m *Map) placeless() *Map {
-	without := func(row []float32) []float32 {
-		row = slices.Clone(row)
-		for d, mean := range meanPlace {
-			row[len(row)-1] += float32(row[d] * mean)
-			row[d] = 0
-		}
-		return row
-	}
-	out := &Map{Salience: without(m.Salience), Sigma: m.Sigma}
+	out := &Map{Salience: atMeanPlace(m.Salience), Sigma: m.Sigma}
 	for _, row := range m.Rows[placeRows:] {
-		out.Rows = append(out.Rows, without(row))
+		out.Rows = append(out.Rows, atMeanPlace(row))
 	}
 	return out
 }
 
+// atMeanPlace returns a row of a map with the factors of place moved into its offset.
+func atMeanPlace(row []float32) []float32 {
+	row = slices.Clone(row)
+	for d, mean := range meanPlace {
+		row[len(row)-1] += float32(row[d] * mean)
+		row[d] = 0
+	}
+	return row
+}
+
 // PlacePrivate charts a point of [ImagePrivate1] by its colour, since it has no place:
 // blue to yellow from left to right, and light at the top.
-func PlacePrivate(point []float32) (x, y float64, c color.NRGBA) {
-	at := func(d int) float64 { return ImagePrivate1.kept(d, AppearanceKept[placeRows+d], point) }
-	return unit(0.5 + at(2)), unit(1 - at(0)), fromOpponents(at(0), at(1), at(2))
+func PlacePrivate(point []float32) Place {
+	kept := ImagePrivate1.undo(AppearanceKept[placeRows:], point)
+	luma, red, yellow := kept[0], kept[1], kept[2]
+	return Place{X: raster.Unit(0.5 + yellow), Y: raster.Unit(1 - luma), Colour: raster.FromOpponents(luma, red, yellow)}
 }

@@ -4,104 +4,115 @@ import (
 	"image"
 	"slices"
 
+	"github.com/semblance/semblance/internal/raster"
 	"github.com/semblance/semblance/internal/vec"
 )
 
 // WindowFrames is how many frames, evenly spaced in time, make a window of a video.
 const WindowFrames = 8
 
-// VideoFrame is what a [VideoRecipe] keeps of a frame.
+// VideoWindow is the frames of one window.
+type VideoWindow [WindowFrames]*VideoFrame
+
+// VideoFrame is what a [VideoSampler] keeps of a frame.
 type VideoFrame struct {
-	cells Samples
+	Cells Samples
 	// Blank says that the frame is of one colour, as between two scenes.
 	Blank bool
 }
 
-// Set makes f a copy of g.
-func (f *VideoFrame) Set(g *VideoFrame) {
-	f.cells.Reset(g.cells.N, g.cells.Dims)
-	copy(f.cells.Coords, g.cells.Coords)
-	copy(f.cells.Weights, g.cells.Weights)
-	f.Blank = g.Blank
+// Set makes f a copy of other.
+func (f *VideoFrame) Set(other *VideoFrame) {
+	f.Cells.Reset(other.Cells.N, other.Cells.Dims)
+	copy(f.Cells.Coords, other.Cells.Coords)
+	copy(f.Cells.Weights, other.Cells.Weights)
+	f.Blank = other.Blank
 }
 
-// VideoRecipe samples a video in two steps, so that each frame is measured once
-// however many windows it is in. Every sample begins x, y, t, L*, a*, b*.
-type VideoRecipe struct {
-	width, height int // to which a frame is resampled, whatever its shape
-	keepBars      bool
-	measure       func(e *Pictures, dst *Samples, c colours)
-	join          func(dst *Samples, frames *[WindowFrames]*VideoFrame)
+// VideoSampler samples a video in two steps, so that each frame is measured once
+// however many windows it is in.
+type VideoSampler struct {
+	// A frame is resampled to Width by Height, whatever its shape.
+	Width, Height int
+	KeepBars      bool
+	// Measure writes the samples of one frame to dst.
+	Measure func(e *Pictures, dst *Samples, pixels raster.Colours)
+	// Join writes the samples of a window to dst, each from 0 to 255 with a whole weight.
+	Join func(dst *Samples, frames *VideoWindow)
 }
 
-// The recipes of the video profiles. docs/video.md defines their dimensions.
+// The samplers of the profiles video-1 and video-classic-1. docs/video.md defines their dimensions.
 var (
-	Video1        = &VideoRecipe{width: 48, height: 32, measure: measureScene, join: stack}
-	VideoClassic1 = &VideoRecipe{width: 48, height: 32, keepBars: true, measure: measureClassic, join: stack}
-	VideoCopy1    = &VideoRecipe{width: patchColumns * cellSide, height: patchRows * cellSide, measure: measurePatches, join: joinPatches}
+	Video1        = &VideoSampler{Width: 48, Height: 32, Measure: measureScene, Join: stack}
+	VideoClassic1 = &VideoSampler{Width: 48, Height: 32, KeepBars: true, Measure: measureClassic, Join: stack}
 )
 
-// The dimensions that all recipes share.
+// The dimensions with which every video's samples begin. Those from VideoTexture on differ.
 const (
-	videoX = iota
-	videoY
-	videoT
-	videoL
-	videoA
-	videoB
-	videoTexture
+	VideoX = iota
+	VideoY
+	VideoT
+	VideoL
+	VideoA
+	VideoB
+	VideoTexture
 )
+
+// Frame measures an upright sRGB frame.
+func (s *VideoSampler) Frame(e *Pictures, dst *VideoFrame, img *image.NRGBA) {
+	defer e.Release(e.Mark())
+	pixels := s.load(e, img)
+	dst.Blank = isBlank(pixels.Luma().Values)
+	s.Measure(e, &dst.Cells, pixels)
+}
+
+func (s *VideoSampler) load(e *Pictures, img *image.NRGBA) raster.Colours {
+	frame := raster.OnBlack(img)
+	if !s.KeepBars {
+		frame = frame.WithoutVideoBars()
+	}
+	return e.Load(frame, s.Width, s.Height)
+}
 
 // blankRange is the most that luma varies, out of 1, in a blank frame.
 const blankRange = 6.0 / 255
 
-// Frame measures an upright sRGB frame.
-func (r *VideoRecipe) Frame(e *Pictures, dst *VideoFrame, img *image.NRGBA) {
-	defer e.arena.scope()()
-	c := r.load(e, img)
-	dst.Blank = isBlank(c.luma().v)
-	r.measure(e, &dst.cells, c)
-}
-
 func isBlank(luma []float32) bool {
 	low, high := luma[0], luma[0]
 	for _, x := range luma {
-		if low, high = min(low, x), max(high, x); high-low >= blankRange {
+		low, high = min(low, x), max(high, x)
+		if high-low >= blankRange {
 			return false
 		}
 	}
 	return true
 }
 
-func (r *VideoRecipe) load(e *Pictures, img *image.NRGBA) colours {
-	f := frame{NRGBA: img}
-	if !r.keepBars {
-		f = f.crop(videoContent(img))
-	}
-	return e.load(f, r.width, r.height)
+func measureClassic(_ *Pictures, dst *Samples, pixels raster.Colours) {
+	raster.Gather(dst, withTime(classicPlanes(pixels)))
 }
 
-// Window writes the samples of a window, each from 0 to 255 with a whole weight, to dst.
-func (r *VideoRecipe) Window(dst *Samples, frames *[WindowFrames]*VideoFrame) *Samples {
-	r.join(dst, frames)
-	return dst
-}
+// withTime holds a place among the planes for t, which stack fills in.
+func withTime(planes []plane) []plane { return slices.Insert(planes, VideoT, planes[VideoX]) }
 
-func measureClassic(_ *Pictures, dst *Samples, c colours) {
-	planes := classicPlanes(c)
-	gather(dst, slices.Insert(planes, videoT, planes[videoX])) // stack fills in t
-}
-
-// stack makes a sample of every cell of every frame, and fills in t.
-func stack(dst *Samples, frames *[WindowFrames]*VideoFrame) {
-	n := frames[0].cells.N
-	dst.Reset(n*len(frames), frames[0].cells.Dims)
-	for i, f := range frames {
+// stack makes a sample of every cell of every frame.
+func stack(dst *Samples, frames *VideoWindow) {
+	cells := frames[0].Cells.N
+	dst.Reset(cells*len(frames), frames[0].Cells.Dims)
+	for i, frame := range frames {
+		first := i * cells
 		for d := range dst.Dims {
-			copy(dst.Row(d)[i*n:], f.cells.Row(d)[:n])
+			copy(dst.Row(d)[first:], frame.Cells.Row(d)[:cells])
 		}
-		t := dst.Row(videoT)[i*n:][:n]
-		vec.Affine(t, t, 0, (float32(i)+0.5)*255/WindowFrames)
-		copy(dst.Weights[i*n:], f.cells.Weights[:n])
+		copy(dst.Weights[first:], frame.Cells.Weights[:cells])
+		times := dst.Row(VideoT)[first:][:cells]
+		vec.Affine(times, times, 0, (float32(i)+0.5)*255/WindowFrames)
 	}
+}
+
+// PlaceVideo places a point of [Video1] or [VideoClassic1].
+func PlaceVideo(point []float32) Place {
+	share := func(d int) float64 { return raster.Unit(float64(point[d]) / 255) }
+	colour := raster.FromLab(100*share(VideoL), float64(point[VideoA])-128, float64(point[VideoB])-128)
+	return Place{X: share(VideoX), Y: share(VideoY), T: share(VideoT), Colour: colour}
 }

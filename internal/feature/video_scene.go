@@ -2,77 +2,79 @@ package feature
 
 import (
 	"image"
+	"slices"
 
-	"github.com/semblance/semblance/internal/vec"
+	"github.com/semblance/semblance/internal/raster"
 )
 
 // Scene returns the raw measures of a video's frame that [Video1Map] is fitted on.
 func (e *Pictures) Scene(img *image.NRGBA) *Samples {
-	defer e.arena.scope()()
+	defer e.Release(e.Mark())
 	return e.sceneMeasures(Video1.load(e, img))
 }
 
 // measureScene gives the place and colour of each cell, and then its fitted look.
-func measureScene(e *Pictures, dst *Samples, c colours) {
-	look := Video1Map.Apply(&e.samples, e.sceneMeasures(c))
-	l, a, b := c.pool(cellSide).lab()
-	x, y := l.coordinates()
-	dst.Reset(look.N, videoTexture+look.Dims)
-	for d, p := range []plane{videoX: x.times(255), y.times(255), videoL: l.times(2.55), a.plus(128), b.plus(128)} {
-		copy(dst.Row(d), p.v)
+func measureScene(e *Pictures, dst *Samples, pixels raster.Colours) {
+	look := Video1Map.Apply(&e.samples, e.sceneMeasures(pixels))
+	dst.Reset(look.N, VideoTexture+look.Dims)
+	for d, p := range withTime(placeAndColour(pixels)) {
+		copy(dst.Row(d), p.Values)
 	}
-	copy(dst.Coords[videoTexture*dst.Stride:], look.Coords)
+	copy(dst.Coords[VideoTexture*dst.Stride:], look.Coords)
 	copy(dst.Weights, look.Weights)
 }
 
 // sceneMeasures are fewer and coarser than those of [Pictures.Appearance], since a
 // video has thousands of frames, and compression leaves them little fine texture.
-func (e *Pictures) sceneMeasures(c colours) *Samples {
-	cells := c.pool(cellSide)
-	light := cells.luma()
-	x, y := light.coordinates()
-	side, height := x.plus(-0.5).abs(), y.plus(-0.5)
+func (e *Pictures) sceneMeasures(pixels raster.Colours) *Samples {
+	cells := pixels.Pool(cellSide)
+	fromMiddle, height := centredPlace(cells[0])
 	// What is filmed is mostly in the middle; captions and logos are at the edges.
-	weights := side.affine(-2, 1).mul(height.abs().affine(-2, 1)).plus(0.1)
+	weights := fromMiddle.Affine(-2, 1).Mul(height.Abs().Affine(-2, 1)).Plus(0.1)
 
-	a, b := cells.opponents()
-	// Divided by the light, a colour is the same in sun and shade.
-	a, b = a.div(light.plus(0.15)), b.div(light.plus(0.15))
-	saturation := hypot(a, b).plus(0.05)
-	cos, sin := a.div(saturation), b.div(saturation)
-	planes := []plane{side, height, height.abs(), light.sqrt(), saturation.sqrt(), cos, sin, cos.mul(sin), cos.mul(cos).sub(sin.mul(sin))}
-	for _, p := range []plane{light, a, b} {
-		planes = append(planes, p, p.plus(-p.mean(weights)).signedSqrt(), p.blur(1, 2))
-	}
-	planes = append(planes, light.down(vec.Sub, 1).signedSqrt())
-
-	luma := c.luma()
-	fine, coarse := sceneTexture(luma, cellSide), sceneTexture(luma.pool(2), cellSide/2)
-	planes = append(append(planes, fine...), coarse...)
-	for _, p := range fine {
-		planes = append(planes, p.blur(1))
-	}
-	redness, yellowness := c.opponents()
-	for _, p := range []plane{redness, yellowness} {
-		planes = append(planes, hypot(p.across(vec.Sub, 1), p.down(vec.Sub, 1)).pool(cellSide).sqrt())
-	}
-	raw := gather(&e.raw, planes)
-	copy(raw.Weights, weights.v)
-	return raw
+	luma := pixels.Luma()
+	fine := sceneTexture(luma, cellSide)
+	red, yellow := pixels.Opponents()
+	raster.Gather(&e.raw, slices.Concat(
+		[]plane{fromMiddle, height, height.Abs()},
+		sceneColour(cells, weights),
+		fine,
+		sceneTexture(luma.Pool(2), cellSide/2),
+		blurEach(fine, 1),
+		[]plane{red.Steepness().Pool(cellSide).Sqrt(), yellow.Steepness().Pool(cellSide).Sqrt()},
+	))
+	copy(e.raw.Weights, weights.Values)
+	return &e.raw
 }
 
-// sceneTexture is the strength, uprightness, slant, grain and polarity of luma's
-// changes, in cells of the given side.
-func sceneTexture(luma plane, side int) []plane {
-	dx, dy := luma.across(vec.Sub, 1), luma.down(vec.Sub, 1)
-	horizontal, vertical := dx.abs().pool(side), dy.abs().pool(side)
-	change := horizontal.add(vertical).plus(0.02)
-	ridge := luma.sub(luma.blur(1))
-	return []plane{
-		change.sqrt(),
-		horizontal.sub(vertical).div(change),
-		dx.mul(dy).signedSqrt().pool(side).abs().div(change),
-		ridge.abs().pool(side).div(change),
-		ridge.signedSqrt().pool(side).div(change.sqrt()),
+func sceneColour(cells raster.Colours, weights plane) []plane {
+	luma := cells.Luma()
+	// Divided by the light, a colour is the same in sun and shade.
+	light := luma.Plus(0.15)
+	red, yellow := cells.Opponents()
+	red, yellow = red.Div(light), yellow.Div(light)
+	saturation := raster.Hypot(red, yellow).Plus(0.05)
+	hueCos, hueSin := red.Div(saturation), yellow.Div(saturation)
+	hueCos2, hueSin2 := raster.DoubleAngle(hueCos, hueSin)
+
+	planes := []plane{luma.Sqrt(), saturation.Sqrt(), hueCos, hueSin, hueSin2, hueCos2}
+	for _, p := range []plane{luma, red, yellow} {
+		planes = append(planes, p, p.Centred(weights).SignedSqrt(), p.Blur(1, 2))
 	}
+	return append(planes, luma.SlopeDown(1).SignedSqrt())
+}
+
+// sceneTexture measures luma's changes, in cells of the given side.
+func sceneTexture(luma plane, side int) []plane {
+	dx, dy := luma.Gradient(1)
+	horizontal, vertical := dx.Abs().Pool(side), dy.Abs().Pool(side)
+	change := horizontal.Add(vertical).Plus(0.02)
+	ridge := luma.Sub(luma.Blur(1))
+
+	strength := change.Sqrt()
+	upright := horizontal.Sub(vertical).Div(change)
+	slant := dx.Mul(dy).SignedSqrt().Pool(side).Abs().Div(change)
+	grain := ridge.Abs().Pool(side).Div(change)
+	polarity := ridge.SignedSqrt().Pool(side).Div(strength)
+	return []plane{strength, upright, slant, grain, polarity}
 }

@@ -8,35 +8,43 @@ import (
 	"github.com/semblance/semblance/internal/vec"
 )
 
-// bands is triangular filters over a spectrum's bins, in groups for [vec.Filters].
-type bands []bandGroup
+// Bands is triangular filters over a spectrum's bins, in groups for [vec.Filters].
+type Bands []bandGroup
 
 type bandGroup struct {
 	firstBin int
-	taps     []float32
+	taps     []float32 // by bin, then by band
 }
 
-// newBands returns n bands. Band i rises from bin edge(i), peaks at edge(i+1) with the
+// NewBands returns count bands. Band i rises from bin edge(i), peaks at edge(i+1) with the
 // height gain(i), and falls to edge(i+2).
-func newBands(n int, edge func(i float64) float64, gain func(i int) float32) (all bands) {
-	for i := range n {
-		low, peak, high := edge(float64(i)), edge(float64(i+1)), edge(float64(i+2))
-		low, high = min(low, peak-1), max(high, peak+1) // no band falls between two bins
+func NewBands(count int, edge func(i float64) float64, gain func(i int) float32) (bands Bands) {
+	for i := range count {
+		peak := edge(float64(i + 1))
+		// No band falls between two bins.
+		low := min(edge(float64(i)), peak-1)
+		high := max(edge(float64(i+2)), peak+1)
 		if i%group == 0 {
-			all = append(all, bandGroup{firstBin: int(math.Ceil(low))})
+			bands = append(bands, bandGroup{firstBin: int(math.Ceil(low))})
 		}
-		g := &all[i/group]
 		for bin := math.Ceil(low); bin < high; bin++ {
-			row := (int(bin) - g.firstBin) * group
-			g.taps = append(g.taps, make([]float32, max(0, row+group-len(g.taps)))...)
-			g.taps[row+i%group] = gain(i) * float32(min((bin-low)/(peak-low), (high-bin)/(high-peak)))
+			height := min((bin-low)/(peak-low), (high-bin)/(high-peak))
+			bands[i/group].setTap(int(bin), i%group, gain(i)*float32(height))
 		}
 	}
-	return all
+	return bands
 }
 
-// sum sets dst, whose length is padded, to each band's power, and returns their total.
-func (b bands) sum(dst, spectrum []float32) float32 {
+func (g *bandGroup) setTap(bin, band int, tap float32) {
+	row := (bin - g.firstBin) * group
+	if missing := row + group - len(g.taps); missing > 0 {
+		g.taps = append(g.taps, make([]float32, missing)...)
+	}
+	g.taps[row+band] = tap
+}
+
+// Sum sets dst, whose length is padded, to each band's power, and returns their total.
+func (b Bands) Sum(dst, spectrum []float32) float32 {
 	for i, g := range b {
 		vec.Filters((*[group]float32)(dst[i*group:]), g.taps, spectrum[g.firstBin:])
 	}

@@ -8,7 +8,15 @@ import (
 	"github.com/semblance/semblance/internal/vec"
 )
 
-const cepstra, slopes, peakRanges, flutters, changes, steadies = 16, 5, 3, 4, 3, 2
+// How many dimensions each kind of measure has.
+const (
+	cepstra    = 16
+	slopes     = 5
+	peakRanges = 3
+	flutters   = 4
+	changes    = 3
+	steadies   = 2
+)
 
 // The dimensions of a timbre sample. The slopes are those of the first dimensions.
 const (
@@ -85,17 +93,18 @@ func cosine(cepstrum, band int) float64 {
 
 func (d *describer) row(dim int) []float32 { return d.samples.Row(dim)[:d.samples.N] }
 
-func (d *describer) spare() (a, b, c []float32) {
-	return d.scratch.Row(0)[:d.samples.N], d.scratch.Row(1)[:d.samples.N], d.scratch.Row(2)[:d.samples.N]
-}
+// scratchRow is like row, for values on their way to one.
+func (d *describer) scratchRow(i int) []float32 { return d.scratch.Row(i)[:d.samples.N] }
 
 func (d *describer) describe(frames []timbreFrame) Window {
 	d.samples.Reset(len(frames), timbreDims)
 	d.logs.Reset(len(frames), melCount)
 	d.scratch.Reset(len(frames), 3)
-	peak, total := tiny, 0.0
+	peak, total := Tiny, 0.0
 	for i := range frames {
-		peak, total = max(peak, float64(frames[i].power)), total+float64(frames[i].power)
+		power := float64(frames[i].power)
+		peak = max(peak, power)
+		total += power
 	}
 	d.spectra(frames, peak)
 	d.levelMovement()
@@ -103,7 +112,7 @@ func (d *describer) describe(frames []timbreFrame) Window {
 	d.order()
 	vec.Affine(d.row(dimLength), d.row(dimLength), 0, float32(math.Log1p(total/peak)))
 	for dim, p := range placings {
-		vec.Affine(d.row(dim), d.row(dim), p.steps, gridMiddle-p.typical*p.steps)
+		vec.Affine(d.row(dim), d.row(dim), p.steps, GridMiddle-p.typical*p.steps)
 	}
 	return Window{Samples: &d.samples, Power: total / float64(len(frames))}
 }
@@ -116,16 +125,18 @@ func (d *describer) spectra(frames []timbreFrame, peak float64) {
 			d.logs.Coords[b*d.logs.Stride+i] = power
 		}
 		share := float64(f.power) / peak
-		level, audible := math.Log(share+floor), share/(share+floor)
+		level := math.Log(share + floor)
+		audible := share / (share + floor)
 		d.row(dimLevel)[i] = float32(level)
-		d.samples.Weights[i] = wholeWeight(audible * math.Exp(loudnessPower*level))
+		d.samples.Weights[i] = WholeWeight(audible * math.Exp(loudnessPower*level))
 		for r, x := range f.peakiness {
 			d.row(dimPeakiness + r)[i] = x * float32(audible)
 		}
 		for lag, x := range f.steadiness {
 			d.row(dimSteadiness + lag)[i] = x * float32(audible)
 		}
-		d.row(dimTreble)[i] = float32(math.Sqrt(math.Sqrt(float64(f.treble) / (float64(f.treble+f.power) + floor*peak))))
+		trebleShare := float64(f.treble) / (float64(f.treble+f.power) + floor*peak)
+		d.row(dimTreble)[i] = float32(math.Sqrt(math.Sqrt(trebleShare)))
 	}
 	vec.Affine(d.logs.Coords, d.logs.Coords, float32(1/peak), floor/melCount)
 	f32.Log(d.logs.Coords, d.logs.Coords)
@@ -146,8 +157,9 @@ func (d *describer) spectra(frames []timbreFrame, peak float64) {
 // levelMovement measures how the level swings at several speeds, and whether it rises
 // faster than it falls.
 func (d *describer) levelMovement() {
-	fine, coarse, swing := d.spare()
+	fine, coarse, swing := d.scratchRow(0), d.scratchRow(1), d.scratchRow(2)
 	copy(fine, d.row(dimLevel))
+	// Each call smooths the level further, and measures what that took away.
 	swingWithin := func(dim, reach int) {
 		d.smooth(coarse, fine, reach)
 		vec.Map(vec.Sub, swing, fine, coarse)
@@ -160,16 +172,18 @@ func (d *describer) levelMovement() {
 	}
 	d.smooth(fine, d.row(dimLevel), 2)
 	swingWithin(dimSpread, timbreWindow)
-	slope(fine, d.row(dimLevel), 1)
-	vec.Map(vec.Abs, swing, fine, fine)
-	vec.Map(vec.Mul, swing, swing, fine)
+
+	rise := fine
+	slope(rise, d.row(dimLevel), 1)
+	vec.Map(vec.Abs, swing, rise, rise)
+	vec.Map(vec.Mul, swing, swing, rise) // the square of the rise, with its sign
 	d.smoothRoot(d.row(dimAttack), swing, 50)
 	d.smooth(d.row(dimSurround), d.row(dimLevel), 50)
 }
 
 // spectralMovement measures how fast the envelope changes, and then the bands.
 func (d *describer) spectralMovement() {
-	smoothed, step, _ := d.spare()
+	smoothed, step := d.scratchRow(0), d.scratchRow(1)
 	addSteps := func(dim int, src []float32, reach int) {
 		slope(step, src, reach)
 		vec.Map(vec.Abs, step, step, step)

@@ -33,30 +33,43 @@ func bankFor(from, to int) *filterBank {
 	if b := lastBank.Load(); b != nil && b.from == from && b.to == to {
 		return b
 	}
-	divisor := group * from
-	for rest := to; rest > 0; {
-		divisor, rest = rest, divisor%rest
-	}
-	step := float64(from) / float64(to)
-	stretch := max(1, step)
-	b := &filterBank{from: from, to: to, taps: vec.Padded(int(filterSpan * stretch))}
-	b.span, b.phases = b.taps+(group-1)*from/to+1, make([][]float32, min(to/divisor, int(maxPhases/stretch)+1))
-	for phase := range b.phases {
-		b.phases[phase] = make([]float32, b.span*group)
-		for output := range group {
-			place := float64(phase)/float64(len(b.phases)) + float64(output)*step
-			first := min(int(place+1e-9), b.span-b.taps)
-			for tap := first; tap < first+b.taps; tap++ {
-				b.phases[phase][tap*group+output] = windowedSinc(float64(tap-b.lead())-place, cutoff/stretch, b.taps)
-			}
-		}
-	}
+	b := newFilterBank(from, to)
 	lastBank.Store(b)
 	return b
 }
 
+func newFilterBank(from, to int) *filterBank {
+	step := float64(from) / float64(to) // in inputs, from one output to the next
+	stretch := max(1, step)
+	b := &filterBank{from: from, to: to, taps: vec.Padded(int(filterSpan * stretch))}
+	b.span = b.taps + (group-1)*from/to + 1
+
+	exactPhases := to / greatestCommonDivisor(group*from, to)
+	b.phases = make([][]float32, min(exactPhases, int(maxPhases/stretch)+1))
+	for phase := range b.phases {
+		filters := make([]float32, b.span*group)
+		for output := range group {
+			place := float64(phase)/float64(len(b.phases)) + float64(output)*step
+			first := min(int(place+1e-9), b.span-b.taps)
+			for tap := first; tap < first+b.taps; tap++ {
+				filters[tap*group+output] = windowedSinc(float64(tap-b.lead())-place, cutoff/stretch, b.taps)
+			}
+		}
+		b.phases[phase] = filters
+	}
+	return b
+}
+
+func greatestCommonDivisor(a, b int) int {
+	for b > 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
 func windowedSinc(t, bandwidth float64, taps int) float32 {
-	cos, sinc := math.Cos(2*math.Pi*t/float64(taps)), bandwidth
+	cos := math.Cos(2 * math.Pi * t / float64(taps))
+	sinc := bandwidth
 	if t != 0 {
 		sinc = math.Sin(math.Pi*bandwidth*t) / (math.Pi * t)
 	}
@@ -83,12 +96,18 @@ func newResampler(from, to int) resampler {
 // appendTo takes in samples, and appends the groups of outputs that they complete.
 func (r *resampler) appendTo(dst, samples []float32) []float32 {
 	r.pending = append(r.pending, samples...)
-	at, whole, part := 0, group*r.from/r.to, group*r.from%r.to
+	// A group moves on by a whole number of inputs and a fraction of one.
+	wholeStep, fractionStep := group*r.from/r.to, group*r.from%r.to
+	at := 0
 	for at+r.span <= len(r.pending) {
 		dst = slices.Grow(dst, group)[:len(dst)+group]
-		vec.Filters((*[group]float32)(dst[len(dst)-group:]), r.phases[r.fraction*len(r.phases)/r.to], r.pending[at:])
-		if at, r.fraction = at+whole, r.fraction+part; r.fraction >= r.to {
-			at, r.fraction = at+1, r.fraction-r.to
+		outputs := (*[group]float32)(dst[len(dst)-group:])
+		vec.Filters(outputs, r.phases[r.fraction*len(r.phases)/r.to], r.pending[at:])
+		at += wholeStep
+		r.fraction += fractionStep
+		if r.fraction >= r.to {
+			at++
+			r.fraction -= r.to
 		}
 	}
 	r.pending = dropFirst(r.pending, at)
@@ -100,5 +119,3 @@ func (r *resampler) flush(dst []float32) []float32 {
 	left := ((len(r.pending)-r.lead())*r.to - r.fraction + r.from - 1) / r.from
 	return r.appendTo(dst, make([]float32, r.span))[:len(dst)+left]
 }
-
-func dropFirst[T any](s []T, n int) []T { return s[:copy(s, s[n:])] }

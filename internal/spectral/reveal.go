@@ -2,28 +2,38 @@ package spectral
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"slices"
+
+	"github.com/semblance/semblance/internal/feature"
+	"github.com/semblance/semblance/internal/raster"
 )
 
-// These functions rebuild a spectrum from a window's points, at a share t of the way through
-// it. Pitch rises with the index, and loudness is mostly from 0 to 1.
+// measure takes a dimension of a timbre point off the grid.
+func measure(point []float32, dim int) float64 {
+	return float64((point[dim]-GridMiddle)/placings[dim].steps + placings[dim].typical)
+}
 
-// RevealTimbre lays the points out in the order of their mean times, each for as long as its
-// weight, and undoes the cosine transform of the one that is at t.
+// PlaceTimbre puts noise on the left and steady tones on the right, and bright sounds
+// at the top. The colour is the next three terms of the spectrum's envelope.
+func PlaceTimbre(point []float32) feature.Place {
+	channel := func(cepstrum int) uint8 {
+		return uint8(40 + 200*raster.Unit(0.5+float64(point[dimCepstra+cepstrum]-GridMiddle)/70))
+	}
+	return feature.Place{
+		X:      raster.Unit(0.15 + 0.8*measure(point, dimSteadiness)),
+		Y:      raster.Unit(0.6 + measure(point, dimCepstra)/4),
+		Colour: color.NRGBA{channel(1), channel(2), channel(3), 255},
+	}
+}
+
+// RevealTimbre rebuilds a spectrum from a window's points, at a share t of the way through it,
+// by undoing the cosine transform. Pitch rises with the index, and loudness is mostly from 0 to 1.
 func RevealTimbre(points [][]float32, weights []float32, t float64) []float64 {
-	order, left := make([]int, len(points)), 0.0
-	for i, weight := range weights {
-		order[i], left = i, left+t*float64(weight)
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(points[a][dimTime], points[b][dimTime]) })
-	var point []float32
-	for _, i := range order {
-		if point, left = points[i], left-float64(weights[i]); left < 0 {
-			break
-		}
-	}
-	spectrum, power := make([]float64, melCount), 0.0
+	point := pointAt(points, weights, t)
+	spectrum := make([]float64, melCount)
+	var power float64
 	for band := range spectrum {
 		for c := range cepstra {
 			spectrum[band] += measure(point, dimCepstra+c) * 2 / math.Sqrt(float64(c+1)) * cosine(c, band)
@@ -31,22 +41,27 @@ func RevealTimbre(points [][]float32, weights []float32, t float64) []float64 {
 		power += math.Exp(spectrum[band])
 	}
 	const shownRange = 9 // the natural logarithm of the range of power that is drawn
-	for band, x := range spectrum {
-		spectrum[band] = 1 + (x-math.Log(power)+measure(point, dimLevel)+1)/shownRange
+	for band, logPower := range spectrum {
+		spectrum[band] = 1 + (logPower-math.Log(power)+measure(point, dimLevel)+1)/shownRange
 	}
 	return spectrum
 }
 
-// RevealFingerprint gives the notes that stand out in the slot at t.
-func RevealFingerprint(points [][]float32, t float64) []float64 {
-	const strongNote = printRadius / 2
-	spectrum := make([]float64, semitones)
-	for _, point := range points {
-		if math.Round(float64(point[0])/slotSpacing) == min(math.Floor(t*slots), slots-1) {
-			for note, x := range point[1:] {
-				spectrum[note], spectrum[note+folds] = float64(x-gridMiddle)/strongNote, float64(gridMiddle-x)/strongNote
-			}
+// pointAt lays the points out in the order of their mean times, each for as long as its weight,
+// and returns the one at a share t of the way.
+func pointAt(points [][]float32, weights []float32, t float64) []float32 {
+	order := make([]int, len(points))
+	var weightAhead float64
+	for i, weight := range weights {
+		order[i] = i
+		weightAhead += t * float64(weight)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(points[a][dimTime], points[b][dimTime]) })
+	for _, i := range order {
+		weightAhead -= float64(weights[i])
+		if weightAhead < 0 {
+			return points[i]
 		}
 	}
-	return spectrum
+	return points[order[len(order)-1]]
 }

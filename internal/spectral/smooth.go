@@ -5,20 +5,24 @@ import "github.com/semblance/semblance/internal/vec"
 // smooth sets dst, which may be src, to the mean of the frames within reach.
 func (d *describer) smooth(dst, src []float32, reach int) {
 	d.sums = vec.Resize(d.sums, len(src)+1)
-	sums, sum := d.sums, 0.0
+	sums := d.sums // of the first i frames
 	sums[0] = 0
+	var sum float64
 	for i, x := range src {
 		sum += float64(x)
 		sums[i+1] = sum
 	}
 	if width := 2*reach + 1; width <= len(src) {
-		middle, share := dst[reach:len(dst)-reach], 1/float64(width)
+		share := 1 / float64(width)
+		middle := dst[reach : len(dst)-reach]
 		before, after := sums[:len(middle)], sums[width:][:len(middle)]
 		for i := range middle {
 			middle[i] = float32((after[i] - before[i]) * share)
 		}
 	}
-	nearEnds(len(src), reach, func(i, from, to int) { dst[i] = float32(sums[to+1]-sums[from]) / float32(to+1-from) })
+	nearEnds(len(src), reach, func(i, from, to int) {
+		dst[i] = float32(sums[to+1]-sums[from]) / float32(to+1-from)
+	})
 }
 
 func (d *describer) smoothRoot(dst, src []float32, reach int) {

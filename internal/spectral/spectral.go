@@ -1,5 +1,5 @@
-// Package spectral cuts a stream of sound into windows, and samples feature vectors
-// from each. It resamples first, so every host gets the same vectors to within
+// Package spectral turns a stream of sound into spectra, cuts those into windows, and samples
+// feature vectors from each. It resamples first, so every host gets the same vectors to within
 // rounding, and it keeps only the last few seconds. docs/sound.md gives the meaning
 // of each dimension.
 package spectral
@@ -15,40 +15,52 @@ type Window struct {
 	Start, End float64
 	// Power is in proportion to the mean square of the sound.
 	Power float64
-	// Steady marks a fingerprint of one held sound, which says little of which recording it is.
+	// Steady marks one held sound, where that says little of which recording it is.
 	Steady bool
 }
 
 // Sampler takes one sound, and gives at least one window.
 type Sampler struct {
-	spectrogram spectrogram
-	features    features
+	Spectrogram Spectrogram
+	Features    Features
 }
 
-// features is what differs between profiles.
-type features interface {
-	add(power []float32)
-	finish()
+// Features makes windows from spectra. It is what differs between profiles.
+type Features interface {
+	// Add takes the next power spectrum, which it may overwrite.
+	Add(power []float32)
+	// Finish follows the last.
+	Finish()
 }
 
 // Write takes the next samples of one channel, which must be finite.
-func (s *Sampler) Write(samples []float32) { s.spectrogram.write(samples, s.features.add) }
+func (s *Sampler) Write(samples []float32) { s.Spectrogram.Write(samples, s.Features.Add) }
 
 // Close gives the last windows.
 func (s *Sampler) Close() {
-	s.spectrogram.flush(s.features.add)
-	s.features.finish()
+	s.Spectrogram.Flush(s.Features.Add)
+	s.Features.Finish()
 }
 
 const (
+	// GridMiddle is the coordinate of a measure that has its typical value.
+	GridMiddle = 128
+	// Tiny keeps silence from dividing by zero. It is far below 24-bit dither.
+	Tiny = 1e-18
 	// group is how many outputs of the resampler, or bands, are made at once.
-	group      = vec.Pad
-	gridMiddle = 128
+	group = vec.Pad
 	// fullWeight is the weight of the loudest sample in a window.
 	fullWeight = 1024
-	// tiny keeps silence from dividing by zero. It is far below 24-bit dither.
-	tiny = 1e-18
 )
 
-// wholeWeight is the weight for a share of the greatest. It is never 0.
-func wholeWeight(share float64) float32 { return float32(1 + int(fullWeight*share)) }
+// WholeWeight is the weight for a share of the greatest. It is never 0.
+func WholeWeight(share float64) float32 { return float32(1 + int(fullWeight*share)) }
+
+// FourthRoot turns powers into something like loudness, in place.
+func FourthRoot(powers []float32) {
+	vec.Map(vec.Sqrt, powers, powers, powers)
+	vec.Map(vec.Sqrt, powers, powers, powers)
+}
+
+// dropFirst keeps s's memory. Unlike slices.Delete, it spends no time on clearing the rest.
+func dropFirst[T any](s []T, n int) []T { return s[:copy(s, s[n:])] }

@@ -35,24 +35,6 @@ func TestResamplingKeepsWhatFitsAndRemovesTheRest(t *testing.T) {
 	}
 }
 
-func TestAFingerprintIsDrawnAtItsNote(t *testing.T) {
-	for _, note := range []float64{14, 26, 38, 50} {
-		var y float64
-		s := NewFingerprint(8000, func(w Window) {
-			point := make([]float32, printDims)
-			for d := range point {
-				point[d] = w.Samples.Row(d)[slots/2]
-			}
-			_, y, _ = PlaceFingerprint(point)
-		})
-		s.Write(sine(lowestNoteHz*math.Exp2(note/12), 8000, 16000))
-		s.Close()
-		if got := (1-y)*semitones - 0.5; math.Abs(got-note) > 0.1 {
-			t.Errorf("note %v is drawn at %v", note, got)
-		}
-	}
-}
-
 func ExampleNewTimbre() {
 	s := NewTimbre(8000, func(w Window) {
 		fmt.Printf("%.0f to %.0f s: %d samples of %d dimensions\n", w.Start, w.End, w.Samples.N, w.Samples.Dims)

@@ -6,42 +6,42 @@ import (
 	"github.com/tphakala/simd/f32"
 )
 
-// spectrogram turns a stream into the power spectra of overlapping frames. Frame i ends
+// Spectrogram turns a stream into the power spectra of overlapping frames. Frame i ends
 // at sample (i+1) × hop. The first and last hold little of the stream, so silence at
 // either end adds only silent frames.
-type spectrogram struct {
+type Spectrogram struct {
 	resampler             resampler
 	hop                   int
 	fft                   *f32.STFTPlan
 	taper, pending, power []float32
 }
 
-// newSpectrogram takes samples at the rate from, and frames them at the rate to.
-func newSpectrogram(from, to, size, hop int) spectrogram {
+// NewSpectrogram takes samples at the rate from, and frames them at the rate to.
+func NewSpectrogram(from, to, size, hop int) Spectrogram {
 	fft, _ := f32.NewSTFTPlan(size) // every size is a power of two
 	hann := make([]float32, size)
 	for i := range hann {
 		hann[i] = float32(1-math.Cos(2*math.Pi*float64(i)/float64(size-1))) / 2
 	}
-	return spectrogram{
+	return Spectrogram{
 		resampler: newResampler(from, to), hop: hop, fft: fft,
 		taper: hann, pending: make([]float32, size-hop), power: make([]float32, fft.NumBins()),
 	}
 }
 
-// write calls frame with each spectrum that the samples complete.
-func (s *spectrogram) write(samples []float32, frame func(power []float32)) {
+// Write calls frame with each spectrum that the samples complete.
+func (s *Spectrogram) Write(samples []float32, frame func(power []float32)) {
 	s.pending = s.resampler.appendTo(s.pending, samples)
 	s.drain(frame)
 }
 
-// flush calls frame with the last spectra, so that there is always one.
-func (s *spectrogram) flush(frame func(power []float32)) {
+// Flush calls frame with the last spectra, so that there is always one.
+func (s *Spectrogram) Flush(frame func(power []float32)) {
 	s.pending = append(s.resampler.flush(s.pending), make([]float32, len(s.taper))...)
 	s.drain(frame)
 }
 
-func (s *spectrogram) drain(frame func(power []float32)) {
+func (s *Spectrogram) drain(frame func(power []float32)) {
 	at := 0
 	for ; at+len(s.taper) <= len(s.pending); at += s.hop {
 		s.fft.STFTPowerInto(s.power, s.pending[at:][:len(s.taper)], s.taper, s.hop, f32.NoPad)

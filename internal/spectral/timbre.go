@@ -40,7 +40,7 @@ type timbreFrame struct {
 type timbre struct {
 	describer
 	emit   func(Window)
-	bands  bands
+	bands  Bands
 	frames []timbreFrame
 	// seen counts frames, and covered is the end of the last window.
 	seen, covered int
@@ -50,27 +50,31 @@ type timbre struct {
 
 // NewTimbre returns a sampler of what a sound is like, for samples at a rate.
 func NewTimbre(rate int, emit func(Window)) *Sampler {
-	t := &timbre{describer: newDescriber(), emit: emit, bands: newBands(melCount, func(i float64) float64 {
-		const knee = 700.0 // of the mel scale, in hertz
-		hertz := (knee+lowestHz)*math.Pow((knee+highestHz)/(knee+lowestHz), i/(melCount+1)) - knee
-		return hertz * timbreSize / timbreRate
-	}, emphasis)}
-	return &Sampler{newSpectrogram(rate, timbreRate, timbreSize, timbreHop), t}
+	features := &timbre{describer: newDescriber(), emit: emit, bands: NewBands(melCount, melEdge, emphasis)}
+	return &Sampler{NewSpectrogram(rate, timbreRate, timbreSize, timbreHop), features}
+}
+
+// melEdge is the bin at which band i begins.
+func melEdge(i float64) float64 {
+	const knee = 700.0 // of the mel scale, in hertz
+	hertz := (knee+lowestHz)*math.Pow((knee+highestHz)/(knee+lowestHz), i/(melCount+1)) - knee
+	return hertz * timbreSize / timbreRate
 }
 
 // emphasis raises higher bands, so that rumble does not set the level.
 func emphasis(band int) float32 { return float32(float64(band+1) * math.Sqrt(float64(band+1))) }
 
-func (t *timbre) add(power []float32) {
+func (t *timbre) Add(power []float32) {
 	if len(t.frames) == 2*timbreWindow {
 		t.frames = dropFirst(t.frames, timbreWindow)
 	}
 	t.frames = append(t.frames, timbreFrame{})
 	f := &t.frames[len(t.frames)-1]
-	f.power = t.bands.sum(f.bands[:], power)
+	f.power = t.bands.Sum(f.bands[:], power)
 	f.treble = f32.Sum(power[trebleFrom:trebleTo]) * emphasis(melCount-1)
 	t.measurePartials(f, power[:partialBins+vec.Pad])
-	if t.seen++; t.seen >= timbreWindow && (t.seen-timbreWindow)%timbreStep == 0 {
+	t.seen++
+	if t.seen >= timbreWindow && (t.seen-timbreWindow)%timbreStep == 0 {
 		t.emitLatest()
 	}
 }
@@ -78,24 +82,29 @@ func (t *timbre) add(power []float32) {
 // measurePartials says how far peaks stand out of a spectrum, and how well they stay
 // in place. It overwrites the spectrum.
 func (t *timbre) measurePartials(f *timbreFrame, spectrum []float32) {
-	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
-	vec.Map(vec.Sqrt, spectrum, spectrum, spectrum)
-	now := t.partials[t.seen%len(t.partials)][:]
+	FourthRoot(spectrum)
+	now := t.partialsAgo(0)
 	for i := peakEdges[0]; i < partialBins; i++ {
 		now[i] = spectrum[i] - (spectrum[i-2]+spectrum[i+2])/2
 	}
-	var length float32
+	var squaredLength float32
 	for r := range f.peakiness {
-		peaks, total := f32.SumOfSquares(now[peakEdges[r]:peakEdges[r+1]]), f32.SumOfSquares(spectrum[peakEdges[r]:peakEdges[r+1]])
-		f.peakiness[r], length = float32(math.Sqrt(float64(peaks/(total+tiny)))), length+peaks
+		from, to := peakEdges[r], peakEdges[r+1]
+		peaks, total := f32.SumOfSquares(now[from:to]), f32.SumOfSquares(spectrum[from:to])
+		f.peakiness[r] = float32(math.Sqrt(float64(peaks / (total + Tiny))))
+		squaredLength += peaks
 	}
-	vec.Affine(now, now, float32(1/(math.Sqrt(float64(length))+tiny)), 0)
+	vec.Affine(now, now, float32(1/(math.Sqrt(float64(squaredLength))+Tiny)), 0)
 	for i, lag := range steadyLags {
-		f.steadiness[i] = f32.DotProduct(now, t.partials[(t.seen+len(t.partials)-lag)%len(t.partials)][:])
+		f.steadiness[i] = f32.DotProduct(now, t.partialsAgo(lag))
 	}
 }
 
-func (t *timbre) finish() {
+func (t *timbre) partialsAgo(frames int) []float32 {
+	return t.partials[(t.seen+len(t.partials)-frames)%len(t.partials)][:]
+}
+
+func (t *timbre) Finish() {
 	if t.covered == 0 || t.seen-t.covered >= timbreTail {
 		t.emitLatest()
 	}

@@ -45,6 +45,14 @@ func (p *Points) Clone() *Points {
 // Row returns coordinate d of every point, padding included.
 func (p *Points) Row(d int) []float32 { return p.Coords[d*p.Stride:][:p.Stride] }
 
+// AppendPoint appends the coordinates of point i to dst.
+func (p *Points) AppendPoint(dst []float32, i int) []float32 {
+	for d := range p.Dims {
+		dst = append(dst, p.Coords[d*p.Stride+i])
+	}
+	return dst
+}
+
 // MarkGrid declares that the coordinates now in p are whole numbers from 0 to 255.
 func (p *Points) MarkGrid() {
 	if p.Grid = p.Dims <= MaxGridDims; p.Grid {
