@@ -19,6 +19,16 @@ var ErrVersion = errors.New("the database was migrated by a later release")
 // errStale means that two snapshots disagree, as when a coordinator's is older than a shard's.
 var errStale = errors.New("the collection changed as it was read")
 
+const insufficientPrivilege = "42501"
+
+// withDetail adds the part of PostgreSQL's error that says why a connection from it failed.
+func withDetail(err error) string {
+	if cause, ok := errors.AsType[*pgconn.PgError](err); ok && cause.Detail != "" {
+		return cause.Message + ": " + cause.Detail
+	}
+	return err.Error()
+}
+
 // hasState reports whether err is PostgreSQL's, with an SQLSTATE that has one of some prefixes.
 func hasState(err error, prefixes ...string) bool {
 	cause, ok := errors.AsType[*pgconn.PgError](err)
@@ -32,12 +42,12 @@ func cannotConnect(err error) bool {
 
 // connectionBroke reports a connection, to the database or from it to a shard, that was once good.
 func connectionBroke(err error) bool {
-	if _, network := errors.AsType[net.Error](err); cannotConnect(err) || hasState(err, "08001") {
+	if cannotConnect(err) || hasState(err, "08001") {
 		return false
-	} else if network {
-		return true
 	}
-	return hasState(err, "08", "57P") || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed)
+	_, fromNetwork := errors.AsType[net.Error](err)
+	return fromNetwork || hasState(err, "08", "57P") ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 func isConflict(err error) bool { return hasState(err, "40001", "40P01") || errors.Is(err, errStale) }
@@ -47,6 +57,8 @@ func isConflict(err error) bool { return hasState(err, "40001", "40P01") || erro
 func explain(err error) error {
 	cause, fromDatabase := errors.AsType[*pgconn.PgError](err)
 	switch {
+	case errors.Is(err, store.ErrUnavailable):
+		return err
 	case hasState(err, "53100"):
 		return fmt.Errorf("%w: %w", store.ErrFull, err)
 	case cannotConnect(err) || connectionBroke(err) && !fromDatabase:

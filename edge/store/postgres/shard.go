@@ -13,154 +13,241 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// shardedTables are those that shards hold. Counts come last, since a change of bounds changes them.
-var shardedTables = []string{"items", "windows", "bounds", "counts"}
-
-func serverName(shard int) string { return fmt.Sprint("semblance_shard_", shard) }
-
-func partition(table string, shard int) string { return fmt.Sprintf("semblance.%s_%d", table, shard) }
-
-// estimated names a second foreign table for a partition, whose plans ask the shard for its costs.
-// That takes a round trip, but without it postgres_fdw would fetch every row to sort them itself.
-// It may still keep the LIMIT, so it fetches few rows at a time.
-func estimated(table string, shard int) string { return partition(table+"_estimated", shard) }
-
-var estimatedTables = []struct{ name, remote, columns string }{
-	{"items", "items", "key uuid, collection integer, windows integer, id bytea, origin bytea, tags bigint[], meta bytea"},
-	{"bounds", "bounds_in_bytes", "key uuid, collection integer, basis bigint, bits bigint, cell smallint, part boolean, head halfvec, whole halfvec, head_bytes bytea, whole_bytes bytea"},
-}
-
-// boundsInBytes is on each shard. postgres_fdw moves text, and a vector's is slow to write and read.
-const boundsInBytes = `CREATE OR REPLACE VIEW semblance.bounds_in_bytes AS
-	SELECT halfvec_send(head) AS head_bytes, halfvec_send(whole) AS whole_bytes, * FROM semblance.bounds`
-
 // Shard makes a database that has no collections the coordinator of others, which will hold
 // its items: its tables become hash partitions over postgres_fdw. Both this machine and the
 // coordinator must reach the shards by their URLs.
 //
 // Called again with the same shards, in the same order, it migrates them and takes their new
-// addresses and passwords.
-func Shard(ctx context.Context, coordinator string, shards []string) error {
-	config, err := parse(coordinator)
+// addresses and passwords. If it fails, every database keeps the part that it had.
+func Shard(ctx context.Context, coordinatorURL string, shardURLs []string) error {
+	coordinator, err := connectAndMigrate(ctx, coordinatorURL)
 	if err != nil {
 		return err
 	}
-	conn, l, err := connectAndMigrate(ctx, config)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	if len(shards) == 0 || l.coordinator != nil {
+	defer coordinator.conn.Close(ctx)
+	if len(shardURLs) == 0 || coordinator.coordinator != nil {
 		return errors.New("a coordinator needs at least one shard, and cannot be a shard itself")
 	}
-	return explain(pgx.BeginTxFunc(ctx, conn, writing, func(tx pgx.Tx) error {
-		empty, err := lockCollections(ctx, tx, &l.shards)
-		if err != nil {
+	set := &shardSet{coordinator: coordinator}
+	defer set.close(ctx)
+	err = pgx.BeginTxFunc(ctx, coordinator.conn, writing, func(tx pgx.Tx) error {
+		if err := set.lock(ctx, tx, len(shardURLs)); err != nil {
 			return err
-		} else if l.shards == 0 && !empty || l.shards > 0 && l.shards != len(shards) {
-			return errors.New("the number of shards is fixed once there is a collection or a shard: export, and import into a new coordinator")
 		}
-		script := []string{"CREATE EXTENSION IF NOT EXISTS postgres_fdw", "CREATE EXTENSION IF NOT EXISTS dblink SCHEMA semblance"}
-		for place, address := range shards {
-			statements, err := enlist(ctx, address, l, place)
-			if err != nil {
-				return fmt.Errorf("shard %d: %w", place, err)
+		for place, address := range shardURLs {
+			if err := set.add(ctx, address); err != nil {
+				return fmt.Errorf("shard %d: %w", place, explain(err))
 			}
-			script = append(script, statements...)
 		}
-		_, err = tx.Exec(ctx, strings.Join(append(script, partitionTables(len(shards), l.shards == 0)...), ";\n"))
+		if err := set.link(ctx, tx); err != nil {
+			return err
+		}
+		// The marks come last, so that only a failure to commit can leave any to take back.
+		if err := set.mark(ctx); err != nil {
+			set.unmark(ctx)
+			return err
+		}
+		return nil
+	})
+	return explain(err)
+}
+
+// shardSet is a coordinator and the databases that are to be its shards, in order.
+type shardSet struct {
+	coordinator *session
+	shards      []*session
+}
+
+func (set *shardSet) close(ctx context.Context) {
+	for _, shard := range set.shards {
+		_ = shard.conn.Close(ctx) // its work is committed
+	}
+}
+
+// lock keeps collections from being made meanwhile, and checks that there may be so many shards.
+func (set *shardSet) lock(ctx context.Context, tx pgx.Tx, wanted int) error {
+	if err := lockSchema(ctx, tx); err != nil {
 		return err
-	}))
+	}
+	if _, err := tx.Exec(ctx, "LOCK semblance.collections IN EXCLUSIVE MODE"); err != nil {
+		return err
+	}
+	var empty bool
+	err := tx.QueryRow(ctx, "SELECT shards, NOT EXISTS (SELECT FROM semblance.collections) FROM semblance.layout").
+		Scan(&set.coordinator.shards, &empty)
+	if err != nil {
+		return err
+	}
+	if has := set.coordinator.shards; has == 0 && !empty || has > 0 && has != wanted {
+		return errors.New("the number of shards is fixed once there is a collection or a shard: " +
+			"export, and import into a new coordinator")
+	}
+	return nil
 }
 
-// lockCollections keeps any from being made, and reports whether there is none.
-func lockCollections(ctx context.Context, tx pgx.Tx, shards *int) (empty bool, err error) {
-	if _, err = tx.Exec(ctx, "LOCK semblance.collections IN EXCLUSIVE MODE"); err == nil {
-		err = tx.QueryRow(ctx, "SELECT shards, NOT EXISTS (SELECT FROM semblance.collections) FROM semblance.layout").Scan(shards, &empty)
+var errNotFree = errors.New(
+	"it must be a database of its own, with no collections, that is not a shard or coordinator already")
+
+// add connects to the next shard, and checks that it may have that place.
+func (set *shardSet) add(ctx context.Context, address string) error {
+	// To migrate the coordinator again, this would wait for the lock that it holds itself.
+	shard, err := connect(ctx, address)
+	if err != nil {
+		return err
 	}
-	return empty, err
+	earlier := set.shards
+	set.shards = append(set.shards, shard)
+	if shard.identity == set.coordinator.identity {
+		return errNotFree
+	}
+	if err := shard.migrate(ctx); err != nil {
+		return err
+	}
+	var empty bool
+	if err := shard.conn.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM semblance.collections)").Scan(&empty); err != nil {
+		return err
+	}
+	ours := shard.coordinator != nil && *shard.coordinator == set.coordinator.identity
+	repeated := slices.ContainsFunc(earlier, func(other *session) bool { return other.identity == shard.identity })
+	switch {
+	case set.coordinator.shards > 0 && (!ours || *shard.place != len(earlier)):
+		return errors.New("it is not the database that has held this place; restore that one's backup")
+	case repeated && set.coordinator.shards == 0 || !empty || shard.shards > 0 || shard.coordinator != nil && !ours:
+		return errNotFree
+	case shard.pgvectorSchema != set.coordinator.pgvectorSchema:
+		return fmt.Errorf("it must have pgvector in the schema %s, as the coordinator does", set.coordinator.pgvectorSchema)
+	}
+	return nil
 }
 
-// enlist marks a database as one shard of a coordinator, and returns the statements by which that reaches it.
-func enlist(ctx context.Context, address string, coordinator layout, place int) ([]string, error) {
-	config, err := parse(address)
-	if err != nil {
-		return nil, err
-	}
-	conn, l, err := connectAndMigrate(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	defer conn.Close(ctx)
-	if l.coordinator == nil || *l.coordinator != coordinator.identity || *l.place != place {
-		if coordinator.shards > 0 {
-			return nil, errors.New("it is not the database that has held this place; restore that one's backup")
+// link has the coordinator's tables lead to the shards, and tries each.
+func (set *shardSet) link(ctx context.Context, tx pgx.Tx) error {
+	script := []string{"CREATE EXTENSION IF NOT EXISTS postgres_fdw", "CREATE EXTENSION IF NOT EXISTS dblink SCHEMA semblance"}
+	for place, shard := range set.shards {
+		if _, err := shard.conn.Exec(ctx, boundsInBytes); err != nil {
+			return fmt.Errorf("shard %d: %w", place, err)
 		}
-		marked, err := conn.Exec(ctx, `UPDATE semblance.layout SET coordinator = $1, place = $2
-			WHERE identity <> $1 AND coordinator IS NULL AND shards = 0 AND NOT EXISTS (SELECT FROM semblance.collections)`, coordinator.identity, place)
-		if err != nil {
-			return nil, err
-		} else if marked.RowsAffected() == 0 {
-			return nil, errors.New("it must be a database of its own, with no collections, that is not a shard or coordinator already")
+		script = append(script, set.createServer(place)...)
+		script = append(script, createEstimatedTables(place)...)
+	}
+	own, err := unpartitioned(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, table := range own {
+		script = append(script, replaceWithPartitioned(table))
+	}
+	for _, table := range shardedTables {
+		script = append(script, createPartitions(table, len(set.shards))...)
+	}
+	script = append(script, fmt.Sprint("UPDATE semblance.layout SET shards = ", len(set.shards)))
+	if err := runScript(ctx, tx, script); err != nil {
+		return err
+	}
+	for place := range set.shards {
+		if err := set.tryLink(ctx, tx, place); err != nil {
+			return fmt.Errorf("shard %d: the coordinator cannot reach it by that URL: %s", place, withDetail(err))
 		}
 	}
-	if _, err := conn.Exec(ctx, boundsInBytes); err != nil {
-		return nil, err
-	}
-	c := config.ConnConfig
+	return nil
+}
+
+func (set *shardSet) createServer(place int) []string {
+	shard := set.shards[place]
+	config := shard.config.ConnConfig
 	server := map[string]string{
-		"host": c.Host, "port": strconv.Itoa(int(c.Port)), "dbname": c.Database,
-		"extensions": "vector", "async_capable": "true", "parallel_commit": "true", "parallel_abort": "true", "fetch_size": "2048", "batch_size": "1000",
-		"connect_timeout": strconv.Itoa(int(c.ConnectTimeout.Seconds())), "keepalives_idle": "10", "keepalives_interval": "5", "keepalives_count": "3",
-		"options": "-c synchronous_commit=on -c cursor_tuple_fraction=1 -c " + strings.Join(settings, " -c "),
+		"host": config.Host, "port": strconv.Itoa(int(config.Port)), "dbname": config.Database,
+		"connect_timeout": strconv.Itoa(int(config.ConnectTimeout.Seconds())),
+		"keepalives_idle": "10", "keepalives_interval": "5", "keepalives_count": "3",
+		"extensions": "vector", "async_capable": "true", "parallel_commit": "true",
+		"fetch_size": "2048", "batch_size": "1000",
 	}
-	if parsed, err := url.Parse(address); err == nil {
+	if set.coordinator.release >= 16 {
+		server["parallel_abort"] = "true"
+	}
+	if parsed, err := url.Parse(shard.config.ConnString()); err == nil {
 		for name, values := range parsed.Query() {
 			if strings.HasPrefix(name, "ssl") && name != "sslpassword" {
 				server[name] = values[0]
 			}
 		}
 	}
+	user := map[string]string{"user": config.User, "password": config.Password}
+	name := serverName(place)
 	return []string{
-		fmt.Sprintf("DROP SERVER IF EXISTS %s CASCADE", serverName(place)),
-		fmt.Sprintf("CREATE SERVER %s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (%s)", serverName(place), options(server)),
-		fmt.Sprintf("CREATE USER MAPPING FOR CURRENT_USER SERVER %s OPTIONS (%s)", serverName(place), options(map[string]string{"user": c.User, "password": c.Password})),
-	}, nil
+		fmt.Sprintf("DROP SERVER IF EXISTS %s CASCADE", name),
+		fmt.Sprintf("CREATE SERVER %s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (%s)", name, options(server)),
+		fmt.Sprintf("CREATE USER MAPPING FOR CURRENT_USER SERVER %s OPTIONS (%s)", name, options(user)),
+	}
+}
+
+// tryLink uses both ways by which a coordinator reaches a shard.
+func (set *shardSet) tryLink(ctx context.Context, tx pgx.Tx, place int) error {
+	var identity string
+	err := tx.QueryRow(ctx, `SELECT identity FROM
+		semblance.dblink($1::text, 'SELECT identity FROM semblance.layout') AS layout (identity text)`,
+		serverName(place)).Scan(&identity)
+	if err != nil {
+		return err
+	}
+	if identity != set.shards[place].identity {
+		return errors.New("from there, the URL leads to another database")
+	}
+	_, err = tx.Exec(ctx, "SELECT count(*) FROM "+partition("counts", place))
+	return err
+}
+
+// mark tells each shard its place, and gives it the settings for the coordinator's connections.
+// Those cannot go with each connection, since a pooler refuses them.
+func (set *shardSet) mark(ctx context.Context) error {
+	for place, shard := range set.shards {
+		err := pgx.BeginTxFunc(ctx, shard.conn, writing, func(tx pgx.Tx) error {
+			marked, err := tx.Exec(ctx, `UPDATE semblance.layout SET coordinator = $1, place = $2
+				WHERE (coordinator IS NULL OR coordinator = $1) AND shards = 0
+				AND NOT EXISTS (SELECT FROM semblance.collections)`, set.coordinator.identity, place)
+			if err != nil {
+				return err
+			}
+			if marked.RowsAffected() == 0 {
+				return errNotFree
+			}
+			// Only a superuser may set pgvector's settings before the session has loaded it.
+			script := []string{"SELECT '[0]'::halfvec"}
+			role := "ALTER ROLE CURRENT_USER IN DATABASE " + pgx.Identifier{shard.name}.Sanitize()
+			for _, setting := range slices.Concat(settings, []string{"synchronous_commit=on", "cursor_tuple_fraction=1"}) {
+				script = append(script, role+" SET "+setting)
+			}
+			return runScript(ctx, tx, script)
+		})
+		if err != nil {
+			return fmt.Errorf("shard %d: %w", place, err)
+		}
+	}
+	return nil
+}
+
+// unmark frees the shards of a database that has not become their coordinator after all.
+func (set *shardSet) unmark(ctx context.Context) {
+	if set.coordinator.shards > 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)
+	defer cancel()
+	for _, shard := range set.shards {
+		// One that cannot be reached keeps its mark, which this coordinator can still take over.
+		_, _ = shard.conn.Exec(ctx, "UPDATE semblance.layout SET coordinator = NULL, place = NULL WHERE coordinator = $1",
+			set.coordinator.identity)
+	}
 }
 
 // options writes names and values for DDL, which takes no parameters.
 func options(all map[string]string) string {
+	escape := strings.NewReplacer(`\`, `\\`, "'", "''")
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if all[name] != "" {
-			parts = append(parts, fmt.Sprintf("%s E'%s'", pgx.Identifier{name}.Sanitize(), strings.NewReplacer(`\`, `\\`, "'", "''").Replace(all[name])))
+			parts = append(parts, fmt.Sprintf("%s E'%s'", pgx.Identifier{name}.Sanitize(), escape.Replace(all[name])))
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-// partitionTables gives each sharded table a partition on each server. The first time, it
-// also replaces the coordinator's own empty tables.
-func partitionTables(shards int, first bool) (script []string) {
-	for _, table := range shardedTables {
-		method, values := "HASH (spread)", fmt.Sprintf("WITH (MODULUS %d, REMAINDER %%d)", shards)
-		if table == "counts" {
-			method, values = "LIST (shard)", "IN (%d)"
-		}
-		if first {
-			script = append(script, fmt.Sprintf(`CREATE TABLE semblance.sharded (LIKE semblance.%[1]s) PARTITION BY %[2]s;
-				DROP TABLE semblance.%[1]s; ALTER TABLE semblance.sharded RENAME TO %[1]s`, table, method))
-		}
-		for shard := range shards {
-			script = append(script, fmt.Sprintf("CREATE FOREIGN TABLE %s PARTITION OF semblance.%s FOR VALUES %s SERVER %s OPTIONS (table_name '%[2]s')",
-				partition(table, shard), table, fmt.Sprintf(values, shard), serverName(shard)))
-		}
-	}
-	for shard := range shards {
-		for _, table := range estimatedTables {
-			script = append(script, fmt.Sprintf("CREATE FOREIGN TABLE %s (%s) SERVER %s OPTIONS (table_name '%s', use_remote_estimate 'true', fetch_size '128')",
-				estimated(table.name, shard), table.columns, serverName(shard), table.remote))
-		}
-	}
-	return append(script, fmt.Sprint("UPDATE semblance.layout SET shards = ", shards))
 }

@@ -76,7 +76,7 @@ func TestNoPathIsKept(t *testing.T) {
 	}
 	d.exec("UPDATE semblance.items SET origin = '" + file.Source.Encode() + "'")
 	if source := must(w.c.Get(t.Context(), "file")).Source; source.Path != "" {
-		t.Errorf("another writer has named the file %s", source)
+		t.Errorf("another writer has named the file %+v", source)
 	}
 }
 

@@ -33,10 +33,14 @@ func (t *Tokens) scanOne(sql string, args []any, into ...any) error {
 // Required implements [api.Tokens]. It is true once a token has been made, so that revoking
 // the last one does not open the servers, and while the database cannot say.
 func (t *Tokens) Required() bool {
-	required := t.required.Load()
-	if !required && t.scanOne("SELECT tokens_required FROM semblance.layout", nil, &required) != nil {
+	if t.required.Load() {
 		return true
-	} else if required {
+	}
+	var required bool
+	if err := t.scanOne("SELECT tokens_required FROM semblance.layout", nil, &required); err != nil {
+		return true
+	}
+	if required {
 		t.required.Store(true)
 	}
 	return required
@@ -45,9 +49,11 @@ func (t *Tokens) Required() bool {
 // Find implements [api.Tokens].
 func (t *Tokens) Find(hash string) (*api.Grant, error) {
 	var text []byte
-	if err := t.scanOne("SELECT record FROM semblance.tokens WHERE hash = $1", []any{hash}, &text); errors.Is(err, pgx.ErrNoRows) {
+	err := t.scanOne("SELECT record FROM semblance.tokens WHERE hash = $1", []any{hash}, &text)
+	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	r, err := tokens.Parse(text)
@@ -61,10 +67,12 @@ func (t *Tokens) Find(hash string) (*api.Grant, error) {
 func (t *Tokens) Create(name string, can []api.Right, collections []string) (string, tokens.Record, error) {
 	token, r := tokens.New(name, can, collections)
 	text, err := json.Marshal(r)
-	if err == nil {
-		_, err = t.store.pool.Exec(context.Background(), `WITH closed AS (UPDATE semblance.layout SET tokens_required = true)
-			INSERT INTO semblance.tokens (hash, record) VALUES ($1, $2)`, api.Hash(token), string(text))
+	if err != nil {
+		return "", r, err
 	}
+	_, err = t.store.pool.Exec(context.Background(), `
+		WITH closed AS (UPDATE semblance.layout SET tokens_required = true)
+		INSERT INTO semblance.tokens (hash, record) VALUES ($1, $2)`, api.Hash(token), string(text))
 	return token, r, explain(err)
 }
 
@@ -85,7 +93,8 @@ func (t *Tokens) List() (all []tokens.Record, err error) {
 // Revoke ends a token, given its ID or itself.
 func (t *Tokens) Revoke(id string) error {
 	id = tokens.IDOf(id)
-	done, err := t.store.pool.Exec(context.Background(), "DELETE FROM semblance.tokens WHERE left(hash, $2) = $1", id, tokens.IDLength)
+	done, err := t.store.pool.Exec(context.Background(),
+		"DELETE FROM semblance.tokens WHERE left(hash, $2) = $1", id, tokens.IDLength)
 	if err == nil && done.RowsAffected() == 0 {
 		return fmt.Errorf("token %.80q: %w", id, collection.ErrNotFound)
 	}
