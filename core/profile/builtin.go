@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 )
@@ -14,6 +15,7 @@ const (
 	Image1        = "image-1"
 	ImagePrivate1 = "image-private-1"
 	ImageCopy1    = "image-copy-1"
+	ImageCopy2    = "image-copy-2"
 	ImageClassic1 = "image-classic-1"
 
 	Audio1     = "audio-1"
@@ -44,6 +46,9 @@ var builtins = []builtin{
 	}},
 	{dims: 17, Profile: Profile{
 		Name: ImagePrivate1, K: 48, Power: 0.5, Spacing: 30, Kernel: gaussian(signature.L2Squared, 30),
+	}},
+	{fingerprints: true, Profile: Profile{
+		Name: ImageCopy2, Kernel: sqfd.Default(), CopyDistance: fingerprint.CopyDistance,
 	}},
 	{dims: 10, fixedK: true, Profile: Profile{
 		Name: ImageCopy1, K: 16, Power: 1, Kernel: gaussian(signature.L2Squared, 60), CopyDistance: 76,

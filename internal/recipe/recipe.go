@@ -25,6 +25,8 @@ var table = map[string]any{
 	profile.ImageCopy1: imageCopy1{},
 	profile.AudioCopy1: audioCopy1{},
 	profile.VideoCopy1: videoCopy1{},
+
+	profile.ImageCopy2: imageCopy2{},
 }
 
 // Of returns the recipe of a profile's features. It is nil for the user's own points.

@@ -8,6 +8,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/cluster"
+	"github.com/semblance/semblance/internal/detect"
 	"github.com/semblance/semblance/internal/feature"
 	"github.com/semblance/semblance/internal/vec"
 )
@@ -15,6 +16,7 @@ import (
 // Workspace is the memory that extraction reuses. Its zero value is ready.
 type Workspace struct {
 	Pictures feature.Pictures
+	Detector detect.Detector
 	// Samples holds features on their way to a signature.
 	Samples feature.Samples
 	kmeans  cluster.KMeans

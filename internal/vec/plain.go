@@ -6,6 +6,10 @@ package vec
 func Bits() int { return 0 }
 
 var (
+	convolve        = convolvePlain
+	hessian         = hessianPlain
+	peaks           = peaksPlain
+	spreadGradients = spreadGradientsPlain
 	blockDistances  = blockDistancesPlain
 	byteDistance    = byteDistancePlain
 	rowDistance     = rowDistancePlain

@@ -1,0 +1,136 @@
+package evidence
+
+import (
+	"context"
+	"slices"
+
+	"github.com/semblance/semblance/core/fingerprint"
+)
+
+// Entry is a word that an item is listed under.
+type Entry struct {
+	Word uint32
+	// Second is when a recording holds the word. It is 0 for a picture.
+	Second uint32
+}
+
+// Entries returns the distinct entries of a stored fingerprint, in order of second and then of word.
+func Entries(f fingerprint.Fingerprint) []Entry {
+	entries := make([]Entry, 0, f.Len())
+	eachSecond(f, new([]uint32), func(second uint32, words []uint32) {
+		for _, word := range words {
+			entries = append(entries, Entry{word, second})
+		}
+	})
+	return entries
+}
+
+// eachSecond visits the distinct words of each second that has any. They are held in buffer.
+func eachSecond(f fingerprint.Fingerprint, buffer *[]uint32, visit func(second uint32, words []uint32)) {
+	marks, count := f.Reader(), f.Len()
+	for i := 0; i < count; {
+		second, words := marks.Time(i)/fingerprint.TicksPerSecond, (*buffer)[:0]
+		for ; i < count && marks.Time(i)/fingerprint.TicksPerSecond == second; i++ {
+			words = append(words, f.Word(i))
+		}
+		if f.Kind() != fingerprint.Picture {
+			slices.Sort(words)
+		}
+		*buffer = words
+		visit(second, slices.Compact(words))
+	}
+}
+
+// Index is an inverted index in memory, of a little over four bytes an entry. It is immutable, so
+// any number of searches may read one while a writer makes the next. The zero value is empty.
+//
+// It is a list of tables, the newest and smallest last. Adding an item adds a table, and tables of
+// like size are merged.
+type Index struct{ tables []*table }
+
+const (
+	// mergeRatio is how much larger than the next a table must be, to be left as it is.
+	mergeRatio = 3
+	// A merge holds its result beside its sources. Beyond smallMerge entries, that may be no more
+	// than half of the index.
+	smallMerge = 1 << 18
+	// largestTable keeps a table's offsets within 32 bits.
+	largestTable = 1 << 30
+)
+
+// Build returns the index of n items, which is much quicker than adding them one by one. It asks
+// for each item more than once. An item with the zero fingerprint is left out.
+func Build(n int, item func(i int) (key uint64, f fingerprint.Fingerprint)) Index {
+	var ix Index
+	for first := 0; first < n; {
+		end := first
+		for marks := 0; end < n && marks < largestTable; end++ {
+			_, f := item(end)
+			marks += f.Len()
+		}
+		ix = ix.withTable(tableOfItems(first, end, item))
+		first = end
+	}
+	return ix
+}
+
+// With returns the index with one more item, whose key must be new to it.
+func (ix Index) With(key uint64, f fingerprint.Fingerprint) Index {
+	ix = ix.withTable(tableOfItems(0, 1, func(int) (uint64, fingerprint.Fingerprint) { return key, f }))
+	largest := min(max(smallMerge, ix.Len()/2), largestTable)
+	first, size := len(ix.tables), 0
+	for first > 0 {
+		next := len(ix.tables[first-1].entries)
+		if size > 0 && (next > mergeRatio*size || size+next > largest) {
+			break
+		}
+		first--
+		size += next
+	}
+	if len(ix.tables)-first < 2 {
+		return ix
+	}
+	return Index{ix.tables[:first]}.withTable(mergeTables(ix.tables[first:], func(uint64) bool { return false }))
+}
+
+func (ix Index) withTable(t *table) Index {
+	if len(t.entries) == 0 {
+		return ix
+	}
+	return Index{append(slices.Clip(ix.tables), t)}
+}
+
+// Without returns the index without the items that removed reports. It shares the tables that
+// hold none of them.
+func (ix Index) Without(removed func(key uint64) bool) Index {
+	var kept Index
+	for _, t := range ix.tables {
+		if slices.ContainsFunc(t.owners, func(p Posting) bool { return removed(p.Key) }) {
+			t = mergeTables([]*table{t}, removed)
+		}
+		kept = kept.withTable(t)
+	}
+	return kept
+}
+
+// Len is the number of entries.
+func (ix Index) Len() (n int) {
+	for _, t := range ix.tables {
+		n += len(t.entries)
+	}
+	return n
+}
+
+// Postings is that of a [Source].
+func (ix Index) Postings(ctx context.Context, words []uint32, visit func(word int, postings []Posting)) error {
+	buffer := make([]Posting, 0, postingsPerVisit)
+	for _, t := range ix.tables {
+		for first := 0; first < len(words); first += wordsPerLookup {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			t.lookUp(words[:min(len(words), first+wordsPerLookup)], first, buffer, visit)
+		}
+	}
+	return nil
+}

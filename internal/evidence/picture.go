@@ -1,0 +1,183 @@
+package evidence
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/semblance/semblance/core/fingerprint"
+	"github.com/semblance/semblance/internal/detect"
+)
+
+// leastVotes is how many of a stored picture's words must be among the probes.
+var leastVotes = int(T("VOTES", 4))
+
+// pictureQuery is the matcher of a picture.
+type pictureQuery struct {
+	picture
+	private bool
+	words   []uint32
+	// probed has a bit for the hash of each of words, to rule most others out at once.
+	probed [1 << (probedBits - 6)]uint64
+	// variants has each probe in its high half, above the number of its mark and a bit for "mirrored".
+	variants []uint64
+}
+
+const probedBits = 18
+
+func newPictureQuery(f fingerprint.Fingerprint) *pictureQuery {
+	q := &pictureQuery{picture: pictureOf(f), private: f.Form() == fingerprint.Private}
+	q.variants = make([]uint64, 0, 2*len(q.points)<<fingerprint.MaxWeakBits)
+	for i, p := range q.points {
+		eachVariant(p.Mark, func(word uint32) {
+			q.variants = append(q.variants, uint64(word)<<32|uint64(i)<<1, uint64(word^detect.MirrorMask)<<32|uint64(i)<<1|1)
+		})
+	}
+	sortByHighHalf(q.variants)
+	q.words = make([]uint32, len(q.variants))
+	for i, variant := range q.variants {
+		q.words[i] = uint32(variant >> 32)
+		at := hashOf(q.words[i]) >> (32 - probedBits)
+		q.probed[at/64] |= 1 << (at % 64)
+	}
+	q.words = slices.Compact(q.words)
+	return q
+}
+
+// eachVariant visits the words that a copy most likely has for a picture's mark: its own, with any of
+// its weak bits flipped. If it does not say which are weak, any one bit may be.
+func eachVariant(m fingerprint.Mark, visit func(word uint32)) {
+	visit(m.Word)
+	for flips := m.Weak; flips != 0; flips = (flips - 1) & m.Weak {
+		visit(m.Word ^ flips)
+	}
+	if m.Weak == 0 {
+		for bit := range detect.WordBits {
+			visit(m.Word ^ 1<<bit)
+		}
+	}
+}
+
+// sortByHighHalf is a stable radix sort. A comparison sort would take longer than the rest of a search.
+func sortByHighHalf(values []uint64) {
+	from, to := values, make([]uint64, len(values))
+	for shift := 32; shift < 64; shift += 8 {
+		var starts [257]int
+		for _, v := range from {
+			starts[v>>shift&255+1]++
+		}
+		for digit := range 256 {
+			starts[digit+1] += starts[digit]
+		}
+		for _, v := range from {
+			to[starts[v>>shift&255]] = v
+			starts[v>>shift&255]++
+		}
+		from, to = to, from
+	}
+}
+
+func (q *pictureQuery) probes() []uint32 { return q.words }
+
+// pair is a mark of the query and a stored one, by their numbers.
+type pair struct {
+	query, stored uint16
+	mirrored      bool
+	// unlikeness is that of their words.
+	unlikeness uint8
+}
+
+// unlikeness counts the bits in which a stored word differs from a query's: 2 for each, or 1 for a weak one.
+func unlikeness(differing, weak uint32) int {
+	return bits.OnesCount64(uint64(differing)<<32 | uint64(differing&^weak))
+}
+
+// mostHits bounds the work on a picture that repeats one detail.
+const mostHitsOfWord = 4
+
+// hits returns the pairs whose stored word is one of the probes, and the number of such words.
+func (q *pictureQuery) hits(stored fingerprint.Fingerprint) (hits []pair, votes int) {
+	for i := range stored.Len() {
+		word := stored.Word(i)
+		if at := hashOf(word) >> (32 - probedBits); q.probed[at/64]>>(at%64)&1 == 0 {
+			continue
+		}
+		first, _ := slices.BinarySearch(q.variants, uint64(word)<<32)
+		before := len(hits)
+		for _, variant := range q.variants[first:min(first+mostHitsOfWord, len(q.variants))] {
+			if uint32(variant>>32) == word {
+				hits = append(hits, pair{query: uint16(variant) >> 1, stored: uint16(i), mirrored: variant&1 == 1})
+			}
+		}
+		if len(hits) > before && (i == 0 || stored.Word(i-1) != word) {
+			votes++
+		}
+	}
+	return hits, votes
+}
+
+func (q *pictureQuery) compare(stored fingerprint.Fingerprint) fingerprint.Evidence {
+	if stored.Kind() != fingerprint.Picture || stored.Form() == fingerprint.Private {
+		return unrelated()
+	}
+	hits, votes := q.hits(stored)
+	if votes < leastVotes {
+		return unrelated()
+	}
+	var e fingerprint.Evidence
+	if q.private {
+		e = comparePrivately(&q.picture, stored, hits)
+	} else {
+		e, _ = comparePlaces(&q.picture, stored, hits)
+	}
+	// A search knows the votes beforehand, so they give it a bound on the distance.
+	e.Distance = fingerprint.DistanceOf(e.Relation, min(e.Marks, votes))
+	return e
+}
+
+// rareWord is the most postings of a word that adds to its items' promise. Thus the picture inside
+// a screenshot is compared before the many that have only the frame.
+const rareWord = 32
+
+// pictureTally gives an item a vote for each probe that it holds.
+type pictureTally struct {
+	votes map[uint64]int32
+	// counts has the number of postings of each probe, and rare has those seen while that was small.
+	counts []int32
+	rare   []rarePosting
+}
+
+type rarePosting struct {
+	key   uint64
+	probe int
+}
+
+func (q *pictureQuery) newTally() tally {
+	return &pictureTally{votes: map[uint64]int32{}, counts: make([]int32, len(q.words))}
+}
+
+func (t *pictureTally) add(probe int, postings []Posting) {
+	t.counts[probe] += int32(len(postings))
+	for _, p := range postings {
+		t.votes[p.Key]++
+		if t.counts[probe] <= rareWord {
+			t.rare = append(t.rare, rarePosting{p.Key, probe})
+		}
+	}
+}
+
+func (t *pictureTally) candidates() []candidate {
+	var all []candidate
+	places := map[uint64]int{}
+	for key, votes := range t.votes {
+		if int(votes) >= leastVotes {
+			places[key] = len(all)
+			all = append(all, candidate{key, int(votes), fingerprint.DistanceOf(fingerprint.Edited, int(votes))})
+		}
+	}
+	for _, p := range t.rare {
+		if at, ok := places[p.key]; ok && t.counts[p.probe] <= rareWord {
+			all[at].promise += rareWord
+		}
+	}
+	return all
+}
