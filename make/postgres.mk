@@ -13,6 +13,7 @@ endif
 .PHONY: test-postgres lint-postgres bench-postgres
 
 test-postgres: $(POSTGRES) | need-go
+	-@scripts/need pgbouncer # one test is skipped without it
 	$(WITH_POSTGRES) go test -tags nodynamic,postgres -count 1 -parallel 4 ./edge/store/postgres/...
 
 lint: lint-postgres
