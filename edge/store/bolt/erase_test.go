@@ -15,6 +15,7 @@ import (
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/store"
 	"go.etcd.io/bbolt"
 )
@@ -195,5 +196,34 @@ func TestAMostlyEmptyStoreShrinksAndLosesNothing(t *testing.T) {
 	check(s.Close())
 	if report := must(Check(t.Context(), dir)); len(report.Damage) > 0 || report.Collections[0].Items != n/20+1 {
 		t.Errorf("%+v", report)
+	}
+}
+
+// BenchmarkErase removes one of 100,000 pictures. The first erasing of a process also checks the file's pages.
+func BenchmarkErase(b *testing.B) {
+	s := must(Open(b.TempDir(), Write))
+	defer s.Close()
+	s.stopErasing()
+	s.stop()
+	p := profile.Default(profile.Image)
+	c, _, err := s.Create(b.Context(), "c", p)
+	check(err)
+	pictures := contract.NewMaker(p, 1).Items("", 1000)
+	for batch := range 100 {
+		for i := range pictures {
+			pictures[i].ID = fmt.Sprint(1000*batch + i)
+		}
+		check(c.Apply(b.Context(), collection.Batch{Put: pictures}))
+	}
+	removed := 0
+	for _, first := range []bool{true, false} {
+		b.Run(fmt.Sprint("first=", first), func(b *testing.B) {
+			for b.Loop() {
+				s.pagesChecked = !first
+				check(c.Apply(b.Context(), collection.Batch{Delete: []string{fmt.Sprint(removed)}}))
+				check(s.erase())
+				removed++
+			}
+		})
 	}
 }
