@@ -98,4 +98,4 @@ need-test-programs:
 	@scripts/need chromium ffmpeg mogrify cjpeg cwebp
 
 clean:
-	rm -rf bin dist .cache node_modules npm/dist www/dist/*
+	rm -rf bin dist .cache node_modules playwright/bundlers/node_modules npm/dist www/dist/*

@@ -1,5 +1,5 @@
 # The browser's parts: the WASM modules, the npm package around them, and the app.
-.PHONY: web lint-web test-web test-firefox package bench-web bench-gpu
+.PHONY: web lint-web test-web test-bundlers test-firefox package bench-web bench-gpu
 
 NODE_MODULES := node_modules/.package-lock.json
 WASM_SOURCES := go.mod go.sum $(shell find core internal webgpu wasm \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
@@ -17,7 +17,15 @@ lint-web: $(NODE_MODULES) $(LINT)
 
 test-web: build package | need-test-programs
 	$(TEST_WASM) ./webgpu ./internal/bridge
-	npx playwright test --config playwright --grep-invert 'Firefox|workerd'
+	npx playwright test --config playwright --grep-invert 'Firefox|workerd|bundled'
+
+BUNDLERS := playwright/bundlers/node_modules/.package-lock.json
+test-bundlers: package $(BUNDLERS) | need-test-programs
+	npx playwright test --config playwright --grep bundled
+
+$(BUNDLERS): playwright/bundlers/package-lock.json | need-go
+	npm ci --prefix playwright/bundlers --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 test-firefox: npm/dist/semblance.wasm npm/dist/semblance.js
 	npx playwright test --config playwright --grep Firefox

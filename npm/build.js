@@ -8,7 +8,8 @@ const common = {
   bundle: true,
   minify: true,
   format: "esm",
-  target: "es2022",
+  // The oldest browsers that have WebAssembly's SIMD, module workers, OffscreenCanvas and isWellFormed.
+  target: ["chrome112", "firefox119", "safari16.4"],
   logLevel: "warning",
   alias: { "go-runtime": resolve(process.argv[2]) },
 };

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createReadStream, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { createReadStream, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
@@ -12,6 +12,9 @@ export { expect } from "@playwright/test";
 export const root = join(import.meta.dirname, "..");
 const binary = join(root, "bin/semblance");
 const types = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+
+const { version } = JSON.parse(readFileSync(join(root, "npm/package.json"), "utf8"));
+export const tarball = join(root, `dist/semblance-${version}.tgz`);
 
 export const cli = (...args) => execFileSync(binary, args, { maxBuffer: 1 << 28, stdio: "pipe" });
 

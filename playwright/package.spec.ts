@@ -4,17 +4,16 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build, createServer } from "vite";
-import { test as base, expect, root, serveFiles } from "./fixtures";
+import { test as base, expect, serveFiles, tarball } from "./fixtures";
 import { clouds } from "./media";
 
 const test = base.extend({
   project: [
     async ({ folder }, use) => {
       const project = join(folder, "project");
-      const { version } = JSON.parse(readFileSync(join(root, "npm/package.json"), "utf8"));
       mkdirSync(project);
       writeFileSync(join(project, "package.json"), '{"type":"module"}');
-      execFileSync("npm", ["install", "--offline", "--no-audit", join(root, `dist/semblance-${version}.tgz`)], {
+      execFileSync("npm", ["install", "--offline", "--no-audit", tarball], {
         cwd: project,
       });
       const example = readFileSync(join(project, "node_modules/semblance/README.md"), "utf8").match(

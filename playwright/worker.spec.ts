@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unavailable } from "../edge/cmd/worker/src/unavailable";
 import { cli, expect, root } from "./fixtures";
 import { test as base, listen } from "./follow";
 import { clouds } from "./media";
@@ -112,4 +113,10 @@ test("the example runs on workerd as its README says, with a token that cannot w
     Authorization: await sent.find((request) => request.method() === "POST").headerValue("Authorization"),
   };
   expect((await context.request.delete(`${url}/v1/collections/photos`, { headers })).status()).toBe(403);
+});
+
+// Only Cloudflare's own network raises this error.
+test("an overloaded object invites no retry", () => {
+  const retryAfter = (cause) => unavailable(cause).headers.get("Retry-After");
+  expect([retryAfter({ overloaded: true }), retryAfter({ retryable: true })]).toEqual([null, "1"]);
 });

@@ -7,9 +7,30 @@ export { SemblanceError };
 
 const usualMostWorkers = 4;
 
-// Bundlers find the package's files by these exact forms of `new URL`.
+/** The address of a script that only imports worker.js. */
+let importer: string | undefined;
+
+// Bundlers find the package's files by this exact form of `new URL`, and copy them as they are.
+const files = () => ({
+  worker: new URL("./worker.js", import.meta.url).href,
+  core: new URL("./semblance.wasm", import.meta.url).href,
+  extras: new URL("./extras.wasm", import.meta.url).href,
+  demux: new URL("./demux.js", import.meta.url).href,
+});
+
+/** A bundler may give a path, which a worker would resolve against its own address. */
+const absolute = (file: string) => new URL(file, globalThis.document?.baseURI ?? location.href).href;
+
+/** A worker's script must have the page's origin, but may import one that has another. */
+function startWorker(script: string): Worker {
+  const options: WorkerOptions = { type: "module", name: "semblance" };
+  if (new URL(script).origin === location.origin) return new Worker(script, options);
+  importer ??= URL.createObjectURL(new Blob([`import ${JSON.stringify(script)};`], { type: "text/javascript" }));
+  return new Worker(importer, options);
+}
+
 function inWorker(link: Link): Worker {
-  const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module", name: "semblance" });
+  const worker = startWorker(absolute(files().worker));
   worker.onmessage = ({ data }) => link.receive(data);
   worker.onerror = ({ message }) =>
     link.close(new SemblanceError("load-failed", `the worker failed: ${message ?? "its script could not be loaded"}`));
@@ -21,12 +42,8 @@ export const initialize: typeof api.initialize = async (options = {}) => {
   const { worker = true, maxWorkers = Math.min(usualMostWorkers, navigator.hardwareConcurrency) } = options;
   if (!Number.isInteger(maxWorkers) || maxWorkers < 1)
     throw invalid("maxWorkers", "must be a whole number, at least 1");
-  const settings = {
-    gpu: options.gpu ?? true,
-    core: new URL("./semblance.wasm", import.meta.url).href,
-    extras: new URL("./extras.wasm", import.meta.url).href,
-    demux: new URL("./demux.js", import.meta.url).href,
-  };
+  const { core, extras, demux } = files();
+  const settings = { gpu: options.gpu ?? true, core: absolute(core), extras: absolute(extras), demux: absolute(demux) };
   const link = worker
     ? Link.start(settings, inWorker, maxWorkers)
     : Link.start(settings, (await import("./inline.js")).inThread);

@@ -38,6 +38,14 @@ export function idsOf(given: string | Iterable<string>): string[] {
   return Array.from(typeof given === "object" && given?.[Symbol.iterator] ? given : [given], (id) => text("id", id));
 }
 
+export function urlOf(given: string | URL, base: string | undefined): URL {
+  try {
+    return new URL(given, base);
+  } catch {
+    throw invalid("url", `"${given}" is not a URL`);
+  }
+}
+
 export async function fetchOrExplain(url: URL | string, init: RequestInit = {}): Promise<Response> {
   try {
     return await fetch(url, init);

@@ -42,6 +42,20 @@ export function pace({ signal, onProgress }: LongWork = {}): (done?: number, tot
   };
 }
 
+/** Runs work with a signal that is aborted when the given one is, or when the work ends, so that nothing outlives it. */
+export async function scoped<T>(outer: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  outer?.throwIfAborted();
+  const inner = new AbortController();
+  const abort = () => inner.abort(outer?.reason);
+  outer?.addEventListener("abort", abort);
+  try {
+    return await work(inner.signal);
+  } finally {
+    outer?.removeEventListener("abort", abort);
+    inner.abort();
+  }
+}
+
 /** Returns a function that runs work after all that it was given before. */
 export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();

@@ -2,7 +2,7 @@
 import type { Abortable, Archive, ArchiveStats, Progress } from "../../index.js";
 import type { Round } from "../backend/archive.js";
 import type { ArchiveOperations } from "../backend/operations.js";
-import { allowOnly, invalid, text } from "../errors.js";
+import { allowOnly, text, urlOf } from "../errors.js";
 import { searchOptions } from "./collection.js";
 import { filterJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
@@ -17,8 +17,7 @@ export async function openArchive(link: Link, file: string | URL | Blob, options
   allowOnly(options, "signal");
   // The worker would resolve a relative URL against its own.
   const base = globalThis.document?.baseURI ?? globalThis.location?.href;
-  if (!(file instanceof Blob || URL.canParse(file, base))) throw invalid("url", `"${file}" is not a URL`);
-  const url = file instanceof Blob ? file : new URL(file, base).href;
+  const url = file instanceof Blob ? file : urlOf(file, base).href;
   const source = typeof url === "string" && url.startsWith("file:") ? await download(url) : url;
   const { key, items, profile: stored } = await link.call("openArchive", { source }, options);
   const profile = await profileOf(link, stored);

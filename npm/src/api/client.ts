@@ -12,7 +12,7 @@ import type {
   RemoteCollection,
   Source,
 } from "../../index.js";
-import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text } from "../errors.js";
+import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text, urlOf } from "../errors.js";
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
 import { filterJSON, fromJSON } from "./json.js";
@@ -57,17 +57,16 @@ function abortable(options: Abortable = {}): Abortable {
 export function connect(link: Link, address: string | URL, clientOptions: ClientOptions): Client {
   allowOnly(clientOptions, "token");
   const { token } = clientOptions;
-  if (!URL.canParse(address, globalThis.location?.href)) throw invalid("url", `"${address}" is not a URL`);
-  const root = new URL(address, globalThis.location?.href);
+  const root = urlOf(address, globalThis.location?.href);
   root.pathname = root.pathname.replace(/\/?$/, "/");
-  const urlOf = (path: string[]) => new URL(["v1/collections", ...path.map(segment)].join("/"), root);
+  const routeOf = (path: string[]) => new URL(["v1/collections", ...path.map(segment)].join("/"), root);
 
   async function send(
     method: string,
     path: string[],
     { json, binary, query = {}, signal }: Call = {},
   ): Promise<Response> {
-    const url = urlOf(path);
+    const url = routeOf(path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
     if (binary || json) headers.set("Content-Type", binary ? "application/octet-stream" : "application/json");
@@ -107,7 +106,7 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
           send("POST", [name, "items"], { binary: await link.plain("label", { items: batch }), signal }),
       }),
       count: async () => (await ask<Described>("GET", [name])).items,
-      url: (id, what) => urlOf([name, "items", id, what]).href,
+      url: (id, what) => routeOf([name, "items", id, what]).href,
       fetch: async (id, what, options) => (await send("GET", [name, "items", id, what], abortable(options))).blob(),
 
       async remove(ids) {

@@ -33,10 +33,17 @@ export async function open(file: Blob) {
   };
 }
 
+async function whyUndecodable(track: InputTrack): Promise<string> {
+  const decoder = track.isVideoTrack() ? "VideoDecoder" : "AudioDecoder";
+  if (decoder in globalThis)
+    return `this host cannot decode its ${(await track.getCodec()) ?? "unknown"} ${track.type}`;
+  if (globalThis.isSecureContext === false) return `browsers decode its ${track.type} only on HTTPS or localhost`;
+  return `this host has no WebCodecs ${decoder} for its ${track.type}`;
+}
+
 /** When a track starts to play, counting as its file does, and how long it lasts. */
 export async function timesOf(track: InputTrack): Promise<{ origin: number; duration: number }> {
-  if (!(await track.canDecode()))
-    throw new Error(`this host cannot decode its ${(await track.getCodec()) ?? "unknown"} ${track.type}`);
+  if (!(await track.canDecode())) throw new Error(await whyUndecodable(track));
   const origin = Math.max(0, await track.input.getFirstTimestamp());
   return { origin, duration: (await track.computeDuration()) - origin };
 }

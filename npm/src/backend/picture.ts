@@ -8,23 +8,35 @@ const exactBitmap: ImageBitmapOptions = { premultiplyAlpha: "none", imageOrienta
 
 const contexts: Record<string, OffscreenCanvasRenderingContext2D | null> = {};
 
-function drawn(bitmap: ImageBitmap, scale: number, colorType: "unorm8" | "float16"): ImageData {
+/** Older iPhones give a blank canvas beyond this, so a larger picture is read in bands. */
+const mostCanvasPixels = 1 << 24;
+
+function drawn(bitmap: ImageBitmap, scale: number, colorType: "unorm8" | "float16"): Pixels {
   contexts[colorType] ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true, colorType });
   const context = contexts[colorType];
   if (!context) throw new Error("there is no 2D canvas");
   const width = Math.max(1, Math.round(bitmap.width * scale));
   const height = Math.max(1, Math.round(bitmap.height * scale));
-  Object.assign(context.canvas, { width, height });
-  try {
+  const band = (top: number, rows: number) => {
+    // Sizing the canvas also clears it.
+    context.canvas.height = rows;
+    context.canvas.width = width;
     context.imageSmoothingQuality = "high";
-    context.drawImage(bitmap, 0, 0, width, height);
-    return context.getImageData(0, 0, width, height);
+    context.drawImage(bitmap, 0, -top, width, height);
+    return context.getImageData(0, 0, width, rows).data;
+  };
+  try {
+    const rows = Math.floor(mostCanvasPixels / width);
+    if (height <= rows) return { data: band(0, height), width, height };
+    const data = new Uint8ClampedArray(4 * width * height);
+    for (let top = 0; top < height; top += rows) data.set(band(top, Math.min(rows, height - top)), 4 * width * top);
+    return { data, width, height };
   } finally {
     context.canvas.width = 1;
   }
 }
 
-function isTranslucent({ data }: ImageData): boolean {
+function isTranslucent({ data }: Pixels): boolean {
   for (let at = 3; at < data.length; at += 4) if (data[at] !== 255 && data[at] !== 0) return true;
   return false;
 }

@@ -1,5 +1,6 @@
 // Parts of a file on a static host, or in a Blob.
 import { coded, fetchOrExplain, SemblanceError } from "../errors.js";
+import { scoped } from "../pace.js";
 
 export type Range = [offset: number, length: number];
 
@@ -18,18 +19,15 @@ export class RangedFile {
 
   async read(ranges: Range[], signal?: AbortSignal): Promise<Uint8Array[]> {
     const parts: Uint8Array[] = [];
-    const failure = new AbortController();
-    const stop = AbortSignal.any(signal ? [signal, failure.signal] : [failure.signal]);
     // A browser's cache lets through only one request for a URL at a time.
-    const init: RequestInit = { signal: stop, cache: ranges.length > 1 ? "no-store" : "no-cache" };
+    const cache = ranges.length > 1 ? "no-store" : "no-cache";
     const queue = ranges.entries();
-    const take = async () => {
-      for (const [i, range] of queue) parts[i] = new Uint8Array(await this.#readOne(range, init));
+    const readRest = async (signal: AbortSignal) => {
+      for (const [i, range] of queue) parts[i] = new Uint8Array(await this.#readOne(range, { signal, cache }));
     };
     try {
-      await Promise.all(Array.from({ length: mostAtOnce }, take));
+      await scoped(signal, (stop) => Promise.all(Array.from({ length: mostAtOnce }, () => readRest(stop))));
     } catch (cause) {
-      failure.abort();
       throw coded("network", cause);
     }
     return parts;

@@ -2,6 +2,7 @@
 import { drain } from "../../../adapter/adapter.js";
 import { Catalog, Collection, type Env } from "./objects.js";
 import { refuse } from "./program.js";
+import { unavailable } from "./unavailable.js";
 
 export { Catalog, Collection };
 
@@ -38,11 +39,9 @@ export default {
       return await refuse(request, env);
     } catch (cause) {
       console.error(cause);
-      const detail = "the object has restarted or is overloaded; no acknowledged write is lost";
-      return Response.json(
-        { type: "about:blank", title: "Service Unavailable", status: 503, detail },
-        { status: 503, headers: { "Content-Type": "application/problem+json", "Retry-After": "1" } },
-      );
+      // Go decides which sites may read an answer, and its refusal of the same request shows what it decided.
+      const refusal = await refuse(request, env).catch(() => undefined);
+      return unavailable(cause, refusal?.headers);
     }
   },
 } satisfies ExportedHandler<Env>;

@@ -187,11 +187,18 @@ func TestAClientThatGoesAwayHoldsNothingUp(t *testing.T) {
 
 func TestAnInstanceThatRunsOutOfMemoryIsReplaced(t *testing.T) {
 	t.Parallel()
-	w := startWithin(t, 22<<20, adminSecret)
+	const site = "https://shop.example"
+	w := startWithin(t, 22<<20, adminSecret, "ALLOW_ORIGIN="+site)
 	w.Expect("PUT /v1/collections/c", `{"profile":"points"}`, 201)
 	for i := range 2 {
 		w.Expect(fmt.Sprint("PUT /v1/collections/c/items/", i), "{"+contract.Point(i)+"}", 200)
-		w.Expect("POST /v1/collections/c/items", manyWindows(signature.MaxWindows), 503, "restarted")
+		head, body := w.Send("POST /v1/collections/c/items\nOrigin: "+site, manyWindows(signature.MaxWindows))
+		if head.StatusCode != 503 || !strings.Contains(string(body), "restarted") {
+			t.Errorf("got %d: %s", head.StatusCode, body)
+		}
+		if head.Header.Get("Access-Control-Allow-Origin") != site || head.Header.Get("Retry-After") == "" {
+			t.Errorf("a page could not read the answer and retry: %v", head.Header)
+		}
 	}
 	if got := w.Found("{" + contract.Point(0) + "}"); got != "[{0} {1}]" {
 		t.Errorf("got %s", got)

@@ -1,0 +1,3 @@
+import { checkPage } from "./check.js";
+
+checkPage().then((said) => document.querySelector("output").append(said));

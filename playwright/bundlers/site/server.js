@@ -1,0 +1,3 @@
+import { checkServer } from "./check.js";
+
+checkServer().then(console.log);
