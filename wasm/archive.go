@@ -72,7 +72,7 @@ func searchArchive(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := func(results []refine.Result) { request.Call("soFar", toArray(results, resultOf)) }
-	answer, err := a.SearchInRounds(contextOf(request), q, report)
+	q.SoFar = func(results []refine.Result) { request.Call("soFar", toArray(results, resultOf)) }
+	answer, err := a.Search(contextOf(request), q)
 	return answerOf(answer), err
 }

@@ -24,10 +24,8 @@ func readRadius(request js.Value, p profile.Profile, metric refine.Metric) (*flo
 		return new(radius.Float()), nil
 	case radius.String() != "copy":
 		return nil, signature.Invalid("radius", `must be 0 or more, or "copy"`)
-	case p.CopyDistance == 0 || metric == refine.EMD:
-		return nil, signature.Invalid("radius", `"copy" needs SQFD and a profile for copies, such as image-copy; this is %q`, p.Name)
 	}
-	return &p.CopyDistance, nil
+	return collection.CopyRadius(p, metric)
 }
 
 func readQuery(request js.Value, p profile.Profile) (q collection.Query, err error) {

@@ -124,7 +124,8 @@ func TestEveryKindOfSearchGivesResultsBeforeItEnds(t *testing.T) {
 	for _, q := range []collection.Query{{}, {Metric: refine.EMD}, {Metric: refine.EMD, Candidates: 50}} {
 		var latest []refine.Result
 		q.Item = items[7]
-		answer := must(new(traffic).open(file).SearchInRounds(t.Context(), q, func(results []refine.Result) { latest = results }))
+		q.SoFar = func(results []refine.Result) { latest = results }
+		answer := must(new(traffic).open(file).Search(t.Context(), q))
 		if !reflect.DeepEqual(latest, answer.Results) {
 			t.Errorf("%s, %d candidates: the last round gave %v", q.Metric, q.Candidates, latest)
 		}

@@ -41,12 +41,13 @@ func BenchmarkFirstResult(b *testing.B) {
 					totals[stage+"-ms"] += time.Since(began).Seconds() * 1000
 				}
 				q.Item = items[stored+i%queries]
-				exact := must(used.open(file).SearchInRounds(b.Context(), q, func(results []refine.Result) {
+				q.SoFar = func(results []refine.Result) {
 					if first == nil {
 						first = results
 						note("first")
 					}
-				})).Results
+				}
+				exact := must(used.open(file).Search(b.Context(), q)).Results
 				note("exact")
 				for rank, want := range exact {
 					if slices.ContainsFunc(first, func(r refine.Result) bool { return r.ID == want.ID }) {

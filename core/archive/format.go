@@ -76,10 +76,12 @@ func readHeader(data []byte) (h header, err error) {
 	case int64(len(data)) < headerSize:
 		return h, damaged("it is cut short")
 	case data[len(magic)] != version:
-		return h, errors.Join(signature.Invalid("file", "is version %d; this release reads version %d", data[len(magic)], version), signature.ErrVersion)
+		problem := signature.Invalid("file", "is version %d; this release reads version %d", data[len(magic)], version)
+		return h, errors.Join(problem, signature.ErrVersion)
 	}
 	for s := range sectionCount {
-		h.lengths[s], h.sums[s] = int64(le.Uint32(data[4+8*s:])), le.Uint32(data[8+8*s:])
+		h.lengths[s] = int64(le.Uint32(data[4+8*s:]))
+		h.sums[s] = le.Uint32(data[8+8*s:])
 	}
 	if !bytes.Equal(h.bytes(), data) {
 		return h, errChecksum
@@ -94,7 +96,8 @@ func appendBytes[T ~string | []byte](b []byte, s T) []byte {
 }
 
 func appendProfile(b []byte, p profile.Profile) []byte {
-	for _, text := range []string{p.Name, p.Features, string(p.Kernel.Kind), string(p.Kernel.Ground), string(p.EMDGround)} {
+	texts := []string{p.Name, p.Features, string(p.Kernel.Kind), string(p.Kernel.Ground), string(p.EMDGround)}
+	for _, text := range texts {
 		b = appendBytes(b, text)
 	}
 	b = appendNumber(appendNumber(b, p.K), len(p.Weights))
@@ -150,7 +153,12 @@ func (r *reader) float() float64 {
 
 func (r *reader) profile() (profile.Profile, error) {
 	name := r.text()
-	p := profile.Profile{Features: r.text(), Kernel: sqfd.Kernel{Kind: sqfd.Kind(r.text()), Ground: signature.Ground(r.text())}, EMDGround: signature.Ground(r.text()), K: r.number()}
+	var p profile.Profile
+	p.Features = r.text()
+	p.Kernel.Kind = sqfd.Kind(r.text())
+	p.Kernel.Ground = signature.Ground(r.text())
+	p.EMDGround = signature.Ground(r.text())
+	p.K = r.number()
 	p.Weights = make([]float64, r.count())
 	p.Power, p.Kernel.Sigma, p.Kernel.Alpha, p.CopyDistance = r.float(), r.float(), r.float(), r.float()
 	for i := range p.Weights {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/fields"
 )
@@ -20,7 +21,9 @@ const (
 
 func appendItem(b []byte, it signature.Item) []byte {
 	all := fields.Of(it.Meta)
-	b = appendNumber(appendBytes(appendBytes(b, it.ID), it.Meta), len(all))
+	b = appendBytes(b, it.ID)
+	b = appendBytes(b, it.Meta)
+	b = appendNumber(b, len(all))
 	for _, f := range all {
 		b = appendBytes(appendBytes(b, f.Name), f.Spelling)
 	}
@@ -33,7 +36,8 @@ func appendItem(b []byte, it signature.Item) []byte {
 		if w.Signature.OnGrid() {
 			b = appendPacked(b, w.Signature)
 		} else {
-			b = appendBytes(b, signature.AppendItem(nil, signature.Item{Windows: []signature.Window{{Signature: w.Signature}}}))
+			alone := signature.Item{Windows: []signature.Window{{Signature: w.Signature}}}
+			b = appendBytes(b, signature.AppendItem(nil, alone))
 		}
 	}
 	return b
@@ -47,10 +51,12 @@ func appendPacked(b []byte, p signature.Packed) []byte {
 	for d := range p.Dims() {
 		low, high := byte(math.MaxUint8), byte(0)
 		for i := range p.Len() {
-			low, high = min(low, byte(p.Coordinate(i, d))), max(high, byte(p.Coordinate(i, d)))
+			low = min(low, byte(p.Coordinate(i, d)))
+			high = max(high, byte(p.Coordinate(i, d)))
 		}
 		width := max(1, bits.Len8(high-low))
-		b = appendBits(append(b, low, byte(width)), p.Len(), width, func(i int) byte { return byte(p.Coordinate(i, d)) - low })
+		b = append(b, low, byte(width))
+		b = appendBits(b, p.Len(), width, func(i int) byte { return byte(p.Coordinate(i, d)) - low })
 	}
 	return b
 }
@@ -59,8 +65,12 @@ func appendPacked(b []byte, p signature.Packed) []byte {
 func appendBits(b []byte, n, width int, value func(int) byte) []byte {
 	pending, held := 0, 0
 	for i := range n {
-		if pending, held = pending|int(value(i))<<held, held+width; held >= 8 {
-			b, pending, held = append(b, byte(pending)), pending>>8, held-8
+		pending |= int(value(i)) << held
+		held += width
+		if held >= 8 {
+			b = append(b, byte(pending))
+			pending >>= 8
+			held -= 8
 		}
 	}
 	if held > 0 {
@@ -77,8 +87,10 @@ func bitsAt(b []byte, i, width int) byte {
 
 var errCutShort = signature.Invalid("record", "is cut short")
 
-func (r *reader) item(profile string) (it signature.Item, err error) {
-	it.Profile, it.ID, it.Meta = profile, r.text(), append(it.Meta, r.bytes()...)
+func (r *reader) item(p profile.Profile) (it signature.Item, err error) {
+	it.Profile = p.SignatureName()
+	it.ID = r.text()
+	it.Meta = append(it.Meta, r.bytes()...)
 	for range 2 * r.count() {
 		r.bytes() // the fields follow from the metadata
 	}
@@ -92,7 +104,8 @@ func (r *reader) item(profile string) (it signature.Item, err error) {
 		if flags&isPacked != 0 {
 			read = r.packed
 		}
-		if w.Signature, err = read(); err != nil {
+		w.Signature, err = read()
+		if err != nil {
 			return it, err
 		}
 		it.Windows = append(it.Windows, w)

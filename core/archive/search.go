@@ -3,23 +3,19 @@ package archive
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sort"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/fields"
 )
 
-const (
-	// A search first fetches leastBatch items more than are wanted, and then growth times
-	// as many in each round, since a round trip costs more than a few items.
-	leastBatch, growth = 90, 4
-	// bridged is the most unwanted bytes that are fetched to save a request.
-	bridged = 3 << 10
-)
+// A search first fetches leastBatch items more than are wanted, and then growth times
+// as many in each round, since a round trip costs more than a few items.
+const leastBatch, growth = 90, 4
 
 // candidate is an item that has not been fetched, by its row with the least gap.
 type candidate struct {
@@ -29,174 +25,110 @@ type candidate struct {
 
 func byGap(a, b candidate) int { return cmp.Compare(a.gap, b.gap) }
 
-// Get returns the item with an ID, without its Fields.
-func (a *Archive) Get(ctx context.Context, id string) (signature.Item, error) {
-	if it, err := a.fetched.Get(id); err == nil {
-		return it, nil
-	}
-	hashes, err := a.need(ctx, idHashes, 4*a.Len())
-	if err != nil {
-		return signature.Item{}, err
-	}
-	var alike []candidate
-	for i, want := 0, hashOf(id); i < a.Len(); i++ {
-		if le.Uint32(hashes[4*i:]) == want {
-			alike = append(alike, candidate{item: i})
-		}
-	}
-	if err := a.load(ctx, alike); err != nil {
-		return signature.Item{}, err
-	}
-	return a.fetched.Get(id)
-}
-
-// load fetches items into the collection.
-func (a *Archive) load(ctx context.Context, wanted []candidate) error {
-	var runs []run
-	for _, c := range slices.SortedFunc(slices.Values(wanted), func(a, b candidate) int { return a.item - b.item }) {
-		if last := len(runs) - 1; last >= 0 && a.starts[c.item]-a.starts[runs[last].end] <= bridged {
-			runs[last].end = c.item + 1
-		} else {
-			runs = append(runs, run{c.item, c.item + 1})
-		}
-	}
-	var items []signature.Item
-	var numbers []int
-	err := a.records(ctx, runs, func(number int, it signature.Item) {
-		if !a.has[number] {
-			items, numbers = append(items, it), append(numbers, number)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	if err := a.fetched.Apply(collection.Batch{Put: items, KeepExisting: true}); err != nil {
-		return damaged("%v", err)
-	}
-	for _, number := range numbers {
-		a.has[number] = true
-	}
-	return nil
-}
-
-// search is one query, with its answer among the items fetched so far.
+// search is one step, with its answer among the items fetched so far.
 type search struct {
 	*Archive
-	ctx    context.Context
-	query  collection.Query
-	admits func(item int) bool
-	answer collection.Answer
-	soFar  func([]refine.Result)
+	ctx      context.Context
+	step     collection.Step
+	mayAdmit func(item int) bool
+	answer   collection.Answer
 }
 
 // Search gives the answer that the whole collection would.
 func (a *Archive) Search(ctx context.Context, q collection.Query) (collection.Answer, error) {
-	return a.SearchInRounds(ctx, q, func([]refine.Result) {})
+	return collection.Search(ctx, a, q)
 }
 
-// SearchInRounds is Search, and passes the best results so far to soFar after each round of
-// requests. The early ones are mostly right: the later rounds are spent on making sure.
-func (a *Archive) SearchInRounds(ctx context.Context, q collection.Query, soFar func([]refine.Result)) (collection.Answer, error) {
-	subject := q.Item
-	if len(subject.Windows) == 0 && subject.ID != "" {
-		stored, err := a.Get(ctx, subject.ID)
-		if err != nil {
+// Nearest implements [collection.Backend].
+func (a *Archive) Nearest(ctx context.Context, step collection.Step) (collection.Answer, error) {
+	s := &search{Archive: a, ctx: ctx, step: step}
+	for _, id := range step.Among {
+		if _, err := a.Get(ctx, id); err != nil && !errors.Is(err, collection.ErrNotFound) {
 			return collection.Answer{}, err
 		}
-		subject = stored
 	}
-	s := &search{Archive: a, ctx: ctx, query: q, soFar: soFar, admits: func(int) bool { return true }}
 	// This refuses a bad query before anything is computed from it.
-	if err := s.take(nil); err != nil {
+	if err := s.answerAgain(); err != nil || step.Among != nil {
+		return s.answer, err
+	}
+	var err error
+	s.mayAdmit, err = a.filterOnSummaries(ctx, step.Filter)
+	if err != nil {
 		return collection.Answer{}, err
 	}
-	if len(q.Filter) > 0 {
-		bits, err := a.need(ctx, fieldBits, 8*a.Len())
-		if err != nil {
-			return collection.Answer{}, err
-		}
-		matcher, _ := fields.NewMatcher(q.Filter)
-		mayAdmit := matcher.MayAdmit
-		s.admits = func(item int) bool { return mayAdmit(le.Uint64(bits[8*item:])) }
-	}
-	run := s.run
-	if q.Candidates > 0 && q.Metric == refine.EMD {
-		run = s.rerank
-	}
-	if err := run(a.loop.Prepare(subject)); err != nil {
+	if err := s.run(a.loop.Prepare(step.Item)); err != nil {
 		return collection.Answer{}, err
 	}
-	s.answer.Items = a.Len()
 	return s.answer, nil
 }
 
-// rerank fetches the nearest by SQFD, which the query itself then ranks.
-func (s *search) rerank(windows []refine.Window) error {
-	q, soFar := s.query, s.soFar
-	s.query = collection.Query{Item: q.Item, N: q.Candidates, Filter: q.Filter}
-	s.soFar = func([]refine.Result) {
-		// The last search, below, reports an error.
-		if ranked, err := s.fetched.Search(s.ctx, q); err == nil {
-			soFar(ranked.Results)
-		}
+// filterOnSummaries returns a test that every item passes that the filter admits, and few others.
+func (a *Archive) filterOnSummaries(ctx context.Context, filter collection.Filter) (func(item int) bool, error) {
+	if len(filter) == 0 {
+		return func(int) bool { return true }, nil
 	}
-	if err := s.take(nil); err != nil {
-		return err
+	matcher, err := fields.NewMatcher(filter)
+	if err != nil {
+		return nil, err
 	}
-	if err := s.run(windows); err != nil {
-		return err
-	}
-	s.query = q
-	return s.take(nil)
+	summaries, err := a.need(ctx, fieldBits, 8*a.Len())
+	return func(item int) bool { return matcher.MayAdmit(le.Uint64(summaries[8*item:])) }, err
 }
 
-// take fetches some items, and answers again.
-func (s *search) take(wanted []candidate) (err error) {
-	if len(wanted) > 0 {
-		if err := s.load(s.ctx, wanted); err != nil {
-			return err
-		}
-	}
-	before := s.answer.Distances
-	s.answer, err = s.fetched.Search(s.ctx, s.query)
-	if s.answer.Distances += before; err == nil && len(wanted) > 0 {
-		s.soFar(s.answer.Results)
-	}
+func (s *search) answerAgain() error {
+	answer, err := s.fetched.Nearest(s.ctx, s.step)
+	answer.Items = s.Len()
+	answer.Distances += s.answer.Distances
+	s.answer = answer
 	return err
 }
 
-// wanted is the most results, or 0 for all within a radius.
-func (s *search) wanted() int {
-	if s.query.Radius != nil {
-		return s.query.N
+// take fetches some items, and answers again.
+func (s *search) take(wanted []candidate) error {
+	if len(wanted) == 0 {
+		return nil
 	}
-	return cmp.Or(s.query.N, collection.DefaultN)
+	numbers := make([]int, len(wanted))
+	for i, c := range wanted {
+		numbers[i] = c.item
+	}
+	if err := s.load(s.ctx, numbers); err != nil {
+		return err
+	}
+	if err := s.answerAgain(); err != nil {
+		return err
+	}
+	if s.step.SoFar != nil {
+		s.step.SoFar(s.answer)
+	}
+	return nil
 }
 
 // limit is the distance beyond which no item can be in the answer.
 func (s *search) limit() float64 {
-	if results := s.answer.Results; len(results) > 0 && len(results) == s.wanted() {
-		return results[len(results)-1].Distance
+	if len(s.answer.Results) == s.step.N {
+		return s.answer.Results[s.step.N-1].Distance
 	}
-	return *cmp.Or(s.query.Radius, new(math.Inf(1)))
+	return s.step.Radius
 }
 
 func (s *search) run(windows []refine.Window) error {
-	if s.query.Scan {
+	if s.step.Scan {
 		return s.take(s.candidates(refine.Window{}, noBound))
 	}
-	batch := min(s.wanted(), s.Len()) + leastBatch
-	if s.wanted() > 0 && (len(windows) > 1 || s.query.Metric == refine.EMD) {
+	// With only a radius the limit never falls, so the first batch is all that the bounds leave.
+	batch := min(s.step.N, s.Len()) + leastBatch
+	if s.step.N < collection.Unlimited && (len(windows) > 1 || s.step.Metric == refine.EMD) {
 		if err := s.take(s.likeliest(windows, batch)); err != nil {
 			return err
 		}
 	}
 	for _, w := range windows {
 		b, err := s.boundFor(w)
-		if err == nil {
-			err = s.exhaust(s.candidates(w, b), b, batch)
-		}
 		if err != nil {
+			return err
+		}
+		if err := s.exhaust(s.candidates(w, b), b, batch); err != nil {
 			return err
 		}
 	}
@@ -204,7 +136,7 @@ func (s *search) run(windows []refine.Window) error {
 }
 
 func (s *search) boundFor(w refine.Window) (bound, error) {
-	if s.query.Metric == refine.EMD {
+	if s.step.Metric == refine.EMD {
 		return s.emdBound(s.ctx, w)
 	}
 	return s.sqfdBound(w), s.ctx.Err()
@@ -231,15 +163,16 @@ func (s *search) likeliest(windows []refine.Window, n int) (best []candidate) {
 
 func (s *search) candidates(w refine.Window, b bound) (all []candidate) {
 	for item, has := range s.has {
-		if has || !s.admits(item) {
+		if has || !s.mayAdmit(item) {
 			continue
 		}
 		c := candidate{item: item, gap: math.MaxFloat32}
 		for row := s.firstRows[item]; row < s.firstRows[item+1]; row++ {
-			if flags, _ := s.row(row); !w.Part || flags&part == 0 {
-				if gap := b.gap(row); gap < c.gap {
-					c.row, c.gap = row, gap
-				}
+			if flags, _ := s.row(row); w.Part && flags&part != 0 {
+				continue
+			}
+			if gap := b.gap(row); gap < c.gap {
+				c.row, c.gap = row, gap
 			}
 		}
 		all = append(all, c)
@@ -249,21 +182,21 @@ func (s *search) candidates(w refine.Window, b bound) (all []candidate) {
 
 // exhaust fetches candidates, least gap first, until the bound rules out the rest.
 func (s *search) exhaust(left []candidate, b bound, batch int) error {
-	beyond := func(c candidate) bool { return c.gap >= 0 && b.rulesOut(c, s.limit()) }
-	if len(left) == 0 || beyond(slices.MinFunc(left, byGap)) {
+	ruledOut := func(c candidate) bool { return c.gap >= 0 && b.rulesOut(c, s.limit()) }
+	if len(left) == 0 || ruledOut(slices.MinFunc(left, byGap)) {
 		return nil
 	}
-	for slices.SortFunc(left, byGap); ; batch *= growth {
-		if left = left[:sort.Search(len(left), func(i int) bool { return beyond(left[i]) })]; len(left) == 0 {
+	slices.SortFunc(left, byGap)
+	for {
+		left = left[:sort.Search(len(left), func(i int) bool { return ruledOut(left[i]) })]
+		if len(left) == 0 {
 			return nil
 		}
-		// With only a radius the limit never falls, so nothing is gained by waiting.
-		if batch = min(batch, len(left)); s.wanted() == 0 {
-			batch = len(left)
-		}
+		batch = min(batch, len(left))
 		if err := s.take(left[:batch]); err != nil {
 			return err
 		}
 		left = slices.DeleteFunc(left[batch:], func(c candidate) bool { return s.has[c.item] })
+		batch *= growth
 	}
 }

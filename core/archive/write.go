@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -45,14 +44,18 @@ func Write(w io.Writer, p profile.Profile, items []signature.Item) error {
 	}
 	all = nearTogether(all)
 
-	sections := [sectionCount][]byte{front: appendFront(appendProfile(nil, p), all, basis, g), sketches: sketchBlocks(all)}
+	var sections [sectionCount][]byte
+	sections[front] = appendFront(appendProfile(nil, p), all, basis, g)
+	sections[sketches] = sketchBlocks(all)
 	for _, it := range all {
 		sections[idHashes] = le.AppendUint32(sections[idHashes], hashOf(it.ID))
 		sections[fieldBits] = le.AppendUint64(sections[fieldBits], fields.Summary(fields.Of(it.Meta)...))
 	}
 	var h header
 	for s, data := range sections {
-		if h.lengths[s], h.sums[s] = int64(len(data)), crc32.ChecksumIEEE(data); h.lengths[s] > math.MaxUint32 {
+		h.lengths[s] = int64(len(data))
+		h.sums[s] = crc32.ChecksumIEEE(data)
+		if h.lengths[s] > math.MaxUint32 {
 			return signature.Invalid("collection", "has too many windows for one file")
 		}
 	}
@@ -75,20 +78,15 @@ func hashOf(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) }
 // check reports why the items cannot be one collection.
 func check(p profile.Profile, items []signature.Item) error {
 	seen := make(map[string]bool, len(items))
+	var shape collection.Shape
 	for _, it := range items {
-		err := p.Check(it)
-		if it.ID == "" || seen[it.ID] {
-			err = signature.Invalid("id", "is missing or repeated")
+		if err := shape.Admit(p, it); err != nil {
+			return err
 		}
-		for _, w := range it.Windows {
-			if err == nil {
-				first := items[0].Windows[0].Signature
-				err = cmp.Or(signature.Comparable(first, w.Signature), p.Kernel.CheckTotals(first.Total(), w.Signature.Total()))
-			}
+		if seen[it.ID] {
+			return fmt.Errorf("item %.80q: %w", it.ID, signature.Invalid("id", "is repeated"))
 		}
-		if seen[it.ID] = true; err != nil {
-			return fmt.Errorf("item %.80q: %w", it.ID, err)
-		}
+		seen[it.ID] = true
 	}
 	return nil
 }
@@ -108,7 +106,8 @@ func project(k sqfd.Kernel, items []signature.Item) (all []projected, basis *ind
 	projections := make([]index.Projection, len(windows))
 	if len(windows) >= leastProjected {
 		size := index.Size{Landmarks: min(mostLandmarks, max(64, len(windows)/16))}
-		if basis, err = index.Train(k, windows, size); err != nil && !errors.Is(err, index.ErrDegenerate) {
+		basis, err = index.Train(k, windows, size)
+		if err != nil && !errors.Is(err, index.ErrDegenerate) {
 			return nil, nil, nil, err
 		}
 	}
@@ -120,7 +119,8 @@ func project(k sqfd.Kernel, items []signature.Item) (all []projected, basis *ind
 		g = gridAround(projections, basis.Words())
 	}
 	for _, it := range items {
-		all, projections = append(all, projected{it, projections[:len(it.Windows)]}), projections[len(it.Windows):]
+		all = append(all, projected{it, projections[:len(it.Windows)]})
+		projections = projections[len(it.Windows):]
 	}
 	return all, basis, g, nil
 }
@@ -143,14 +143,18 @@ func appendFront(b []byte, all []projected, basis *index.Basis, g grid) []byte {
 	if basis != nil {
 		stored = basis.Bytes()
 	}
-	b = appendNumber(g.appendAxes(appendBytes(b, stored)), len(all))
+	b = appendBytes(b, stored)
+	b = g.appendAxes(b)
+	b = appendNumber(b, len(all))
 	for _, it := range all {
 		record = appendItem(record[:0], it.Item)
 		b = appendNumber(appendNumber(b, sumSize+len(record)), len(it.Windows))
 	}
 	for _, it := range all {
 		for i, w := range it.Windows {
-			flags := flagIf(w.Part, part) | flagIf(it.projections[i] == nil, unprojected) | flagIf(collection.Sketch(w.Signature) == nil, unsketched)
+			flags := flagIf(w.Part, part)
+			flags |= flagIf(it.projections[i] == nil, unprojected)
+			flags |= flagIf(collection.Sketch(w.Signature) == nil, unsketched)
 			b = g.appendCells(append(b, flags), it.projections[i])
 		}
 	}

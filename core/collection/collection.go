@@ -1,4 +1,5 @@
-// Package collection keeps items in memory and searches them exactly.
+// Package collection keeps items in memory, and has the one plan that every search follows,
+// wherever its items lie: see [Search].
 //
 // Searches read an immutable snapshot, so they never wait for a write, and see a batch
 // whole or not at all. The package starts no goroutines: its host calls
@@ -6,9 +7,9 @@
 package collection
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -29,17 +30,22 @@ var ErrNotFound = errors.New("not found")
 type Collection struct {
 	profile profile.Profile
 	store   Store
-	small   bool
+	memory  int
+	budget  Budget
 	state   atomic.Pointer[state]
 	workers sync.Pool
 
-	// writing orders writes, and maintaining calls of Maintain.
-	writing, maintaining sync.Mutex
-	lastKey              uint64
-
+	// The locks are taken in this order.
+	// maintaining orders calls of Maintain.
+	maintaining sync.Mutex
+	// sorting is shared by all that use an index, and held whole to sort one where it lies.
+	sorting sync.RWMutex
+	// writing orders commits, and guards lastKey.
+	writing sync.Mutex
+	lastKey uint64
+	// queueing guards the batches that wait for the next commit.
 	queueing sync.Mutex
 	queue    []*write
-
 	// naming guards byID, which changes only while writing is held too.
 	naming sync.RWMutex
 	byID   map[string]*entry
@@ -48,27 +54,36 @@ type Collection struct {
 // state is the collection at one version.
 type state struct {
 	version uint64
-	// rows holds the whole windows, then the parts: a query's parts read only the first.
-	rows  [2]index.Index[*window]
+	shape   Shape
+	// items and windows count the living.
+	items, windows int
+	// bytes is the memory of the living, and deadBytes that of the removed who are still in an index.
+	bytes, deadBytes int
+
+	// rows indexes the signatures, with projections under the basis if there is one.
+	rows  [kindsOfView]index.Index[*window]
 	basis *index.Basis
 	// trainedAt is the size that called for the last training.
 	trainedAt int
-	// leftUnsorted is how many rows the last build could give no box.
+	// leftUnsorted is how many rows the last sorting could give no box.
 	leftUnsorted int
-	// items and windows count the living.
-	items, windows int
-	// bytes is the memory of the living, and deadBytes that of the removed who still have rows.
-	bytes, deadBytes int
-	Form
 }
 
 // New returns an empty collection of a built-in or defined profile. Every change goes to
 // the store before it takes effect; with a nil store, the collection is only in memory.
 func New(p profile.Profile, store Store) (*Collection, error) {
+	return NewWith(p, Options{Store: store})
+}
+
+// NewWith is [New] with more options.
+func NewWith(p profile.Profile, options Options) (*Collection, error) {
 	if _, err := refine.NewLoop(p); err != nil {
 		return nil, err
 	}
-	c := &Collection{profile: p, store: store, byID: map[string]*entry{}}
+	c := &Collection{
+		profile: p, store: options.Store, memory: options.Memory, budget: options.Budget,
+		byID: map[string]*entry{},
+	}
 	c.state.Store(new(state))
 	return c, nil
 }
@@ -85,13 +100,14 @@ func (c *Collection) borrow() *worker {
 	if w, ok := c.workers.Get().(*worker); ok {
 		return w
 	}
-	loop, _ := refine.NewLoop(c.profile) // New has checked the profile
+	loop, _ := refine.NewLoop(c.profile) // NewWith has checked the profile
 	return &worker{Loop: loop}
 }
 
 func (w *worker) on(b *index.Basis) *index.Projector {
 	if w.basis != b {
-		w.basis, w.projector = b, b.NewProjector()
+		w.basis = b
+		w.projector = b.NewProjector()
 	}
 	return w.projector
 }
@@ -105,14 +121,28 @@ func (c *Collection) Len() int { return c.state.Load().items }
 // Version changes whenever the items do.
 func (c *Collection) Version() uint64 { return c.state.Load().version }
 
-func (c *Collection) find(id string) (*entry, error) {
+// snapshot returns the present state, and those of some items that are in it.
+func (c *Collection) snapshot(ids []string) (*state, []*entry) {
 	c.naming.RLock()
 	defer c.naming.RUnlock()
-	if e := c.byID[id]; e != nil {
-		return e, nil
+	var found []*entry
+	for _, id := range ids {
+		if e := c.byID[id]; e != nil {
+			found = append(found, e)
+		}
 	}
-	return nil, about(id, ErrNotFound)
+	return c.state.Load(), found
 }
+
+func (c *Collection) find(id string) (*entry, error) {
+	_, found := c.snapshot([]string{id})
+	if len(found) == 0 {
+		return nil, about(id, ErrNotFound)
+	}
+	return found[0], nil
+}
+
+func about(id string, err error) error { return fmt.Errorf("item %.80q: %w", id, err) }
 
 // Get returns the item with an ID.
 func (c *Collection) Get(id string) (signature.Item, error) {
@@ -120,51 +150,62 @@ func (c *Collection) Get(id string) (signature.Item, error) {
 	if err != nil {
 		return signature.Item{}, err
 	}
-	return c.item(e), nil
-}
-
-func (c *Collection) item(e *entry) signature.Item {
-	it := signature.Item{ID: e.id(), Profile: c.profile.SignatureName(), Meta: bytes.Clone(e.meta()), Source: signature.DecodeSource(e.source()), Windows: make([]signature.Window, len(e.windows))}
-	for i, w := range e.windows {
-		it.Windows[i] = signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part}
-	}
-	return it
+	return e.item(c.profile), nil
 }
 
 // All yields the items that are there now, in order of ID.
-func (c *Collection) All() iter.Seq[signature.Item] { return c.After("", math.MaxInt/2) }
+func (c *Collection) All() iter.Seq[signature.Item] { return c.After("", math.MaxInt) }
 
-// After is All for the first n items, at least one, whose IDs come after a given one.
+// After is All for the first n items whose IDs come after a given one.
 func (c *Collection) After(id string, n int) iter.Seq[signature.Item] {
-	if n <= 0 {
-		return func(func(signature.Item) bool) {}
-	}
-	n = min(n, math.MaxInt/2)
-	var entries []*entry
-	var last *entry
-	trim := func() {
-		slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.id(), b.id()) })
-		entries = entries[:min(n, len(entries))]
-	}
-	for w := range c.state.Load().living() {
-		if e := w.item; w.Number == 0 && e.id() > id && (last == nil || e.id() < last.id()) {
-			if entries = append(entries, e); len(entries) > 2*n {
-				trim()
-				last = entries[n-1]
-			}
-		}
-	}
-	trim()
+	entries := c.firstAfter(id, n)
 	return func(yield func(signature.Item) bool) {
 		for _, e := range entries {
-			if !yield(c.item(e)) {
+			if !yield(e.item(c.profile)) {
 				return
 			}
 		}
 	}
 }
 
-func (s *state) living() iter.Seq[*window] {
+// firstAfter holds twice n entries at most, so that a page of a large collection needs little memory.
+func (c *Collection) firstAfter(id string, n int) []*entry {
+	if n <= 0 {
+		return nil
+	}
+	c.sorting.RLock()
+	defer c.sorting.RUnlock()
+	var first []*entry
+	var last *entry
+	trim := func() {
+		slices.SortFunc(first, func(a, b *entry) int { return cmp.Compare(a.id(), b.id()) })
+		first = first[:min(n, len(first))]
+	}
+	for e := range c.state.Load().livingEntries() {
+		if e.id() <= id || last != nil && e.id() > last.id() {
+			continue
+		}
+		first = append(first, e)
+		if len(first)/2 > n {
+			trim()
+			last = first[n-1]
+		}
+	}
+	trim()
+	return first
+}
+
+func (s *state) livingEntries() iter.Seq[*entry] {
+	return func(yield func(*entry) bool) {
+		for w := range s.livingWindows() {
+			if w.Number == 0 && !yield(w.item) {
+				return
+			}
+		}
+	}
+}
+
+func (s *state) livingWindows() iter.Seq[*window] {
 	return func(yield func(*window) bool) {
 		for _, rows := range s.rows {
 			for w := range rows.Refs() {

@@ -54,11 +54,11 @@ func must(t testing.TB, err error) {
 }
 
 func (m *memoryStore) open(t testing.TB, p profile.Profile) *collection.Collection {
-	create := collection.New
+	options := collection.Options{Store: m}
 	if m.small {
-		create = collection.NewSmall
+		options.Memory = 75e6
 	}
-	c, err := create(p, m)
+	c, err := collection.NewWith(p, options)
 	must(t, err)
 	must(t, c.Restore(m.basis, func(yield func(collection.Record, error) bool) {
 		for _, key := range slices.Sorted(maps.Keys(m.records)) {

@@ -1,9 +1,12 @@
 package collection
 
 import (
+	"bytes"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 )
@@ -24,33 +27,55 @@ type window struct {
 	item *entry
 }
 
+// Each kind of view has rows of its own, since a query's parts are compared only with whole views.
+const (
+	wholeViews = iota
+	partViews
+	kindsOfView
+)
+
 // newEntry leaves the windows to be filled.
-func newEntry(it signature.Item, source string) (e *entry) {
+func newEntry(it signature.Item, encodedSource string) *entry {
+	var e *entry
 	if len(it.Windows) == 1 {
+		// A search then finds the window and its entry in one place in memory.
 		both := new(struct {
 			entry
 			only [1]window
 		})
-		e, both.windows = &both.entry, both.only[:]
+		both.windows = both.only[:]
+		e = &both.entry
 	} else {
 		e = &entry{windows: make([]window, len(it.Windows))}
 	}
 	e.idEnd = uint32(len(it.ID))
-	e.sourceEnd = e.idEnd + uint32(len(source))
-	e.text = it.ID + source + string(it.Meta)
+	e.sourceEnd = e.idEnd + uint32(len(encodedSource))
+	e.text = it.ID + encodedSource + string(it.Meta)
 	return e
 }
 
 func (e *entry) id() string     { return e.text[:e.idEnd] }
 func (e *entry) source() string { return e.text[e.idEnd:e.sourceEnd] }
-func (e *entry) meta() []byte   { return view(e.text[e.sourceEnd:]) }
 
-// view returns the bytes of a string, which must not be changed, or nil if there are none.
-func view(s string) []byte {
-	if s == "" {
+// meta returns bytes that must not be changed, or nil if there are none.
+func (e *entry) meta() []byte {
+	text := e.text[e.sourceEnd:]
+	if text == "" {
 		return nil
 	}
-	return unsafe.Slice(unsafe.StringData(s), len(s))
+	return unsafe.Slice(unsafe.StringData(text), len(text))
+}
+
+// item returns a copy that the caller may change.
+func (e *entry) item(p profile.Profile) signature.Item {
+	it := signature.Item{
+		ID: e.id(), Profile: p.SignatureName(), Meta: bytes.Clone(e.meta()), Source: signature.DecodeSource(e.source()),
+	}
+	it.Windows = slices.Grow(it.Windows, len(e.windows))
+	for _, w := range e.windows {
+		it.Windows = append(it.Windows, signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part})
+	}
+	return it
 }
 
 func (e *entry) livesIn(s *state) bool {
@@ -62,9 +87,9 @@ func (w *window) candidate() refine.Candidate {
 	return refine.Candidate{ID: w.item.id(), Meta: w.item.meta(), Timed: w.end > 0, Window: &w.Window}
 }
 
-func (w *window) shelf() int {
+func (w *window) kindOfView() int {
 	if w.Part {
-		return 1
+		return partViews
 	}
-	return 0
+	return wholeViews
 }

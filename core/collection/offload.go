@@ -1,9 +1,7 @@
 package collection
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/semblance/semblance/core/refine"
@@ -44,48 +42,88 @@ func (c *Collection) Offload(d Device) *Offload { return &Offload{collection: c,
 func (c *Collection) Indexed() bool { return c.state.Load().basis != nil }
 
 // Search gives the answers of [Collection.Search]. The device only selects: finalists
-// are computed again in float64. EMD stays on the CPU.
+// are computed again in float64. EMD and fingerprints stay on the CPU.
 func (o *Offload) Search(ctx context.Context, queries ...Query) ([]Answer, error) {
-	answers, passes := make([]Answer, len(queries)), make([]*pass, len(queries))
-	var windows []sqfd.Prepared
-	var n int
+	answers := make([]Answer, len(queries))
+	var jobs []job
 	for i, q := range queries {
-		var err error
-		if q.Metric == refine.EMD {
-			answers[i], err = o.collection.Search(ctx, q)
-		} else {
-			passes[i], err = o.collection.begin(ctx, q)
+		if q.Metric == refine.EMD || o.collection.profile.Fingerprints() {
+			answer, err := o.collection.Search(ctx, q)
+			if err != nil {
+				return nil, err
+			}
+			answers[i] = answer
+			continue
 		}
+		p, err := newPlan(ctx, inMemory{o.collection}, q)
 		if err != nil {
 			return nil, err
 		}
-		if p := passes[i]; p != nil {
-			o.collection.workers.Put(p.worker) // one worker serves them all in turn
-			if len(windows) == 0 {
-				if err := o.hold(p.state); err != nil {
-					return nil, err
-				}
-			}
-			// A search by radius alone seldom finds many.
-			windows, n = append(windows, prepared(p.query)...), max(n, cmp.Or(q.N, DefaultN))
-		}
+		jobs = append(jobs, job{plan: p, answer: &answers[i]})
 	}
-	lists, err := o.device.Shortlists(windows, n)
-	if err != nil {
+	if len(jobs) == 0 {
+		return answers, nil
+	}
+	if err := o.run(ctx, jobs); err != nil {
 		return nil, err
-	}
-	for i, p := range passes {
-		if p != nil {
-			if answers[i], err = o.finish(p, lists[:len(p.query)]); err != nil {
-				return nil, err
-			}
-			lists = lists[len(p.query):]
-		}
 	}
 	return answers, nil
 }
 
-func prepared(windows []refine.Window) []sqfd.Prepared {
+// job is a query that the device works on.
+type job struct {
+	plan   *plan
+	pass   *pass
+	answer *Answer
+}
+
+// run asks the device for the shortlists of all the jobs at once.
+func (o *Offload) run(ctx context.Context, jobs []job) error {
+	c := o.collection
+	c.sorting.RLock()
+	defer c.sorting.RUnlock()
+	w := c.borrow() // it serves the jobs in turn
+	defer c.workers.Put(w)
+	if err := o.hold(c.state.Load()); err != nil {
+		return err
+	}
+	var signatures []sqfd.Prepared
+	longestList := 0
+	for i := range jobs {
+		step := jobs[i].plan.firstStep()
+		p, err := c.newPass(ctx, w, step)
+		if err != nil {
+			return err
+		}
+		p.state = o.state
+		jobs[i].pass = p
+		for _, window := range p.query {
+			signatures = append(signatures, window.Prepared)
+		}
+		if step.N == Unlimited {
+			step.N = DefaultN // a search by radius alone seldom finds many
+		}
+		longestList = max(longestList, step.N)
+	}
+	lists, err := o.device.Shortlists(signatures, longestList)
+	if err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		answer, err := o.finish(j.pass, lists[:len(j.pass.query)])
+		if err != nil {
+			return err
+		}
+		lists = lists[len(j.pass.query):]
+		*j.answer, err = j.plan.finish(ctx, answer)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func signaturesOf(windows []*window) []sqfd.Prepared {
 	all := make([]sqfd.Prepared, len(windows))
 	for i, w := range windows {
 		all[i] = w.Prepared
@@ -99,9 +137,7 @@ const productsAtOnce = 1 << 22
 // finish offers a pass its shortlists, and then every product of each window whose
 // shortlist may have left out part of the answer.
 func (o *Offload) finish(p *pass, lists []Shortlist) (Answer, error) {
-	p.worker, p.state = o.collection.borrow(), o.state
-	defer o.collection.workers.Put(p.worker)
-	p.Start(p.query, p.timed, p.metric, p.n, p.radius)
+	p.start()
 	offer := func(place int, product float32) {
 		if stored := o.windows[place]; p.wants(stored) {
 			p.OfferProduct(stored.candidate(), product)
@@ -117,7 +153,8 @@ func (o *Offload) finish(p *pass, lists []Shortlist) (Answer, error) {
 	var unsure []sqfd.Prepared
 	for i, list := range lists {
 		if len(list.Places) < len(o.windows) && list.Floor <= p.Limit()*p.Limit() {
-			turns, unsure = append(turns, i), append(unsure, p.query[i].Prepared)
+			turns = append(turns, i)
+			unsure = append(unsure, p.query[i].Prepared)
 		}
 	}
 	err := o.eachProducts(p.ctx, unsure, func(i int, products []float32) {
@@ -126,15 +163,22 @@ func (o *Offload) finish(p *pass, lists []Shortlist) (Answer, error) {
 			offer(place, product)
 		}
 	})
-	p.Distances, p.err = len(p.query)*len(o.windows), cmp.Or(err, p.ctx.Err())
+	if err != nil {
+		return Answer{}, err
+	}
+	p.Distances = len(p.query) * len(o.windows)
+	p.err = p.ctx.Err()
 	return p.answer()
 }
 
-func (o *Offload) eachProducts(ctx context.Context, queries []sqfd.Prepared, use func(query int, products []float32)) error {
+func (o *Offload) eachProducts(ctx context.Context, queries []sqfd.Prepared, use func(int, []float32)) error {
 	done := 0
 	for some := range slices.Chunk(queries, 1+productsAtOnce/(1+len(o.windows))) {
 		rows, err := o.device.Products(some)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		for i, products := range rows {
@@ -145,49 +189,6 @@ func (o *Offload) eachProducts(ctx context.Context, queries []sqfd.Prepared, use
 	return nil
 }
 
-// Matrix returns the SQFD from each item of rows to each of columns, by their IDs.
-// Nothing is computed again in float64, so each is within [sqfd.Margin].
-func (o *Offload) Matrix(ctx context.Context, rows, columns []string) ([]float32, error) {
-	var from []*window
-	var rowOf []int
-	var queries []sqfd.Prepared
-	columnOf := make(map[*entry]int, len(columns))
-	for i, id := range slices.Concat(rows, columns) {
-		e, err := o.collection.find(id)
-		if err != nil {
-			return nil, err
-		}
-		if i >= len(rows) {
-			columnOf[e] = i - len(rows) + 1
-			continue
-		}
-		for j := range e.windows {
-			from, rowOf, queries = append(from, &e.windows[j]), append(rowOf, i), append(queries, e.windows[j].Prepared)
-		}
-	}
-	if err := o.hold(o.collection.state.Load()); err != nil {
-		return nil, err
-	}
-	places := make([]int, len(o.windows))
-	for i, w := range o.windows {
-		places[i] = columnOf[w.item] - 1
-	}
-	matrix := slices.Repeat([]float32{float32(math.Inf(1))}, len(rows)*len(columns))
-	return matrix, o.eachProducts(ctx, queries, func(i int, products []float32) {
-		q, row := from[i], matrix[rowOf[i]*len(columns):]
-		for j, w := range o.windows {
-			if places[j] < 0 || q.Part && w.Part {
-				continue
-			}
-			var distance float32
-			if q.Self != w.Self || !q.Equal(w.Packed) {
-				distance = float32(math.Sqrt(max(0, q.Self+w.Self-2*float64(products[j]))))
-			}
-			row[places[j]] = min(row[places[j]], distance)
-		}
-	})
-}
-
 // hold sends the device the windows that it lacks. Removed ones stay there, unwanted,
 // until maintenance puts the rows in a new order.
 func (o *Offload) hold(s *state) error {
@@ -195,10 +196,9 @@ func (o *Offload) hold(s *state) error {
 		return nil
 	}
 	var windows []*window
-	var signatures []sqfd.Prepared
 	for _, rows := range s.rows {
 		for w := range rows.Refs() {
-			windows, signatures = append(windows, w), append(signatures, w.Prepared)
+			windows = append(windows, w)
 		}
 	}
 	kept := 0
@@ -206,7 +206,7 @@ func (o *Offload) hold(s *state) error {
 		kept++
 	}
 	o.state, o.windows = nil, nil
-	if err := o.device.Hold(signatures, kept); err != nil {
+	if err := o.device.Hold(signaturesOf(windows), kept); err != nil {
 		return err
 	}
 	o.state, o.windows = s, windows

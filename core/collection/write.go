@@ -2,8 +2,9 @@ package collection
 
 import (
 	"errors"
-	"fmt"
+	"iter"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/fields"
 	"github.com/semblance/semblance/internal/index"
@@ -11,8 +12,6 @@ import (
 
 // ErrExists is wrapped by the error for an ID that is taken, in a batch that may not replace.
 var ErrExists = errors.New("exists already")
-
-var errNoID = signature.Invalid("id", "is missing")
 
 // Batch is a change that is made whole or not at all.
 type Batch struct {
@@ -34,22 +33,20 @@ func (c *Collection) Delete(ids ...string) error { return c.Apply(Batch{Delete: 
 // staged is an item with all that is computed from it.
 type staged struct {
 	*entry
-	rows  []index.Row[*window]
+	rows []index.Row[*window]
+	// basis is the one that the rows' projections are under, or nil.
 	basis *index.Basis
 }
 
 func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
-	if it.ID == "" {
-		return staged{}, errNoID
-	}
-	if err := c.profile.Check(it); err != nil {
+	if err := checkStorable(c.profile, it); err != nil {
 		return staged{}, err
 	}
 	summary := fields.Summary(fields.Of(it.Meta)...)
 	e := newEntry(it, it.Source.Encode())
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
 	for i, prepared := range w.Prepare(it) {
-		e.windows[i] = window{prepared, it.Windows[i].End, e}
+		e.windows[i] = window{Window: prepared, end: it.Windows[i].End, item: e}
 		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: summary, Sketch: Sketch(prepared.Packed)}
 	}
 	return s, nil
@@ -57,12 +54,23 @@ func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 
 // project gives the rows projections under the state's basis, if they lack them.
 func (s *staged) project(w *worker, now *state) {
-	if s.basis != now.basis && s.windows[0].Dims() == now.Dims {
-		s.basis = now.basis
-		for i, row := range s.rows {
-			s.rows[i].Projection = w.on(now.basis).Project(row.Ref.Prepared)
+	if s.basis == now.basis || s.windows[0].Dims() != now.shape.Dims {
+		return
+	}
+	s.basis = now.basis
+	for i, row := range s.rows {
+		s.rows[i].Projection = w.on(now.basis).Project(row.Ref.Prepared)
+	}
+}
+
+// fit reports why the entry cannot join signatures of a shape. The first sets the shape.
+func (e *entry) fit(p profile.Profile, shape *Shape) error {
+	for i := range e.windows {
+		if err := shape.fit(p, e.windows[i].Packed); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // write is a batch on its way to the store.
@@ -79,16 +87,19 @@ func (c *Collection) Apply(b Batch) error {
 	defer c.workers.Put(w)
 	mine := &write{Batch: b, staged: make([]staged, len(b.Put))}
 	for i, it := range b.Put {
-		var err error
-		if mine.staged[i], err = c.stage(w, it); err != nil {
+		s, err := c.stage(w, it)
+		if err != nil {
 			return about(it.ID, err)
 		}
-		mine.staged[i].project(w, c.state.Load())
+		s.project(w, c.state.Load())
+		mine.staged[i] = s
 	}
 	c.queueing.Lock()
 	c.queue = append(c.queue, mine)
 	c.queueing.Unlock()
 
+	c.sorting.RLock()
+	defer c.sorting.RUnlock()
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if !mine.done {
@@ -101,38 +112,34 @@ func (c *Collection) Apply(b Batch) error {
 	return mine.err
 }
 
-func about(id string, err error) error { return fmt.Errorf("item %.80q: %w", id, err) }
+// outcome holds what each ID of a commit comes to. Nil means that it is removed.
+type outcome map[string]*staged
 
 // commit makes the writes that are valid, in order, as one change to the store.
 func (c *Collection) commit(w *worker, writes []*write) {
 	next := *c.state.Load()
-	// outcome holds what each ID comes to; nil is removed.
-	outcome := map[string]*staged{}
+	final := outcome{}
 	var accepted []*write
 	for _, x := range writes {
-		if x.done, x.err = true, c.check(&next, x, outcome); x.err != nil {
-			continue
-		}
-		accepted = append(accepted, x)
-		for _, id := range x.Delete {
-			outcome[id] = nil
-		}
-		for i := range x.staged {
-			outcome[x.staged[i].id()] = &x.staged[i]
+		x.done = true
+		x.err = c.accept(x, &next.shape, final)
+		if x.err == nil {
+			accepted = append(accepted, x)
 		}
 	}
 	var added []*staged
-	var removed []*entry
 	for _, x := range accepted {
 		for i := range x.staged {
-			if s := &x.staged[i]; outcome[s.id()] == s {
+			if s := &x.staged[i]; final[s.id()] == s {
 				c.lastKey++
-				s.key, added = c.lastKey, append(added, s)
+				s.key = c.lastKey
 				s.project(w, &next)
+				added = append(added, s)
 			}
 		}
 	}
-	for id := range outcome {
+	var removed []*entry
+	for id := range final {
 		if e := c.byID[id]; e != nil {
 			removed = append(removed, e)
 		}
@@ -149,56 +156,65 @@ func (c *Collection) commit(w *worker, writes []*write) {
 	c.publish(next, added, removed)
 }
 
-// check reports why a write cannot follow the earlier ones. If it can, next takes on
-// the shape of its signatures.
-func (c *Collection) check(next *state, x *write, outcome map[string]*staged) error {
+// accept adds a write to the outcome of the earlier ones, or reports why it cannot follow them.
+func (c *Collection) accept(x *write, shape *Shape, final outcome) error {
 	exists := func(id string) bool {
-		if s, changed := outcome[id]; changed {
+		if s, changed := final[id]; changed {
 			return s != nil
 		}
 		return c.byID[id] != nil
 	}
-	shape := *next
+	nextShape := *shape
 	for _, s := range x.staged {
 		if x.KeepExisting && exists(s.id()) {
 			return about(s.id(), ErrExists)
 		}
-		for i := range s.windows {
-			if err := shape.fits(c.profile, s.windows[i].Packed); err != nil {
-				return about(s.id(), err)
-			}
+		if err := s.fit(c.profile, &nextShape); err != nil {
+			return about(s.id(), err)
 		}
 	}
-	*next = shape
+	*shape = nextShape
+	for _, id := range x.Delete {
+		final[id] = nil
+	}
+	for i := range x.staged {
+		final[x.staged[i].id()] = &x.staged[i]
+	}
 	return nil
 }
 
 // publish makes a saved change visible.
 func (c *Collection) publish(next state, added []*staged, removed []*entry) {
 	next.version++
-	for shelf := range next.rows {
-		next.rows[shelf] = next.rows[shelf].Append(func(yield func(index.Row[*window]) bool) {
-			for _, s := range added {
-				for _, row := range s.rows {
-					if row.Ref.shelf() == shelf {
-						yield(row)
-					}
-				}
-			}
-		})
+	for kind := range next.rows {
+		next.rows[kind] = next.rows[kind].Append(rowsOf(added, kind))
 	}
 	c.naming.Lock()
 	defer c.naming.Unlock()
 	for _, e := range removed {
 		e.removed.Store(next.version)
 		delete(c.byID, e.id())
-		size := e.footprint()
-		next.windows, next.bytes, next.deadBytes = next.windows-len(e.windows), next.bytes-size, next.deadBytes+size
+		next.windows -= len(e.windows)
+		next.bytes -= e.footprint()
+		next.deadBytes += e.footprint()
 	}
 	for _, s := range added {
 		c.byID[s.id()] = s.entry
-		next.windows, next.bytes = next.windows+len(s.windows), next.bytes+s.footprint()
+		next.windows += len(s.windows)
+		next.bytes += s.footprint()
 	}
 	next.items = len(c.byID)
 	c.state.Store(&next)
+}
+
+func rowsOf(items []*staged, kindOfView int) iter.Seq[index.Row[*window]] {
+	return func(yield func(index.Row[*window]) bool) {
+		for _, s := range items {
+			for _, row := range s.rows {
+				if row.Ref.kindOfView() == kindOfView && !yield(row) {
+					return
+				}
+			}
+		}
+	}
 }

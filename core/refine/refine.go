@@ -36,6 +36,15 @@ func (m Metric) Validate() error {
 	return nil
 }
 
+// ValidateFor is Validate for the items of a profile. Fingerprints take only the default metric,
+// and are then compared by their evidence.
+func (m Metric) ValidateFor(p profile.Profile) error {
+	if m == EMD && p.Fingerprints() {
+		return signature.Invalid("metric", "cannot be emd with profile %q, whose items have no signatures", p.Name)
+	}
+	return m.Validate()
+}
+
 // Window is a window of an item, ready to be compared.
 type Window struct {
 	sqfd.Prepared

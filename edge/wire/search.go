@@ -35,11 +35,8 @@ func (s Search) Settings(p profile.Profile) (q collection.Query, err error) {
 	switch text := strings.Trim(string(s.Radius), `"`); text {
 	case "", "null":
 	case "copy":
-		if q.Radius = &p.CopyDistance; p.CopyDistance == 0 {
-			return q, signature.Invalid("radius", "profile %q has no copy distance; use a copy profile, such as image-copy", p.Name)
-		} else if s.Metric == refine.EMD {
-			return q, signature.Invalid("radius", "the copy distance is an SQFD, and cannot be used with EMD")
-		}
+		q.Radius, err = collection.CopyRadius(p, s.Metric)
+		return q, err
 	default:
 		radius, err := strconv.ParseFloat(text, 64)
 		if q.Radius = &radius; err != nil || math.IsInf(radius, 0) {

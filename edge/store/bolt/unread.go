@@ -51,10 +51,11 @@ func (u *unread) Profile() profile.Profile         { return u.profile }
 func (u *unread) Len(context.Context) (int, error) { return u.store.count(u.name) }
 
 func (u *unread) Search(ctx context.Context, q collection.Query) (answer collection.Answer, err error) {
-	if err = collection.ErrRestore; u.searches.Add(1) <= unreadSearches {
+	err = collection.ErrRestore
+	if u.searches.Add(1) <= unreadSearches {
 		damage := u.store.view(u.name, func(bucket *bbolt.Bucket) error {
 			defer readAhead(u.store.path)()
-			answer, err = u.in(bucket).Search(ctx, q)
+			answer, err = collection.Search(ctx, u.in(bucket), q)
 			return nil
 		})
 		if damage != nil {
@@ -71,10 +72,10 @@ func (u *unread) Search(ctx context.Context, q collection.Query) (answer collect
 	return c.Search(ctx, q)
 }
 
-func (u *unread) in(bucket *bbolt.Bucket) collection.Unread {
+func (u *unread) in(bucket *bbolt.Bucket) collection.Records {
 	items := bucket.Bucket(bucketItems)
-	return collection.Unread{
-		Profile: u.profile, Basis: unseal(keyBasis, bucket.Get(keyBasis)), Items: u.items,
+	return collection.Records{
+		Of: u.profile, Basis: unseal(keyBasis, bucket.Get(keyBasis)), Items: u.items,
 		Projections: func(yield func(uint64, []byte) bool) {
 			all := bucket.Bucket(bucketProjections).Cursor()
 			for key, value := all.First(); key != nil && yield(binary.BigEndian.Uint64(key), unseal(key, value)); {

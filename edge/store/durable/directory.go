@@ -72,7 +72,8 @@ func (d Directory) usage(ctx context.Context, object string) (Usage, error) {
 	s, memory, err := d.peek(ctx, object)
 	if err != nil {
 		return Usage{}, err
-	} else if !s.exists() {
+	}
+	if !s.exists() {
 		return Usage{}, unavailable(object, errMissing)
 	}
 	return Usage{s.Items, s.Bytes, memory}, nil
@@ -86,9 +87,10 @@ func (d Directory) Usage(ctx context.Context, name string) (all []Usage, err err
 	}
 	for _, object := range s.holders(name) {
 		u, err := d.usage(ctx, object)
-		if all = append(all, u); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		all = append(all, u)
 	}
 	return all, nil
 }

@@ -73,7 +73,8 @@ func readState(data []byte) (s *state, err error) {
 		return nil, nil
 	}
 	if err := json.Unmarshal(data, &s); err != nil || s.Format != formatVersion {
-		return nil, fmt.Errorf("%w: a later release wrote the collection, and this one reads format %d", store.ErrUnavailable, formatVersion)
+		const problem = "%w: a later release wrote the collection, and this one reads format %d"
+		return nil, fmt.Errorf(problem, store.ErrUnavailable, formatVersion)
 	}
 	return s, nil
 }
@@ -92,7 +93,7 @@ func (s *state) profile() (profile.Profile, error) {
 	definition, _ := json.Marshal(s.Profile) // it has just been JSON
 	p, err := wire.ParseProfile(definition)
 	if err != nil {
-		return p, fmt.Errorf("%w: this release does not know the collection's profile: %s", store.ErrUnavailable, err.Error())
+		return p, unavailable("this release does not know the collection's profile", err)
 	}
 	return p, nil
 }

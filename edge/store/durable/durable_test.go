@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 )
 
@@ -75,19 +73,6 @@ func TestALaterFormatOrAMissingShardIsAnError(t *testing.T) {
 		if _, err := d.Usage(t.Context(), name); !errors.Is(err, want) {
 			t.Errorf("%s: got %v", name, err)
 		}
-	}
-}
-
-func TestASearchEndsByItsWorkWhenNoClockMoves(t *testing.T) {
-	items, _ := collection.NewSmall(profile.Default(profile.Custom), nil)
-	s := signature.Signature{Dims: 1000, Points: make([]float32, 1000*4000), Weights: make([]float32, 4000)}
-	s.Weights[0] = 1
-	query, _ := signature.NewItem("", s)
-	ctx, distances := paced(t.Context(), items, collection.Query{Item: query}), 0
-	for ; ctx.Err() == nil; distances++ {
-	}
-	if distances < 5 || distances > 20 || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		t.Errorf("%d distances of about two seconds each, then %v", distances, ctx.Err())
 	}
 }
 

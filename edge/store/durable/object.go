@@ -57,15 +57,18 @@ func (o *Object) load(name string) (store.Collection, error) {
 	s, err := o.state()
 	if err != nil {
 		return nil, err
-	} else if !s.exists() {
+	}
+	if !s.exists() {
 		return nil, store.NotFound(name)
 	}
 	p, err := s.profile()
 	if err != nil {
 		return nil, err
 	}
-	if o.open = newShard(o.Storage, *s, p, o.Capacity); s.Shards > 1 {
+	if s.Shards > 1 {
 		o.open = o.join(p, s.holders(name))
+	} else {
+		o.open = newShard(o.Storage, *s, p, o.Capacity)
 	}
 	return o.open, nil
 }
@@ -75,8 +78,9 @@ func (o *Object) Footprint() int {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if s, ok := o.open.(*shard); ok {
-		return s.tally().Bytes
-	} else if s, _ := o.state(); s != nil { // a request that needs the state reports any error
+		return s.currentState().Bytes
+	}
+	if s, _ := o.state(); s != nil { // a request that needs the state reports any error
 		return s.Bytes
 	}
 	return 0
@@ -90,29 +94,39 @@ func (o *Object) Create(
 	shards := cmp.Or(store.ShardsIn(layout), o.Shards)
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
-	} else if shards < 1 || shards > MaxShards {
+	}
+	if shards < 1 || shards > MaxShards {
 		return nil, false, signature.Invalid("shards", "is %d; it must be from 1 to %d", shards, MaxShards)
 	}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if c, err := o.load(name); err == nil {
-		if has := c.Shards(); exactly && has != shards {
-			return nil, false, fmt.Errorf("collection %q %w with shards: %d; to change that, export it and import it into a new one", name, collection.ErrExists, has)
-		}
-		return c, false, store.SameProfile(name, c.Profile(), p)
-	} else if !errors.Is(err, collection.ErrNotFound) {
-		return nil, false, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	if err := o.erase(ctx, name); err != nil {
-		return nil, false, err
-	} else if err := o.Peers.SetListed(ctx, name, true); err != nil {
-		return nil, false, unavailable("the list of collections", err)
-	} else if err := o.begin(ctx, name, state{Format: formatVersion, Profile: wire.FromProfile(p), Shards: shards}); err != nil {
-		return nil, false, err
-	}
 	c, err := o.load(name)
-	return c, true, err
+	switch {
+	case errors.Is(err, collection.ErrNotFound):
+		fresh := state{Format: formatVersion, Profile: wire.FromProfile(p), Shards: shards}
+		c, err = o.create(context.WithoutCancel(ctx), name, fresh)
+		return c, err == nil, err
+	case err != nil:
+		return nil, false, err
+	case exactly && c.Shards() != shards:
+		const problem = "collection %q %w with shards: %d; to change that, export it and import it into a new one"
+		return nil, false, fmt.Errorf(problem, name, collection.ErrExists, c.Shards())
+	}
+	return c, false, store.SameProfile(name, c.Profile(), p)
+}
+
+func (o *Object) create(ctx context.Context, name string, s state) (store.Collection, error) {
+	// An earlier try may have left something.
+	if err := o.erase(ctx, name); err != nil {
+		return nil, err
+	}
+	if err := o.Peers.SetListed(ctx, name, true); err != nil {
+		return nil, unavailable("the list of collections", err)
+	}
+	if err := o.begin(ctx, name, s); err != nil {
+		return nil, err
+	}
+	return o.load(name)
 }
 
 // begin gives an empty object a state.
@@ -123,22 +137,25 @@ func (o *Object) begin(ctx context.Context, name string, s state) error {
 		}
 		return s.save(o.Storage)
 	}
-	part, unfinished := s, s
-	part.Shards, unfinished.Unfinished = 1, true
-	definition, err := json.Marshal(part)
+	ofShard := s
+	ofShard.Shards = 1
+	definition, err := json.Marshal(ofShard)
 	if err != nil {
 		return err
-	} else if err := unfinished.save(o.Storage); err != nil {
-		return err
-	} else if err := o.tell(ctx, s.holders(name), http.MethodPut, definition); err != nil {
-		return err
 	}
-	return s.save(o.Storage)
+	return o.tellShards(ctx, name, s, http.MethodPut, definition, func() error { return s.save(o.Storage) })
 }
 
-func (o *Object) tell(ctx context.Context, objects []string, method string, body []byte) error {
+// tellShards marks the collection as unfinished, sends each shard a request, and then calls finish.
+func (o *Object) tellShards(
+	ctx context.Context, name string, s state, method string, body []byte, finish func() error,
+) error {
+	s.Unfinished = true
+	if err := s.save(o.Storage); err != nil {
+		return err
+	}
 	var group errgroup.Group
-	for _, object := range objects {
+	for _, object := range s.holders(name) {
 		group.Go(func() error {
 			if _, err := o.Peers.Send(ctx, object, method, body); err != nil {
 				return unavailable(object, err)
@@ -146,16 +163,21 @@ func (o *Object) tell(ctx context.Context, objects []string, method string, body
 			return nil
 		})
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return finish()
 }
 
 // Drop implements [store.Catalog].
 func (o *Object) Drop(ctx context.Context, name string) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if s, err := o.state(); err != nil {
+	s, err := o.state()
+	if err != nil {
 		return err
-	} else if s == nil {
+	}
+	if s == nil {
 		return store.NotFound(name)
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -175,12 +197,9 @@ func (o *Object) erase(ctx context.Context, name string) error {
 	if open, ok := o.open.(*shard); ok {
 		open.drop()
 	}
-	if o.open, s.Unfinished = nil, true; s.Shards > 1 {
-		if err := s.save(o.Storage); err != nil {
-			return err
-		} else if err := o.tell(ctx, s.holders(name), http.MethodDelete, nil); err != nil {
-			return err
-		}
+	o.open = nil
+	if s.Shards > 1 {
+		return o.tellShards(ctx, name, *s, http.MethodDelete, nil, o.Storage.Erase)
 	}
 	return o.Storage.Erase()
 }
@@ -193,31 +212,37 @@ func (o *Object) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(o.answer(r.Context(), body, err)) // the asker has gone
 		return
 	}
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	var s *state
 	if err == nil {
-		err = o.erase(r.Context(), "")
-	}
-	if err == nil && r.Method == http.MethodPut {
-		if s, err = readState(body); err == nil {
-			err = o.begin(r.Context(), "", *s)
-		}
+		err = o.reset(r.Context(), r.Method, body)
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	}
 }
 
+// reset erases a shard. For a PUT, it then gives it the state in the body.
+func (o *Object) reset(ctx context.Context, method string, body []byte) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if err := o.erase(ctx, ""); err != nil || method != http.MethodPut {
+		return err
+	}
+	s, err := readState(body)
+	if err != nil {
+		return err
+	}
+	return o.begin(ctx, "", *s)
+}
+
 var errMissing = errors.New("it is missing")
 
-func (o *Object) answer(ctx context.Context, message []byte, unread error) []byte {
+func (o *Object) answer(ctx context.Context, message []byte, bodyErr error) []byte {
 	c, err := o.Open(ctx, "")
 	switch {
-	case errors.Is(unread, store.ErrFull):
-		return sharded.Refusal(unread)
-	case unread != nil:
-		return sharded.Refusal(signature.Invalid("body", "its part for one shard could not be taken: %v", unread))
+	case errors.Is(bodyErr, store.ErrFull):
+		return sharded.Refusal(bodyErr)
+	case bodyErr != nil:
+		return sharded.Refusal(signature.Invalid("body", "its part for one shard could not be taken: %v", bodyErr))
 	case errors.Is(err, collection.ErrNotFound):
 		return sharded.Refusal(errMissing)
 	case err != nil:

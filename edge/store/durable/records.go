@@ -29,7 +29,7 @@ const (
 	rowsRead     = 400
 	bytesWritten = 128 << 10
 
-	pagesPerCollection = 75
+	pagesPerGC = 75
 )
 
 // Crossing from Go to SQLite costs more than a row does, so rows go in runs: one blob, and a list in JSON.
@@ -120,8 +120,11 @@ func insertions(put iter.Seq[collection.Record], yield func(Statement) bool) boo
 			place := record.Key<<keyShift | uint64(half*projectionBit)
 			for piece := range slices.Chunk(data, pieceBytes) {
 				rows = rows.with(place, uint64(len(blob)+1), uint64(headerBytes+len(piece)))
-				blob = append(le.AppendUint16(le.AppendUint64(blob, place), uint16(len(piece))), piece...)
-				if place++; len(blob) > bytesWritten && !flush() {
+				blob = le.AppendUint64(blob, place)
+				blob = le.AppendUint16(blob, uint16(len(piece)))
+				blob = append(blob, piece...)
+				place++
+				if len(blob) > bytesWritten && !flush() {
 					return false
 				}
 			}
@@ -136,20 +139,21 @@ func (r *records) all(yield func(collection.Record, error) bool) {
 	var page []byte
 	for next, pages := uint64(0), 1; ; pages++ {
 		// Left to the end, the garbage would lie among the items, in a memory that never shrinks.
-		if pages%pagesPerCollection == 0 {
+		if pages%pagesPerGC == 0 {
 			runtime.GC()
 		}
 		var err error
-		if page, err = r.storage.Blob(page[:0], Statement{selectRows, []any{next, rowsRead}}); err != nil || len(page) == 0 {
+		page, err = r.storage.Blob(page[:0], Statement{selectRows, []any{next, rowsRead}})
+		if err != nil || len(page) == 0 {
 			yield(record, err)
 			return
 		}
 		for rows := page; len(rows) > 0; {
-			if len(rows) < headerBytes || le.Uint64(rows) < next || int(le.Uint16(rows[8:])) > len(rows)-headerBytes {
+			place, piece, ok := readRow(rows)
+			if !ok || place < next {
 				yield(record, fmt.Errorf("%w: a row after record %d cannot be read", collection.ErrDamaged, record.Key))
 				return
 			}
-			place, piece := le.Uint64(rows), rows[headerBytes:][:le.Uint16(rows[8:])]
 			if key := place >> keyShift; key != record.Key {
 				if !yield(record, nil) {
 					return
@@ -161,9 +165,21 @@ func (r *records) all(yield func(collection.Record, error) bool) {
 			} else {
 				record.Projection = append(record.Projection, piece...)
 			}
-			rows, next = rows[headerBytes+len(piece):], place+1
+			rows = rows[headerBytes+len(piece):]
+			next = place + 1
 		}
 	}
+}
+
+func readRow(rows []byte) (place uint64, piece []byte, ok bool) {
+	if len(rows) < headerBytes {
+		return 0, nil, false
+	}
+	end := headerBytes + int(le.Uint16(rows[8:]))
+	if end > len(rows) {
+		return 0, nil, false
+	}
+	return le.Uint64(rows), rows[headerBytes:end], true
 }
 
 // restore fills a new collection. The first record is always that of the basis, if only an empty one.
@@ -175,7 +191,11 @@ func (r *records) restore(c *collection.Collection) error {
 		return err
 	}
 	return c.Restore(basis.Projection, func(yield func(collection.Record, error) bool) {
-		for record, err, more := next(); more && yield(record, err); record, err, more = next() {
+		for {
+			record, err, more := next()
+			if !more || !yield(record, err) {
+				return
+			}
 		}
 	})
 }

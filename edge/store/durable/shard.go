@@ -22,62 +22,64 @@ type shard struct {
 	// searches bounds how many hold their scratch space at once.
 	searches chan struct{}
 
-	// sorting is held whole to load the items or maintain their index, and shared otherwise.
-	sorting sync.RWMutex
-	items   *collection.Collection
-
-	// writing guards the rest, and keeps a check true until its write.
-	writing     sync.Mutex
-	state       state
+	loading     sync.Mutex
+	items       *collection.Collection
 	maintenance *time.Timer
+
+	// writing guards the state, and keeps a check true until its write.
+	writing sync.Mutex
+	state   state
 }
 
-// maintenanceDelay lets the answer to a write leave first.
-const maintenanceDelay = 100 * time.Millisecond
+const (
+	searchesAtOnce = 3
+	// maintenanceDelay lets the answer to a write leave first.
+	maintenanceDelay = 100 * time.Millisecond
+	// workPerSecond is about what WebAssembly does, in the unit of a [collection.Budget].
+	workPerSecond = 8e9
+)
+
+// A Worker has one thread, and its clock stands still while it computes, so no deadline can end a
+// search. Each pause lets other requests in, and lets the search hear if its client has gone.
+var budget = collection.Budget{
+	Most:       20 * workPerSecond,
+	PauseEvery: workPerSecond / 2,
+	Pause:      func() { time.Sleep(time.Millisecond) },
+}
 
 func newShard(storage Storage, s state, p profile.Profile, capacity int) *shard {
-	return &shard{profile: p, capacity: capacity, records: records{storage: storage}, searches: make(chan struct{}, 3), state: s}
+	return &shard{
+		profile: p, capacity: capacity, state: s,
+		records:  records{storage: storage},
+		searches: make(chan struct{}, searchesAtOnce),
+	}
 }
 
-// use calls do with the items.
-func (s *shard) use(do func(*collection.Collection) error) error {
-	s.sorting.RLock()
-	if items := s.items; items != nil {
-		defer s.sorting.RUnlock()
-		return do(items)
-	}
-	s.sorting.RUnlock()
-	if err := s.load(); err != nil {
-		return err
-	}
-	return s.use(do)
-}
-
-func (s *shard) load() error {
-	s.sorting.Lock()
-	defer s.sorting.Unlock()
+func (s *shard) load() (*collection.Collection, error) {
+	s.loading.Lock()
+	defer s.loading.Unlock()
 	if s.items != nil {
-		return nil
-	} else if s.records.dropped.Load() {
-		return errDropped
+		return s.items, nil
 	}
-	items, err := collection.NewSmall(s.profile, &s.records)
-	if err == nil {
-		err = s.records.restore(items)
+	if s.records.dropped.Load() {
+		return nil, errDropped
 	}
+	items, err := collection.NewWith(s.profile, collection.Options{Store: &s.records, Memory: s.capacity, Budget: budget})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.items, s.maintenance = items, time.AfterFunc(maintenanceDelay, s.maintain)
-	return nil
+	if err := s.records.restore(items); err != nil {
+		return nil, err
+	}
+	s.items = items
+	s.maintenance = time.AfterFunc(maintenanceDelay, s.maintain)
+	return items, nil
 }
 
 func (s *shard) maintain() {
-	if !s.items.NeedsMaintenance() || s.records.dropped.Load() {
+	if s.records.dropped.Load() {
 		return
 	}
-	s.sorting.Lock()
-	defer s.sorting.Unlock()
 	if err := s.items.Maintain(context.Background()); err != nil {
 		slog.Warn("the index could not be saved; answers stay exact", "error", err)
 	}
@@ -86,20 +88,20 @@ func (s *shard) maintain() {
 func (s *shard) Shards() int              { return 1 }
 func (s *shard) Profile() profile.Profile { return s.profile }
 
-func (s *shard) Len(context.Context) (int, error) { return s.tally().Items, nil }
+func (s *shard) Len(context.Context) (int, error) { return s.currentState().Items, nil }
 
-func (s *shard) tally() state {
+func (s *shard) currentState() state {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	return s.state
 }
 
-func (s *shard) Get(_ context.Context, id string) (it signature.Item, err error) {
-	err = s.use(func(items *collection.Collection) error {
-		it, err = items.Get(id)
-		return err
-	})
-	return it, err
+func (s *shard) Get(_ context.Context, id string) (signature.Item, error) {
+	items, err := s.load()
+	if err != nil {
+		return signature.Item{}, err
+	}
+	return items.Get(id)
 }
 
 // pageItems is how many items a slow reader can keep from being freed.
@@ -107,20 +109,19 @@ const pageItems = 1000
 
 func (s *shard) After(_ context.Context, id string, n int) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
+		items, err := s.load()
+		if err != nil {
+			yield(signature.Item{}, err)
+			return
+		}
 		for after, left := id, n; left > 0; left -= pageItems {
-			var page iter.Seq[signature.Item]
-			if err := s.use(func(items *collection.Collection) error {
-				page = items.After(after, min(left, pageItems))
-				return nil
-			}); err != nil {
-				yield(signature.Item{}, err)
-				return
-			}
 			count := 0
-			for it := range page {
-				if after, count = it.ID, count+1; !yield(it, nil) {
+			for it := range items.After(after, min(left, pageItems)) {
+				if !yield(it, nil) {
 					return
 				}
+				after = it.ID
+				count++
 			}
 			if count < pageItems {
 				return
@@ -138,52 +139,59 @@ func (s *shard) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 }
 
 func (s *shard) Check(_ context.Context, b collection.Batch) error {
-	return s.use(func(items *collection.Collection) error { return s.check(items, b) })
-}
-
-func (s *shard) check(items *collection.Collection, b collection.Batch) error {
+	items, err := s.load()
+	if err != nil {
+		return err
+	}
 	growth, err := items.Check(b)
 	if err == nil && growth > 0 && items.Footprint()+growth > s.capacity {
-		return fmt.Errorf("%w: a shard holds %d of its %d bytes, and the batch needs %d more", store.ErrFull, items.Footprint(), s.capacity, growth)
+		return fmt.Errorf("%w: a shard holds %d of its %d bytes, and the batch needs %d more",
+			store.ErrFull, items.Footprint(), s.capacity, growth)
 	}
 	return err
 }
 
-func (s *shard) Apply(_ context.Context, b collection.Batch) error {
-	if err := s.use(func(*collection.Collection) error { return nil }); err != nil {
+func (s *shard) Apply(ctx context.Context, b collection.Batch) error {
+	items, err := s.load()
+	if err != nil {
 		return err
 	}
 	// Writes that leave no pause for maintenance must not outrun it: it frees memory, and training needs some.
 	s.maintain()
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	return s.use(func(items *collection.Collection) error {
-		if s.records.dropped.Load() {
-			return errDropped
-		} else if err := s.check(items, b); err != nil {
-			return err
-		} else if err := items.Apply(b); err != nil {
-			return err
-		}
-		s.maintenance.Reset(maintenanceDelay)
-		// The platform commits writes with no pause between them as one.
-		s.state.Items, s.state.Bytes = items.Len(), items.Footprint()
-		return s.state.save(s.records.storage)
-	})
+	if s.records.dropped.Load() {
+		return errDropped
+	}
+	if err := s.Check(ctx, b); err != nil {
+		return err
+	}
+	if err := items.Apply(b); err != nil {
+		return err
+	}
+	s.maintenance.Reset(maintenanceDelay)
+	// The platform commits writes with no pause between them as one.
+	s.state.Items = items.Len()
+	s.state.Bytes = items.Footprint()
+	return s.state.save(s.records.storage)
 }
 
-func (s *shard) Search(ctx context.Context, q collection.Query) (answer collection.Answer, err error) {
+func (s *shard) Search(ctx context.Context, q collection.Query) (collection.Answer, error) {
+	return collection.Search(ctx, s, q)
+}
+
+func (s *shard) Nearest(ctx context.Context, step collection.Step) (collection.Answer, error) {
 	select {
 	case s.searches <- struct{}{}:
 		defer func() { <-s.searches }()
 	case <-ctx.Done():
-		return answer, ctx.Err()
+		return collection.Answer{}, ctx.Err()
 	}
-	err = s.use(func(items *collection.Collection) error {
-		answer, err = items.Search(paced(ctx, items, q), q)
-		return err
-	})
-	return answer, err
+	items, err := s.load()
+	if err != nil {
+		return collection.Answer{}, err
+	}
+	return items.Nearest(ctx, step)
 }
 
 // drop waits for any write, and refuses later ones.

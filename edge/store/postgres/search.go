@@ -24,12 +24,9 @@ type search struct {
 	tx  pgx.Tx
 
 	query  []refine.Window
-	timed  bool
 	metric refine.Metric
 	n      int
 	filter filter
-	// exclude is the item that is the query, if one is.
-	exclude *key
 	// met holds windows that have been offered against the whole query, to save doing so again.
 	met map[key]bool
 	// batch is how many windows to read next.
@@ -38,33 +35,12 @@ type search struct {
 
 // Search implements [store.Collection].
 func (c *Collection) Search(ctx context.Context, q collection.Query) (answer collection.Answer, err error) {
-	metric, n, radius, err := q.Resolve()
-	if err != nil {
-		return answer, err
-	} else if len(q.Filter) > MaxFilterFields {
-		return answer, signature.Invalid("filter", "has %d fields; in PostgreSQL the limit is %d", len(q.Filter), MaxFilterFields)
+	if len(q.Filter) > MaxFilterFields {
+		const problem = "has %d fields; in PostgreSQL the limit is %d"
+		return answer, signature.Invalid("filter", problem, len(q.Filter), MaxFilterFields)
 	}
-	matcher, err := fields.NewMatcher(q.Filter)
-	if err != nil {
-		return answer, err
-	}
-	loop := c.borrowLoop()
-	defer c.loops.Put(loop)
 	err = c.view(ctx, func(tx pgx.Tx, now state) (err error) {
-		s := &search{Collection: c, Loop: loop, state: now, ctx: ctx, tx: tx, filter: newFilter(matcher), batch: firstBatch}
-		if err := s.setQuery(q); err != nil {
-			return err
-		}
-		if q.Candidates > 0 && metric != refine.SQFD {
-			err = s.rerank(q, metric, n, radius)
-		} else {
-			s.begin(metric, n, radius)
-			err = s.run(q.Scan)
-		}
-		if err == nil {
-			answer.Results, _, err = s.results()
-		}
-		answer.Items, answer.Distances = now.items, s.Distances
+		answer, err = collection.Search(ctx, snapshot{c, tx, now}, q)
 		return err
 	})
 	if err != nil {
@@ -73,24 +49,43 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (answer col
 	return answer, nil
 }
 
-func (s *search) setQuery(q collection.Query) error {
-	if len(q.Item.Windows) == 0 && q.Item.ID != "" {
-		stored, err := s.get(s.ctx, s.tx, q.Item.ID)
-		if err != nil {
-			return err
-		}
-		q.Item, s.exclude = stored, new(s.keyOf(q.Item.ID))
-	}
-	if err := s.Admit(s.profile, q.Item); err != nil {
-		return err
-	}
-	s.query, s.timed = s.Prepare(q.Item), q.Item.Timed()
-	return nil
+// snapshot is a collection as one transaction sees it. It is a [collection.Backend].
+type snapshot struct {
+	*Collection
+	tx  pgx.Tx
+	now state
 }
 
-func (s *search) begin(metric refine.Metric, n int, radius float64) {
-	s.metric, s.n, s.met = metric, n, map[key]bool{}
-	s.Start(s.query, s.timed, metric, n, radius)
+func (v snapshot) Get(ctx context.Context, id string) (signature.Item, error) {
+	return v.get(ctx, v.tx, id)
+}
+
+func (v snapshot) Nearest(ctx context.Context, step collection.Step) (collection.Answer, error) {
+	matcher, err := fields.NewMatcher(step.Filter)
+	if err != nil {
+		return collection.Answer{}, err
+	}
+	if err := v.now.CheckQuery(v.profile, step.Item); err != nil {
+		return collection.Answer{}, err
+	}
+	loop := v.borrowLoop()
+	defer v.loops.Put(loop)
+	s := &search{
+		Collection: v.Collection, Loop: loop, state: v.now, ctx: ctx, tx: v.tx,
+		query: loop.Prepare(step.Item), metric: step.Metric, n: step.N, filter: newFilter(matcher),
+		met: map[key]bool{}, batch: firstBatch,
+	}
+	s.Start(s.query, step.Item.Timed(), step.Metric, step.N, step.Radius)
+	if step.Among != nil {
+		err = s.offerItems(step.Among)
+	} else {
+		err = s.run(step.Scan)
+	}
+	if err != nil {
+		return collection.Answer{}, err
+	}
+	results, err := s.results()
+	return collection.Answer{Results: results, Items: v.now.items, Distances: s.Distances}, err
 }
 
 // run offers the loop every window that can be in the answer.
@@ -124,30 +119,29 @@ func (s *search) run(scan bool) error {
 	return nil
 }
 
-// rerank offers the loop, for a metric, only the nearest items by SQFD.
-func (s *search) rerank(q collection.Query, metric refine.Metric, n int, radius float64) error {
-	s.begin(refine.SQFD, q.Candidates, math.Inf(1))
-	if err := s.run(q.Scan); err != nil {
-		return err
+// offerItems offers the loop every window of some items.
+func (s *search) offerItems(ids []string) error {
+	items := make([]key, len(ids))
+	for i, id := range ids {
+		items[i] = s.keyOf(id)
 	}
-	nearest, counts, err := s.results()
+	var windows []key
+	var k key
+	var count int
+	const sql = "SELECT key, windows FROM semblance.items WHERE key = ANY($1)"
+	err := each(s.ctx, s.tx, sql, []any{items}, []any{&k, &count}, func() error {
+		windows = k.appendWindows(windows, count)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	var keys []key
-	for _, r := range nearest {
-		keys = s.keyOf(r.ID).appendWindows(keys, counts[r.ID])
-	}
-	first := s.Distances
-	s.begin(metric, n, radius)
-	s.Distances, s.filter = first, filter{}
-	return s.fetch(keys, s.offerAll)
+	return s.fetch(windows, s.offerAll)
 }
 
-// results gives the finalists their IDs, by which ties go. It also counts the windows of each.
-func (s *search) results() (results []refine.Result, windows map[string]int, err error) {
+// results gives the finalists their IDs, by which ties go.
+func (s *search) results() (results []refine.Result, err error) {
 	finalists := refine.Merge(s.Finalists(), math.MaxInt)
-	windows = map[string]int{}
 	for len(finalists) > 0 && (len(results) < s.n || finalists[0].Distance == results[s.n-1].Distance) {
 		some := finalists[:min(len(finalists), batchRows)]
 		keys, places := make([]key, len(some)), make(map[key]*refine.Result, len(some))
@@ -157,18 +151,18 @@ func (s *search) results() (results []refine.Result, windows map[string]int, err
 		}
 		found, err := s.listingsByKey(s.ctx, s.tx, keys...)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		} else if len(found) != len(keys) {
-			return nil, nil, fmt.Errorf("%w: some windows have no item", collection.ErrDamaged)
+			return nil, fmt.Errorf("%w: some windows have no item", collection.ErrDamaged)
 		}
 		for _, l := range found {
-			places[l.key].ID, places[l.key].Meta, windows[l.ID] = l.ID, l.Meta, l.windows
+			places[l.key].ID, places[l.key].Meta = l.ID, l.Meta
 		}
 		if results, finalists = append(results, some...), finalists[len(some):]; len(results) >= s.n || len(finalists) == 0 {
 			results = refine.Merge(results, s.n)
 		}
 	}
-	return results, windows, nil
+	return results, nil
 }
 
 // offerAll offers windows against every window of the query.
@@ -191,7 +185,7 @@ func (s *search) offerAll(windows []*window) error {
 
 // wanted leaves out the windows that have been met, and those of items that cannot be results.
 func wanted[T any](s *search, all []T, keyOf func(T) key) ([]T, error) {
-	all = slices.DeleteFunc(all, func(x T) bool { return s.met[keyOf(x)] || s.exclude != nil && keyOf(x).window(0) == *s.exclude })
+	all = slices.DeleteFunc(all, func(x T) bool { return s.met[keyOf(x)] })
 	if len(s.filter.tags) == 0 || len(all) == 0 {
 		return all, nil
 	}

@@ -28,8 +28,8 @@ type Collection struct {
 	// writers keeps writes that wait for each other from taking all the connections.
 	writers chan struct{}
 
-	// formed is true once the collection is known to have a form.
-	formed, maintaining atomic.Bool
+	// shaped is true once the collection is known to have a shape.
+	shaped, maintaining atomic.Bool
 	// restUntil is the Unix time before which maintenance is not tried again.
 	restUntil atomic.Int64
 }
@@ -49,7 +49,7 @@ func (c *Collection) borrowLoop() *refine.Loop {
 
 // state is a collection as one transaction sees it.
 type state struct {
-	collection.Form
+	collection.Shape
 	// shards is 0 for a database that holds its own rows. Answered counts the databases that have the collection.
 	shards, answered int
 	items, windows   int

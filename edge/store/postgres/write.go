@@ -29,14 +29,14 @@ var itemColumns = []string{"key", "spread", "collection", "windows", "id", "orig
 // Apply implements [store.Collection]. Of an item's Source only an origin is kept: a path would
 // leave its machine, and would mean some other file to the next server.
 func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
-	if err := c.fixForm(ctx, b.Put); err != nil {
+	if err := c.fixShape(ctx, b.Put); err != nil {
 		return err
 	}
 	// Projecting takes longest, so it is done before the turn to write is taken.
 	var projectedOn int64
 	var on *basis
 	err := c.view(ctx, func(tx pgx.Tx, s state) (err error) {
-		if _, err = c.admit(s.Form, b.Put); err == nil {
+		if _, err = c.admit(s.Shape, b.Put); err == nil {
 			projectedOn = s.basis
 			on, err = c.loadBasis(ctx, tx, s, s.basis)
 		}
@@ -65,32 +65,30 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 	return err
 }
 
-// admit checks items, and returns the form that the collection has with them.
-func (c *Collection) admit(form collection.Form, items []signature.Item) (collection.Form, error) {
+// admit checks items, and returns the shape that the collection has with them.
+func (c *Collection) admit(shape collection.Shape, items []signature.Item) (collection.Shape, error) {
 	for _, it := range items {
-		if it.ID == "" {
-			return form, about("", signature.Invalid("id", "is missing"))
-		} else if err := form.Admit(c.profile, it); err != nil {
-			return form, about(it.ID, err)
+		if err := shape.Admit(c.profile, it); err != nil {
+			return shape, err
 		}
 	}
-	return form, nil
+	return shape, nil
 }
 
-// fixForm gives a collection the form of its first valid batch. That is committed before any
+// fixShape gives a collection the shape of its first valid batch. That is committed before any
 // item is, since a shard may commit when the coordinator does not.
-func (c *Collection) fixForm(ctx context.Context, items []signature.Item) error {
-	if c.formed.Load() || len(items) == 0 {
+func (c *Collection) fixShape(ctx context.Context, items []signature.Item) error {
+	if c.shaped.Load() || len(items) == 0 {
 		return nil
 	}
 	err := c.update(ctx, func(tx pgx.Tx, s state) error {
-		form, err := c.admit(s.Form, items)
-		if err == nil && form != s.Form {
-			_, err = tx.Exec(ctx, "UPDATE semblance.collections SET dims = $2, total = $3 WHERE number = $1", c.number, form.Dims, form.Total)
+		shape, err := c.admit(s.Shape, items)
+		if err == nil && shape != s.Shape {
+			_, err = tx.Exec(ctx, "UPDATE semblance.collections SET dims = $2, total = $3 WHERE number = $1", c.number, shape.Dims, shape.Total)
 		}
 		return err
 	})
-	c.formed.Store(err == nil)
+	c.shaped.Store(err == nil)
 	return err
 }
 

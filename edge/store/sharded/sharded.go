@@ -11,7 +11,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"iter"
 	"sync"
 
@@ -23,12 +22,10 @@ import (
 
 // Shard is one part of a collection. Its After may yield a large item as its ID alone.
 type Shard interface {
-	Profile() profile.Profile
+	collection.Backend
 	Len(ctx context.Context) (int, error)
-	Get(ctx context.Context, id string) (signature.Item, error)
 	After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error]
 	Apply(ctx context.Context, b collection.Batch) error
-	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
 	// Check reports why Apply would refuse a batch now. Want of room is the last reason that it gives.
 	Check(ctx context.Context, b collection.Batch) error
 }
@@ -38,8 +35,8 @@ type Collection struct {
 	shards []Shard
 	// writing is shared by batches that lie in one shard, which need no separate check.
 	writing sync.RWMutex
-	// form is zero until a signature has been written through this value.
-	form collection.Form
+	// shape is zero until a signature has been written through this value.
+	shape collection.Shape
 }
 
 // New joins shards of one profile. Their number and order must never change.
@@ -51,16 +48,26 @@ func Of(id string, shards int) int {
 	return int(binary.BigEndian.Uint64(sum[:]) % uint64(shards))
 }
 
-// manyWindows is how many may be on their way to the shards at once.
-const manyWindows = 4000
+// mostAtOnce is how many bytes may be on their way to the shards at once.
+const mostAtOnce = 4 << 20
+
+// sizeOf is about the bytes of an item's content.
+func sizeOf(it signature.Item) int {
+	size := it.Fingerprint.Size()
+	for _, w := range it.Windows {
+		size += 4 * len(w.Signature.Words())
+	}
+	return size
+}
 
 // each asks all the shards, and returns the error of the first that has one. It asks them
-// at once, unless that would send many windows.
-func (c *Collection) each(windows int, ask func(i int, s Shard) error) error {
+// at once, unless that would send too many bytes.
+func (c *Collection) each(bytes int, ask func(i int, s Shard) error) error {
 	failures := make([]error, len(c.shards))
 	var group sync.WaitGroup
 	for i, s := range c.shards {
-		if group.Go(func() { failures[i] = ask(i, s) }); windows > manyWindows {
+		group.Go(func() { failures[i] = ask(i, s) })
+		if bytes > mostAtOnce {
 			group.Wait()
 		}
 	}
@@ -97,13 +104,30 @@ func (c *Collection) Get(ctx context.Context, id string) (signature.Item, error)
 	return c.shards[Of(id, len(c.shards))].Get(ctx, id)
 }
 
+// run is the items of one shard, in order.
+type run struct {
+	next func() (signature.Item, error, bool)
+	head signature.Item
+	more bool
+}
+
+func (r *run) advance() (err error) {
+	r.head, err, r.more = r.next()
+	return err
+}
+
+// earliest returns the run whose head has the least ID, or nil when all have ended.
+func earliest(runs []run) (first *run) {
+	for i := range runs {
+		if r := &runs[i]; r.more && (first == nil || r.head.ID < first.head.ID) {
+			first = r
+		}
+	}
+	return first
+}
+
 // After implements [store.Collection], by merging the shards' runs.
 func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
-	type run struct {
-		next func() (signature.Item, error, bool)
-		head signature.Item
-		more bool
-	}
 	return func(yield func(signature.Item, error) bool) {
 		runs := make([]run, len(c.shards))
 		for i, s := range c.shards {
@@ -111,38 +135,36 @@ func (c *Collection) After(ctx context.Context, id string, n int) iter.Seq2[sign
 			defer stop()
 			runs[i].next = next
 		}
-		advance := func(r *run) (err error) {
-			r.head, err, r.more = r.next()
-			return err
-		}
-		err := c.each(0, func(i int, _ Shard) error { return advance(&runs[i]) })
-		for left := n; err == nil && left > 0; left-- {
-			var first *run
-			for i := range runs {
-				if r := &runs[i]; r.more && (first == nil || r.head.ID < first.head.ID) {
-					first = r
-				}
-			}
-			if first == nil {
-				return
-			}
-			it := first.head
-			if len(it.Windows) == 0 {
-				it, err = c.Get(ctx, it.ID)
-			}
-			if errors.Is(err, collection.ErrNotFound) {
-				left++ // it has just been deleted
-			} else if err != nil {
-				break
-			} else if !yield(it, nil) {
-				return
-			}
-			err = advance(first)
-		}
-		if err != nil {
+		if err := c.merge(ctx, runs, n, yield); err != nil {
 			yield(signature.Item{}, err)
 		}
 	}
+}
+
+func (c *Collection) merge(ctx context.Context, runs []run, n int, yield func(signature.Item, error) bool) error {
+	if err := c.each(0, func(i int, _ Shard) error { return runs[i].advance() }); err != nil {
+		return err
+	}
+	for first := earliest(runs); first != nil && n > 0; first = earliest(runs) {
+		it := first.head
+		var err error
+		if !it.HasContent() {
+			it, err = c.Get(ctx, it.ID)
+		}
+		switch {
+		case errors.Is(err, collection.ErrNotFound): // it has just been deleted
+		case err != nil:
+			return err
+		case !yield(it, nil):
+			return nil
+		default:
+			n--
+		}
+		if err := first.advance(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // List implements [store.Collection].
@@ -153,99 +175,4 @@ func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] 
 // Export implements [store.Collection].
 func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return store.ExportAll(ctx, c)
-}
-
-func isEmpty(b collection.Batch) bool { return len(b.Put)+len(b.Delete) == 0 }
-
-func windowsOf(parts []collection.Batch) (n int) {
-	for _, part := range parts {
-		for _, it := range part.Put {
-			n += len(it.Windows)
-		}
-	}
-	return n
-}
-
-// Apply implements [store.Collection].
-func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
-	parts, touched := c.divide(b)
-	c.writing.RLock()
-	if form := c.form; touched == 1 && (form.Dims > 0 || len(b.Put) == 0) {
-		defer c.writing.RUnlock()
-		if err := c.admit(&form, b); err != nil {
-			return err
-		}
-		return c.write(ctx, parts)
-	}
-	c.writing.RUnlock()
-
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	form := c.form
-	if err := c.admit(&form, b); err != nil {
-		return err
-	}
-	err := c.each(windowsOf(parts), func(i int, s Shard) error {
-		if len(parts[i].Put) > 0 {
-			return s.Check(ctx, parts[i])
-		} else if form == c.form {
-			return nil
-		}
-		// Only the shards know the form of what they hold already.
-		if err := s.Check(ctx, collection.Batch{Put: []signature.Item{sample(b.Put[0])}}); !errors.Is(err, store.ErrFull) {
-			return err
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	c.form = form
-	return c.write(ctx, parts)
-}
-
-// sample is one whole window of a valid item, with nothing else of it.
-func sample(it signature.Item) (s signature.Item) {
-	s.ID, s.Profile, s.Windows = it.ID, it.Profile, append(s.Windows, it.Windows[0])
-	s.Windows[0].Part = false
-	return s
-}
-
-func (c *Collection) admit(form *collection.Form, b collection.Batch) error {
-	for _, it := range b.Put {
-		if err := form.Admit(c.Profile(), it); err != nil {
-			return fmt.Errorf("item %.80q: %w", it.ID, err)
-		}
-	}
-	return nil
-}
-
-func (c *Collection) divide(b collection.Batch) (parts []collection.Batch, touched int) {
-	parts = make([]collection.Batch, len(c.shards))
-	partOf := func(id string) *collection.Batch {
-		part := &parts[Of(id, len(parts))]
-		if part.KeepExisting = b.KeepExisting; isEmpty(*part) {
-			touched++
-		}
-		return part
-	}
-	for _, id := range b.Delete {
-		part := partOf(id)
-		part.Delete = append(part.Delete, id)
-	}
-	for _, it := range b.Put {
-		part := partOf(it.ID)
-		part.Put = append(part.Put, it)
-	}
-	return parts, touched
-}
-
-// write goes on if the client has gone, so that only a failure leaves a batch half done.
-func (c *Collection) write(ctx context.Context, parts []collection.Batch) error {
-	return c.each(windowsOf(parts), func(i int, s Shard) error {
-		if isEmpty(parts[i]) {
-			return nil
-		}
-		return s.Apply(context.WithoutCancel(ctx), parts[i])
-	})
 }

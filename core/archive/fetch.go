@@ -1,0 +1,197 @@
+package archive
+
+import (
+	"context"
+	"hash/crc32"
+	"iter"
+	"slices"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// Range is some bytes of a file.
+type Range struct{ Offset, Length int64 }
+
+// Fetch returns the bytes of each range, or fewer where the file ends. It may fetch
+// them all at once.
+type Fetch func(ctx context.Context, ranges []Range) ([][]byte, error)
+
+// InMemory fetches from a file that is at hand.
+func InMemory(file []byte) Fetch {
+	return func(_ context.Context, ranges []Range) (parts [][]byte, err error) {
+		for _, r := range ranges {
+			rest := file[min(r.Offset, int64(len(file))):]
+			parts = append(parts, rest[:min(r.Length, int64(len(rest)))])
+		}
+		return parts, nil
+	}
+}
+
+// bridged is the most unwanted bytes that are fetched to save a request.
+const bridged = 3 << 10
+
+func (a *Archive) fetchWhole(ctx context.Context, ranges []Range) ([][]byte, error) {
+	parts, err := a.fetch(ctx, ranges)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range ranges {
+		if int64(len(parts[i])) != r.Length {
+			return nil, damaged("it is cut short")
+		}
+	}
+	return parts, nil
+}
+
+func (a *Archive) fetchSection(ctx context.Context, s section) ([]byte, error) {
+	if a.lengths[s] == 0 {
+		return nil, nil
+	}
+	parts, err := a.fetchWhole(ctx, []Range{{a.start(s), a.lengths[s]}})
+	if err != nil {
+		return nil, err
+	}
+	if crc32.ChecksumIEEE(parts[0]) != a.sums[s] {
+		return nil, errChecksum
+	}
+	return parts[0], nil
+}
+
+// need fetches a section, which must have a given size, unless it is here already.
+func (a *Archive) need(ctx context.Context, s section, size int) (data []byte, err error) {
+	if a.lengths[s] != int64(size) {
+		return nil, damaged("section %d has the wrong size", s)
+	}
+	if a.sections[s] == nil {
+		a.sections[s], err = a.fetchSection(ctx, s)
+	}
+	return a.sections[s], err
+}
+
+// run is the items from first up to end.
+type run struct{ first, end int }
+
+// records fetches runs of items, and passes on each with its number.
+func (a *Archive) records(ctx context.Context, runs []run, use func(int, signature.Item)) error {
+	ranges := make([]Range, len(runs))
+	for i, r := range runs {
+		ranges[i] = Range{a.starts[r.first], a.starts[r.end] - a.starts[r.first]}
+	}
+	parts, err := a.fetchWhole(ctx, ranges)
+	if err != nil {
+		return err
+	}
+	for i, r := range runs {
+		for number := r.first; number < r.end; number++ {
+			start := a.starts[number] - ranges[i].Offset
+			end := a.starts[number+1] - ranges[i].Offset
+			it, err := a.readRecord(number, parts[i][start:end])
+			if err != nil {
+				return err
+			}
+			use(number, it)
+		}
+	}
+	return nil
+}
+
+func (a *Archive) readRecord(number int, record []byte) (signature.Item, error) {
+	if len(record) < sumSize || le.Uint32(record) != a.recordSum(number, record[sumSize:]) {
+		return signature.Item{}, errChecksum
+	}
+	r := reader{data: record[sumSize:]}
+	it, err := r.item(a.Profile())
+	if err != nil {
+		return it, damaged("item %d: %v", number, err)
+	}
+	return it, nil
+}
+
+// load fetches items into the collection, by their numbers.
+func (a *Archive) load(ctx context.Context, wanted []int) error {
+	var runs []run
+	slices.Sort(wanted)
+	for _, number := range wanted {
+		last := len(runs) - 1
+		if last >= 0 && a.starts[number]-a.starts[runs[last].end] <= bridged {
+			runs[last].end = number + 1
+		} else {
+			runs = append(runs, run{number, number + 1})
+		}
+	}
+	if len(runs) == 0 {
+		return nil
+	}
+	var items []signature.Item
+	var numbers []int
+	err := a.records(ctx, runs, func(number int, it signature.Item) {
+		if !a.has[number] {
+			items = append(items, it)
+			numbers = append(numbers, number)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := a.fetched.Apply(collection.Batch{Put: items, KeepExisting: true}); err != nil {
+		return damaged("%v", err)
+	}
+	for _, number := range numbers {
+		a.has[number] = true
+	}
+	return nil
+}
+
+// Get returns the item with an ID.
+func (a *Archive) Get(ctx context.Context, id string) (signature.Item, error) {
+	if it, err := a.fetched.Get(id); err == nil {
+		return it, nil
+	}
+	hashes, err := a.need(ctx, idHashes, 4*a.Len())
+	if err != nil {
+		return signature.Item{}, err
+	}
+	var sameHash []int
+	want := hashOf(id)
+	for number := range a.Len() {
+		if le.Uint32(hashes[4*number:]) == want {
+			sameHash = append(sameHash, number)
+		}
+	}
+	if err := a.load(ctx, sameHash); err != nil {
+		return signature.Item{}, err
+	}
+	return a.fetched.Get(id)
+}
+
+// Page returns the items at n places from first, in the file's order, or fewer where it ends.
+func (a *Archive) Page(ctx context.Context, first, n int) (items []signature.Item, err error) {
+	if first < 0 || first >= a.Len() || n <= 0 {
+		return nil, nil
+	}
+	page := run{first, first + min(n, a.Len()-first)}
+	if err := a.records(ctx, []run{page}, func(_ int, it signature.Item) { items = append(items, it) }); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+// All yields every item, in the file's order. It cannot go on after an error.
+func (a *Archive) All(ctx context.Context) iter.Seq2[signature.Item, error] {
+	const step = 256
+	return func(yield func(signature.Item, error) bool) {
+		for first := 0; first < a.Len(); first += step {
+			items, err := a.Page(ctx, first, step)
+			if err != nil {
+				yield(signature.Item{}, err)
+				return
+			}
+			for _, it := range items {
+				if !yield(it, nil) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package collection
+
+import (
+	"cmp"
+
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+)
+
+// DefaultN is how many results a search with neither N nor Radius returns.
+const DefaultN = 10
+
+// Query says what to search for.
+type Query struct {
+	// Item is what results should be like. If it has only an ID, it is the stored item with
+	// that ID, which is then left out of the results.
+	Item signature.Item
+	// N is the most results. With 0 it is DefaultN, or all that are within Radius.
+	N int
+	// Radius, if not nil, is the greatest distance of a result. See also [CopyRadius].
+	Radius *float64
+	// Metric is SQFD unless set. Fingerprints are always compared by their evidence.
+	Metric refine.Metric
+	Filter Filter
+	// Scan compares the query with every item, with no index. The answer is the same.
+	Scan bool
+	// Candidates, if not 0, ranks only that many of the nearest by SQFD by the
+	// metric. That is quicker for EMD, and no longer exact.
+	Candidates int
+	// SoFar, if not nil, is given the best results so far by a back end that searches in rounds,
+	// as an archive does. The early ones are mostly right: later rounds are spent on making sure.
+	SoFar func([]refine.Result)
+}
+
+// Answer is the results of a search, nearest first, with ties in order of ID.
+type Answer struct {
+	Results []refine.Result
+	// Items is the size of the collection, and Distances how many were computed.
+	Items, Distances int
+}
+
+// CopyRadius returns the [Query.Radius] that admits only copies.
+func CopyRadius(p profile.Profile, metric refine.Metric) (*float64, error) {
+	if p.CopyDistance == 0 {
+		const problem = "profile %q has no copy distance; use a copy profile, such as image-copy"
+		return nil, signature.Invalid("radius", problem, p.Name)
+	}
+	if metric == refine.EMD {
+		return nil, signature.Invalid("radius", "the copy distance cannot be used with EMD")
+	}
+	return &p.CopyDistance, nil
+}
+
+// validate checks the settings, and not the item.
+func (q Query) validate(p profile.Profile) error {
+	switch {
+	case q.N < 0:
+		return signature.Invalid("n", "is %d; it cannot be negative", q.N)
+	case q.Radius != nil && !(*q.Radius >= 0):
+		return signature.Invalid("radius", "is %v; it must be 0 or more", *q.Radius)
+	case q.Candidates < 0 || q.Candidates > 0 && q.Candidates < q.N:
+		return signature.Invalid("candidates", "is %d; it must be at least n", q.Candidates)
+	}
+	return cmp.Or(q.Metric, refine.SQFD).ValidateFor(p)
+}

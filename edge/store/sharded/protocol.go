@@ -1,0 +1,183 @@
+package sharded
+
+import (
+	"context"
+	"math"
+
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/fingerprint"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store"
+)
+
+// This file is all that passes between a collection and its shards. During a deployment the two
+// may run different releases, so a name in JSON never changes its meaning. A shard refuses a
+// request that it does not know, and the client tries again.
+
+// request has one of its first five members.
+type request struct {
+	Get     *[]byte `json:"Get,omitzero"`
+	After   *[]byte `json:"After,omitzero"`
+	Check   *batch  `json:"Check,omitzero"`
+	Apply   *batch  `json:"Apply,omitzero"`
+	Nearest *step   `json:"Nearest,omitzero"`
+	// Items are those of the batch, or the query of the step.
+	Items []item `json:"Items,omitzero"`
+	// N is the most items after an ID.
+	N int `json:"N,omitzero"`
+}
+
+type batch struct {
+	Delete       []string `json:"Delete"`
+	KeepExisting bool     `json:"KeepExisting"`
+}
+
+type step struct {
+	Metric refine.Metric     `json:"Metric"`
+	N      int               `json:"N"`
+	Radius float64           `json:"Radius"`
+	Filter collection.Filter `json:"Filter,omitzero"`
+	Scan   bool              `json:"Scan"`
+	Among  []string          `json:"Among,omitzero"`
+	// ReplyBytes is the most IDs and metadata that the results may hold.
+	ReplyBytes int `json:"ReplyBytes"`
+}
+
+type item struct {
+	Binary []byte `json:"Binary"`
+	Source string `json:"Source,omitzero"`
+	// ID stands for an item that is too large for a page.
+	ID string `json:"ID,omitzero"`
+}
+
+type reply struct {
+	Items []item `json:"Items,omitzero"`
+	More  bool   `json:"More,omitzero"`
+	// Results, Size and Distances are the answer of a step.
+	Results   []result `json:"Results,omitzero"`
+	Size      int      `json:"Size,omitzero"`
+	Distances int      `json:"Distances,omitzero"`
+	Error     *failure `json:"Error,omitzero"`
+}
+
+type result struct {
+	ID          string    `json:"ID"`
+	Meta        []byte    `json:"Meta,omitzero"`
+	Distance    float64   `json:"Distance"`
+	Timed       bool      `json:"Timed,omitzero"`
+	Start       float64   `json:"Start,omitzero"`
+	QueryStart  float64   `json:"QueryStart,omitzero"`
+	Window      int32     `json:"Window,omitzero"`
+	QueryWindow int32     `json:"QueryWindow,omitzero"`
+	Evidence    *evidence `json:"Evidence,omitzero"`
+}
+
+type evidence struct {
+	Relation      fingerprint.Relation `json:"Relation"`
+	Marks         int                  `json:"Marks"`
+	Coverage      float64              `json:"Coverage"`
+	QueryCoverage float64              `json:"QueryCoverage"`
+	Region        fingerprint.Region   `json:"Region,omitzero"`
+	QueryRegion   fingerprint.Region   `json:"QueryRegion,omitzero"`
+	// Segments has the start and end of each, in the item and then in the query.
+	Segments [][4]float64 `json:"Segments,omitzero"`
+}
+
+// failure is an error that keeps its kind on the way.
+type failure struct {
+	Text string `json:"Text"`
+	// Kind is a place in kinds, or -1.
+	Kind int `json:"Kind"`
+}
+
+// New kinds go last.
+var kinds = []error{
+	signature.ErrInvalid, collection.ErrNotFound, collection.ErrExists, store.ErrFull, context.DeadlineExceeded,
+}
+
+func (f *failure) Error() string { return f.Text }
+func (f *failure) Unwrap() error { return kinds[f.Kind] }
+
+func packItems(items ...signature.Item) (packed []item) {
+	for _, it := range items {
+		packed = append(packed, item{Binary: signature.AppendItem(nil, it), Source: it.Source.Encode()})
+	}
+	return packed
+}
+
+// unpackItems frees each item's bytes as it goes.
+func unpackItems(packed []item) ([]signature.Item, error) {
+	items := make([]signature.Item, len(packed))
+	for i, p := range packed {
+		if p.ID != "" {
+			items[i].ID = p.ID
+			continue
+		}
+		it, _, err := signature.ReadItem(p.Binary)
+		if err != nil {
+			return nil, err
+		}
+		packed[i].Binary = nil
+		it.Source = signature.DecodeSource(p.Source)
+		items[i] = it
+	}
+	return items, nil
+}
+
+func (b batch) with(items []signature.Item) collection.Batch {
+	return collection.Batch{Put: items, Delete: b.Delete, KeepExisting: b.KeepExisting}
+}
+
+// JSON has no infinity, so the largest number stands for it.
+func packStep(s collection.Step, replyBytes int) *step {
+	return &step{
+		Metric: s.Metric, N: s.N, Radius: min(s.Radius, math.MaxFloat64),
+		Filter: s.Filter, Scan: s.Scan, Among: s.Among, ReplyBytes: replyBytes,
+	}
+}
+
+func (s step) with(query signature.Item) collection.Step {
+	if s.Radius == math.MaxFloat64 {
+		s.Radius = math.Inf(1)
+	}
+	return collection.Step{
+		Item: query, Metric: s.Metric, N: s.N, Radius: s.Radius, Filter: s.Filter, Scan: s.Scan, Among: s.Among,
+	}
+}
+
+func packResult(r refine.Result) result {
+	packed := result{
+		ID: r.ID, Meta: r.Meta, Distance: r.Distance, Timed: r.Timed,
+		Start: r.Start, QueryStart: r.QueryStart, Window: r.Window, QueryWindow: r.QueryWindow,
+	}
+	if e := r.Evidence; e != nil {
+		packed.Evidence = &evidence{
+			Relation: e.Relation, Marks: e.Marks, Coverage: e.Coverage, QueryCoverage: e.QueryCoverage,
+			Region: e.Region, QueryRegion: e.QueryRegion,
+		}
+		for _, s := range e.Segments {
+			times := [4]float64{s.Start, s.End, s.QueryStart, s.QueryEnd}
+			packed.Evidence.Segments = append(packed.Evidence.Segments, times)
+		}
+	}
+	return packed
+}
+
+func (r result) unpack() refine.Result {
+	whole := refine.Result{
+		ID: r.ID, Meta: r.Meta, Distance: r.Distance, Timed: r.Timed,
+		Start: r.Start, QueryStart: r.QueryStart, Window: r.Window, QueryWindow: r.QueryWindow,
+	}
+	if e := r.Evidence; e != nil {
+		whole.Evidence = &fingerprint.Evidence{
+			Relation: e.Relation, Distance: r.Distance, Marks: e.Marks,
+			Coverage: e.Coverage, QueryCoverage: e.QueryCoverage, Region: e.Region, QueryRegion: e.QueryRegion,
+		}
+		for _, times := range e.Segments {
+			segment := fingerprint.Segment{Start: times[0], End: times[1], QueryStart: times[2], QueryEnd: times[3]}
+			whole.Evidence.Segments = append(whole.Evidence.Segments, segment)
+		}
+	}
+	return whole
+}
