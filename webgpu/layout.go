@@ -10,6 +10,7 @@ import (
 
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
+	"github.com/semblance/semblance/internal/vec"
 )
 
 var (
@@ -73,7 +74,7 @@ func (l layout) productsShader(k sqfd.Kernel, gridQueries bool) string {
 	staged := min(64, 512/(l.vectors()+1)) // at most 8 KiB, half of what every adapter has
 	return fmt.Sprintf(`const LANES = %du; const DIMS = %du; const VECTORS = %du; const STAGED = %du;
 const BYTES = %t; const EXPANDED = %t; const GROUND = %d; const KERNEL = %d; const PARAMETER = %.9ef;
-`, lanes, l.dims, l.vectors(), staged, l.bytes, expanded, k.Ground.Code(), kind, parameter) + productsSource
+`, lanes, l.dims, l.vectors(), staged, l.bytes, expanded, vec.GroundOf(k.Ground), kind, parameter) + productsSource
 }
 
 // slack covers the error of a product, and the rounding of the key that is made of it.

@@ -35,11 +35,14 @@ func (s *Solver) nearestBound(p signature.Packed) float64 {
 
 // nearestOffGrid leaves the l2 distance squared.
 func (s *Solver) nearestOffGrid(p signature.Packed) []float32 {
-	q, other, ground := &s.query.Points, &s.other.Points, s.ground
-	if p.Spread(other); ground == vec.L2 {
+	q, other := &s.query.Points, &s.other.Points
+	other.Load(p)
+	ground := s.ground
+	if ground == vec.L2 {
 		ground = vec.L2Squared
 	}
-	s.costs, s.duals.columns = vec.Resize(s.costs, other.Stride*q.Stride), vec.Resize(s.duals.columns, q.Stride)
+	s.costs = vec.Resize(s.costs, other.Stride*q.Stride)
+	s.duals.columns = vec.Resize(s.duals.columns, q.Stride)
 	vec.Distances(s.costs, other, 0, other.N, q, ground)
 	vec.ColumnMinima(s.duals.columns, s.costs[:other.N*q.Stride])
 	return s.duals.columns

@@ -79,7 +79,7 @@ type side struct {
 const negligible = 0x1p-50
 
 func (s *side) set(p signature.Packed) {
-	p.Spread(&s.Points)
+	s.Load(p)
 	s.packed, s.total, s.origin = p, p.Total(), s.origin[:0]
 	for i, w := range s.Weights[:s.N] {
 		if float64(w) > negligible*s.total {
@@ -94,7 +94,7 @@ func NewSolver(ground signature.Ground) (*Solver, error) {
 	if err := ground.Validate(); err != nil {
 		return nil, err
 	}
-	return &Solver{ground: ground.Code()}, nil
+	return &Solver{ground: vec.GroundOf(ground)}, nil
 }
 
 // SetQuery sets the signature that later calls compare with.

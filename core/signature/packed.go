@@ -3,8 +3,6 @@ package signature
 import (
 	"math"
 	"slices"
-
-	"github.com/semblance/semblance/internal/vec"
 )
 
 // Packed is a valid signature, stored by dimension. It never changes.
@@ -113,12 +111,13 @@ func (p Packed) Total() float64 {
 	}
 	// Two sums, since an addition waits for the last: a search asks this of every candidate.
 	var even, odd float64
-	w := vec.AsFloats(p.weights())
+	w := p.weights()
 	for ; len(w) > 1; w = w[2:] {
-		even, odd = even+float64(w[0]), odd+float64(w[1])
+		even += float64(math.Float32frombits(w[0]))
+		odd += float64(math.Float32frombits(w[1]))
 	}
 	if len(w) > 0 {
-		even += float64(w[0])
+		even += float64(math.Float32frombits(w[0]))
 	}
 	return even + odd
 }
@@ -138,20 +137,6 @@ func (p Packed) Unpack(profile string) Signature {
 		}
 	}
 	return s
-}
-
-// Spread writes p in the form that core's vector kernels read.
-func (p Packed) Spread(dst *vec.Points) {
-	if p.grid {
-		dst.SetBytes(p.Len(), p.Dims(), p.words)
-	} else {
-		dst.SetFloats(p.Len(), p.Dims(), p.words)
-	}
-	if p.lightTotal > 0 {
-		copy(dst.Weights, dst.Row(p.Dims() | 3)[:p.n])
-	} else {
-		copy(dst.Weights, vec.AsFloats(p.weights()))
-	}
 }
 
 // Comparable reports why no distance between p and q exists.

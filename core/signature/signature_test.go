@@ -76,7 +76,8 @@ func TestLightWeightsTakeNoRoomAndChangeNoValue(t *testing.T) {
 		s.Weights[0] = 0
 		p, total := sigtest.Pack(s), float64(c.weight)*float64(c.points-1)
 		var spread vec.Points
-		if p.Spread(&spread); len(p.Words()) != c.words || p.Total() != total || !reflect.DeepEqual(p.Unpack(""), s) || !slices.Equal(spread.Weights[:c.points], s.Weights) {
+		spread.Load(p)
+		if len(p.Words()) != c.words || p.Total() != total || !reflect.DeepEqual(p.Unpack(""), s) || !slices.Equal(spread.Weights[:c.points], s.Weights) {
 			t.Errorf("%+v: %d words, a total of %v, weights %v", c, len(p.Words()), p.Total(), spread.Weights)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 func (w *Workspace) product(a, b *vec.Points) float64 {
 	if w.kernel.Kind != Gaussian {
 		return w.wide.Product(a, b, w.ground, w.similarity, w.kernel.Alpha)
-	} else if a.Grid && b.Grid && w.ground != vec.L2 {
+	}
+	if a.Grid && b.Grid && w.ground != vec.L2 {
 		return w.gridProduct(a, b)
 	}
 	return w.wide.Product(a, b, w.ground, w.similarity, 1/(2*w.kernel.Sigma*w.kernel.Sigma))
@@ -22,8 +23,10 @@ func (w *Workspace) product(a, b *vec.Points) float64 {
 func (w *Workspace) gridProduct(a, b *vec.Points) (sum float64) {
 	if w.gaussians == nil {
 		w.gaussians = new([3][256]float64)
-		for i := range 3 * 256 {
-			w.gaussians[i/256][i%256] = w.kernel.At(float64(i % 256 << (i / 256 * 8)))
+		for place := range w.gaussians {
+			for digit := range 256 {
+				w.gaussians[place][digit] = w.kernel.At(float64(digit << (8 * place)))
+			}
 		}
 	}
 	const rows = 16
@@ -32,7 +35,8 @@ func (w *Workspace) gridProduct(a, b *vec.Points) (sum float64) {
 		if i%rows == 0 {
 			vec.Distances(w.tile, a, i, min(rows, a.N-i), b, w.ground)
 		}
-		sum += float64(weight) * gridRow(w.tile[i%rows*b.Stride:][:b.N], b.Weights, w.gaussians)
+		distances := w.tile[i%rows*b.Stride:][:b.N]
+		sum += float64(weight) * gridRow(distances, b.Weights, w.gaussians)
 	}
 	return sum
 }

@@ -25,27 +25,36 @@ type Kernel struct {
 }
 
 // Default returns the kernel for the user's own points.
-func Default() Kernel { return Kernel{Kind: Gaussian, Ground: signature.L2Squared, Sigma: 1, Alpha: 1} }
+func Default() Kernel {
+	return Kernel{Kind: Gaussian, Ground: signature.L2Squared, Sigma: 1, Alpha: 1}
+}
 
 // The range of σ and α, within which float32 can follow the kernel.
 const minParameter, maxParameter = 1e-9, 1e15
 
 // Validate reports a kind, ground distance or parameter that is not allowed.
 func (k Kernel) Validate() error {
-	name, value := "sigma", k.Sigma
+	var err error
 	switch k.Kind {
 	case Gaussian:
+		err = checkParameter("sigma", k.Sigma)
 	case Inverse:
-		name, value = "alpha", k.Alpha
+		err = checkParameter("alpha", k.Alpha)
 	case Minus:
-		value = 1
 	default:
-		return signature.Invalid("kernel", "is %q; it must be gaussian, inverse or minus", string(k.Kind))
+		err = signature.Invalid("kernel", "is %q; it must be gaussian, inverse or minus", string(k.Kind))
 	}
+	if err != nil {
+		return err
+	}
+	return k.Ground.Validate()
+}
+
+func checkParameter(name string, value float64) error {
 	if !(value >= minParameter && value <= maxParameter) {
 		return signature.Invalid(name, "is %v; it must be from %g to %g", value, minParameter, maxParameter)
 	}
-	return k.Ground.Validate()
+	return nil
 }
 
 // At is the similarity of two points at ground distance delta.
@@ -61,14 +70,14 @@ func (k Kernel) At(delta float64) float64 {
 
 // Float32 gives the kernel as the vector kernels and shaders take it: the number
 // of its kind (0 for 2^(−cδ), 1 for 1/(c+δ), 2 for −δ), and c.
-func (k Kernel) Float32() (kind vec.Similarity, c float32) {
+func (k Kernel) Float32() (kind int, c float32) {
 	switch k.Kind {
 	case Gaussian:
-		return vec.Decay, float32(math.Log2E / (2 * k.Sigma * k.Sigma))
+		return int(vec.Decay), float32(math.Log2E / (2 * k.Sigma * k.Sigma))
 	case Inverse:
-		return vec.Inverse, float32(k.Alpha)
+		return int(vec.Inverse), float32(k.Alpha)
 	}
-	return vec.Minus, 0
+	return int(vec.Minus), 0
 }
 
 // totalTolerance forgives totals that differ only by the rounding of their weights.
@@ -77,7 +86,8 @@ const totalTolerance = 1e-5
 // CheckTotals reports total weights for which the kernel gives no distance.
 func (k Kernel) CheckTotals(a, b float64) error {
 	if k.Kind == Minus && math.Abs(a-b) > totalTolerance*max(a, b) {
-		return signature.Invalid("weights", "sum to %.7g in one signature and %.7g in the other; the minus kernel needs equal totals", a, b)
+		const problem = "sum to %.7g in one signature and %.7g in the other; the minus kernel needs equal totals"
+		return signature.Invalid("weights", problem, a, b)
 	}
 	return nil
 }

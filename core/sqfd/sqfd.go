@@ -64,21 +64,22 @@ func NewWorkspace(k Kernel) (*Workspace, error) {
 	if err := k.Validate(); err != nil {
 		return nil, err
 	}
-	w := &Workspace{kernel: k, ground: k.Ground.Code()}
-	w.similarity, w.parameter = k.Float32()
-	return w, nil
+	kind, parameter := k.Float32()
+	ground := vec.GroundOf(k.Ground)
+	return &Workspace{kernel: k, ground: ground, similarity: vec.Similarity(kind), parameter: parameter}, nil
 }
 
 // Prepare computes p's ⟨X,X⟩.
 func (w *Workspace) Prepare(p signature.Packed) Prepared {
-	p.Spread(&w.other)
+	w.other.Load(p)
 	return Prepared{p, w.product(&w.other, &w.other)}
 }
 
 // SetQuery sets the signature that later calls compare with.
 func (w *Workspace) SetQuery(q Prepared) {
-	w.query, w.queryTotal = q, q.Total()
-	q.Spread(&w.queryPoints)
+	w.query = q
+	w.queryTotal = q.Total()
+	w.queryPoints.Load(q.Packed)
 }
 
 // Exact is the SQFD from the query to p, in float64.
@@ -86,14 +87,16 @@ func (w *Workspace) Exact(p Prepared) float64 {
 	if p.Equal(w.query.Packed) {
 		return 0
 	}
-	p.Spread(&w.other)
-	return math.Sqrt(max(0, w.query.Self+p.Self-2*w.product(&w.other, &w.queryPoints)))
+	w.other.Load(p.Packed)
+	cross := w.product(&w.other, &w.queryPoints)
+	return math.Sqrt(max(0, w.query.Self+p.Self-2*cross))
 }
 
 // Product is ⟨query, p⟩ in float32, on vector instructions.
 func (w *Workspace) Product(p signature.Packed) float32 {
-	p.Spread(&w.other)
-	return vec.Dot(w.field.At(&w.other, &w.queryPoints, w.ground, w.similarity, w.parameter), w.queryPoints.Weights)
+	w.other.Load(p)
+	field := w.field.At(&w.other, &w.queryPoints, w.ground, w.similarity, w.parameter)
+	return vec.Dot(field, w.queryPoints.Weights)
 }
 
 // Estimate returns a range that holds the SQFD from the query to p.
@@ -108,7 +111,8 @@ func (w *Workspace) Range(p Prepared, product float32) (low, high float64) {
 		return 0, math.Inf(1)
 	}
 	squared := w.query.Self + p.Self - 2*cross
-	margin := Margin(p.Dims(), max(p.Len(), w.query.Len())) * (math.Abs(w.query.Self) + math.Abs(p.Self) + 2*math.Abs(cross))
+	magnitude := math.Abs(w.query.Self) + math.Abs(p.Self) + 2*math.Abs(cross)
+	margin := Margin(p.Dims(), max(p.Len(), w.query.Len())) * magnitude
 	margin += 1e-30 + 1e-17*w.queryTotal*w.queryTotal // what underflow can hide
 	return math.Sqrt(max(0, squared-margin)), math.Sqrt(max(0, squared+margin))
 }

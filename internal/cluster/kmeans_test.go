@@ -26,7 +26,7 @@ func TestConvergedCentresAreTheMeansOfTheirNearestSamples(t *testing.T) {
 		if trial%2 == 0 {
 			signature, tolerance = sigtest.Grid(r, signature.Len(), signature.Dims), 0.5
 		}
-		sigtest.Pack(signature).Spread(&samples)
+		samples.Load(sigtest.Pack(signature))
 		k := 1 + r.IntN(20)
 		got := new(cluster.KMeans).Run(&samples, k, 1000)
 		squared := func(i, c int) (sum float64) {

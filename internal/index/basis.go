@@ -166,10 +166,10 @@ func (b *Basis) chooseLandmarks(signatures []sqfd.Prepared, count int, random *r
 
 func (b *Basis) setLandmarks(p signature.Packed) {
 	b.packed = p
-	p.Spread(&b.landmarks)
+	b.landmarks.Load(p)
 	b.fromOrigin = make([]float32, b.landmarks.Stride)
 	for j := range b.landmarks.N {
-		b.fromOrigin[j] = float32(vec.Distance(&b.landmarks, 0, &b.landmarks, j, b.kernel.Ground.Code()))
+		b.fromOrigin[j] = float32(vec.Distance(&b.landmarks, 0, &b.landmarks, j, vec.GroundOf(b.kernel.Ground)))
 	}
 }
 
@@ -180,7 +180,7 @@ func (b *Basis) kernelMatrix() blas64.Symmetric {
 	var sum float64
 	for i := range m {
 		for j := range i + 1 {
-			value := b.kernel.At(vec.Distance(z, i, z, j, b.kernel.Ground.Code()))
+			value := b.kernel.At(vec.Distance(z, i, z, j, vec.GroundOf(b.kernel.Ground)))
 			if b.kernel.Kind == sqfd.Minus {
 				value += float64(b.fromOrigin[i]) + float64(b.fromOrigin[j])
 			}

@@ -27,9 +27,9 @@ func (b *Basis) NewProjector() *Projector { return &Projector{basis: b} }
 // was added to the signature's own ⟨X,X⟩ for that.
 func (p *Projector) field(s sqfd.Prepared) (field []float32, self, shift float64) {
 	b := p.basis
-	s.Spread(&p.points)
+	p.points.Load(s.Packed)
 	similarity, c := b.kernel.Float32()
-	field = p.values.At(&p.points, &b.landmarks, b.kernel.Ground.Code(), similarity, c)
+	field = p.values.At(&p.points, &b.landmarks, vec.GroundOf(b.kernel.Ground), vec.Similarity(similarity), c)
 	if b.kernel.Kind != sqfd.Minus {
 		return field, s.Self, 0
 	}

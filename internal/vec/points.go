@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/semblance/semblance/core/signature"
 )
 
 // MaxGridDims is the most dimensions at which sums of squared bytes stay below
@@ -72,11 +74,22 @@ func (p *Points) SetBytes(n, dims int, words []uint32) {
 	p.MarkGrid()
 }
 
-// SetFloats fills p from rows of n float32 bit patterns. Weights are left to the caller.
-func (p *Points) SetFloats(n, dims int, words []uint32) {
-	p.shape(n, dims, dims)
-	for d := range dims {
-		clear(p.Row(d)[copy(p.Row(d), AsFloats(words[d*n:][:n])):])
+// Load fills p with a signature.
+func (p *Points) Load(s signature.Packed) {
+	n, dims, words := s.Len(), s.Dims(), s.Words()
+	if s.OnGrid() {
+		p.SetBytes(n, dims, words)
+	} else {
+		p.shape(n, dims, dims)
+		for d := range dims {
+			copy(p.Row(d), asFloats(words[d*n:][:n]))
+			clear(p.Row(d)[n:])
+		}
+	}
+	if weightsInSpareByte := s.OnGrid() && len(words) == (dims+3)/4*n; weightsInSpareByte {
+		copy(p.Weights, p.Row(dims | 3)[:n])
+	} else {
+		copy(p.Weights, asFloats(words[len(words)-n:]))
 	}
 }
 
@@ -98,8 +111,8 @@ func (p *Points) Keep(points []int) {
 	}
 }
 
-// AsFloats views bit patterns as the numbers that they stand for.
-func AsFloats(words []uint32) []float32 {
+// asFloats views bit patterns as the numbers that they stand for.
+func asFloats(words []uint32) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
 }
 
@@ -112,6 +125,17 @@ const (
 	L2
 	L1
 )
+
+// GroundOf returns the number of a valid ground distance, which the shaders use too.
+func GroundOf(g signature.Ground) Ground {
+	switch g {
+	case signature.L2:
+		return L2
+	case signature.L1:
+		return L1
+	}
+	return L2Squared
+}
 
 // Distances writes the distances from points first … first+rows−1 of a to every
 // point of b, as rows of b.Stride values. first is a multiple of four, and dst
