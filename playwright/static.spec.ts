@@ -99,7 +99,15 @@ test.describe("an exported file", () => {
         ...(await Promise.all([...faults, archive.search({ id: "x" })].map(codeOf))),
       ];
     });
-    expect(outcome).toEqual(["blue-white.png", 0, "red-yellow.png", "not-found", "invalid-input", "storage", "closed"]);
+    expect(outcome).toEqual([
+      "static/blue-white.png",
+      0,
+      "static/red-yellow.png",
+      "not-found",
+      "invalid-input",
+      "storage",
+      "closed",
+    ]);
   });
 });
 

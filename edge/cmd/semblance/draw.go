@@ -1,19 +1,24 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"fmt"
-	"image/png"
+	"image"
+	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	scale "golang.org/x/image/draw"
+
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/internal/input"
+	"github.com/semblance/semblance/edge/internal/output"
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/internal/draw"
 )
@@ -26,42 +31,94 @@ type drawCommand struct {
 	Flags  profileFlags `embed:""`
 }
 
-func (cmd drawCommand) Run(c *console) error {
-	extension := strings.ToLower(filepath.Ext(cmd.Output))
-	if cmd.Output != "" && extension != ".svg" && extension != ".png" {
-		return fmt.Errorf("--output %s must end in .svg or .png", cmd.Output)
+// drawingStart matches the start of the SVG of a [draw.Scene].
+const drawingStart = `<svg xmlns="http://www.w3.org/2000/svg" width="\d+" height="\d+" viewBox="0 0 \d+ \d+" ` +
+	`role="img">\n<title>.*</title>\n<radialGradient id="sphere"`
+
+func (cmd drawCommand) Run(ctx context.Context, c *console.Console) error {
+	paths := []string{cmd.File}
+	if cmd.Other != "" {
+		paths = append(paths, cmd.Other)
 	}
-	items, p, err := c.loadAlike(cmd.Flags, slices.DeleteFunc([]string{cmd.File, cmd.Other}, func(path string) bool { return path == "" })...)
-	if err != nil || c.failed {
+	file, err := cmd.claimOutput(paths)
+	if err != nil {
+		return err
+	}
+	items, p, err := input.LoadAlike(ctx, c, cmd.Flags.choice(), paths...)
+	if err != nil {
 		return err
 	}
 	scene, err := cmd.scene(p, items)
 	if err != nil {
 		return err
 	}
-	if cmd.Output == "" {
-		_, err := c.out.WriteString(scene.SVG())
+	writeSVG := func(w io.Writer) error {
+		_, err := io.WriteString(w, scene.SVG())
 		return err
 	}
-	var file bytes.Buffer
-	if extension == ".svg" {
-		file.WriteString(scene.SVG())
-	} else if err := png.Encode(&file, media.Paint(scene)); err != nil {
-		return err
+	switch {
+	case cmd.Output == "":
+		return writeSVG(c.Out)
+	case hasExtension(cmd.Output, ".svg"):
+		return file.Write(writeSVG)
 	}
-	return os.WriteFile(cmd.Output, file.Bytes(), 0o644)
+	return file.WritePNG(media.Paint(scene))
+}
+
+func (cmd drawCommand) claimOutput(inputs []string) (output.File, error) {
+	switch {
+	case cmd.Output == "":
+		return output.File{}, nil
+	case hasExtension(cmd.Output, ".svg"):
+		return output.Kind{Command: "draw", Wrote: output.StartsWith(drawingStart)}.Claim(cmd.Output, inputs...)
+	case hasExtension(cmd.Output, ".png"):
+		return output.PNG("draw").Claim(cmd.Output, inputs...)
+	}
+	return output.File{}, fmt.Errorf("--output %s must end in .svg or .png", cmd.Output)
+}
+
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
 }
 
 // scene draws two items by their nearest pair of windows.
 func (cmd drawCommand) scene(p profile.Profile, items []signature.Item) (draw.Scene, error) {
 	if len(items) == 1 {
-		return draw.One(p, slices.MinFunc(items[0].Windows, func(a, b signature.Window) int {
+		nearest := slices.MinFunc(items[0].Windows, func(a, b signature.Window) int {
 			return cmp.Compare(math.Abs(a.Start-cmd.At), math.Abs(b.Start-cmd.At))
-		}).Signature)
+		})
+		return draw.One(p, nearest.Signature)
 	}
 	nearest, err := refine.Compare(items[0], items[1], p, refine.EMD)
 	if err != nil {
 		return draw.Scene{}, err
 	}
 	return draw.Two(p, items[0].Windows[nearest.QueryWindow].Signature, items[1].Windows[nearest.Window].Signature)
+}
+
+type revealCommand struct {
+	File   string       `arg:"" help:"Media, or JSON of an item or a signature."`
+	Output string       `short:"o" required:"" placeholder:"FILE" help:"A .png file."`
+	Flags  profileFlags `embed:""`
+}
+
+func (cmd revealCommand) Run(ctx context.Context, c *console.Console) error {
+	if !hasExtension(cmd.Output, ".png") {
+		return fmt.Errorf("--output %s must end in .png", cmd.Output)
+	}
+	file, err := output.PNG("reveal").Claim(cmd.Output, cmd.File)
+	if err != nil {
+		return err
+	}
+	items, p, err := input.LoadAlike(ctx, c, cmd.Flags.choice(), cmd.File)
+	if err != nil {
+		return err
+	}
+	small, size, err := draw.Reveal(p, items[0])
+	if err != nil {
+		return err
+	}
+	large := image.NewRGBA(image.Rectangle{Max: size})
+	scale.CatmullRom.Scale(large, large.Rect, small, small.Rect, scale.Src, nil)
+	return file.WritePNG(large)
 }

@@ -1,12 +1,16 @@
 package main
 
 import (
-	"errors"
+	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/internal/choice"
+	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/internal/input"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -17,20 +21,25 @@ type extractCommand struct {
 	Binary bool         `help:"Write the binary form instead of JSON."`
 }
 
-func (cmd extractCommand) Run(c *console) error {
-	choose, err := cmd.Flags.chooser(profile.Default)
+func (cmd extractCommand) Run(ctx context.Context, c *console.Console) error {
+	choose, err := cmd.Flags.choice().Chooser(profile.Default)
 	if err != nil {
 		return err
 	}
-	l := loader{console: c, choose: choose, name: cmd.Root.namer()}
-	defer l.reportSkipped()
-	return l.load(cmd.Paths, func(it loaded) error { return wire.WriteItem(c.out, it.Item, cmd.Binary) })
-}
-
-func (l *loader) reportSkipped() {
-	if l.skipped > 0 {
-		l.note("skipped %s", plural(l.skipped, "other file"))
+	loader := input.Loader{Console: c, Choose: choose, Name: input.Relative(cmd.Root.Root)}
+	// Two folders of one name may hold the same names, and an import of both must keep them apart.
+	uses := map[string]int{}
+	err = loader.Load(ctx, cmd.Paths, func(it input.Loaded) error {
+		if !it.OwnID {
+			uses[it.ID]++
+			it.ID = input.Numbered(it.ID, uses[it.ID])
+		}
+		return wire.WriteItem(c.Out, it.Item, cmd.Binary)
+	})
+	if loader.Skipped > 0 {
+		c.Note("skipped %s", console.Plural(loader.Skipped, "other file"))
 	}
+	return err
 }
 
 type compareCommand struct {
@@ -40,9 +49,9 @@ type compareCommand struct {
 	Flags   profileFlags `embed:""`
 }
 
-func (cmd compareCommand) Run(c *console) error {
-	items, p, err := c.loadAlike(cmd.Flags, cmd.A, cmd.B)
-	if err != nil || c.failed {
+func (cmd compareCommand) Run(ctx context.Context, c *console.Console) error {
+	items, p, err := input.LoadAlike(ctx, c, cmd.Flags.choice(), cmd.A, cmd.B)
+	if err != nil {
 		return err
 	}
 	p, metric := cmd.Measure.Apply(p)
@@ -50,46 +59,27 @@ func (cmd compareCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
+	text := fmt.Sprintf("%.7g", result.Distance)
 	if result.Timed {
-		return c.print(wire.FromMatch(result), "%.7g\tat %.1f s of the first and %.1f s of the second\n", result.Distance, result.QueryStart, result.Start)
+		text += fmt.Sprintf("\tat %.1f s of the first and %.1f s of the second", result.QueryStart, result.Start)
 	}
-	return c.print(wire.FromMatch(result), "%.7g\n", result.Distance)
+	return c.Print(wire.FromMatch(result), "%s\n", text)
 }
 
-// loadAlike returns one item for each path, and their profile. Media is extracted with
-// the profile of a signature beside it, unless the flags choose one.
-func (c *console) loadAlike(flags profileFlags, paths ...string) (items []signature.Item, p profile.Profile, err error) {
-	items = make([]signature.Item, len(paths))
-	base := profile.Default
-	for _, wantJSON := range []bool{true, false} {
-		for i, path := range paths {
-			if isJSON(path) != wantJSON {
-				continue
-			}
-			l := loader{console: c}
-			if l.choose, err = flags.chooser(base); err != nil {
-				return nil, p, err
-			}
-			err := l.load([]string{path}, func(it loaded) error {
-				if items[i].Windows != nil {
-					return fmt.Errorf("%s holds more than one item", path)
-				}
-				items[i] = it.Item
-				return nil
-			})
-			if err != nil || c.failed {
-				return nil, p, err
-			} else if items[i].Windows == nil {
-				return nil, p, errors.New(path + " holds no item")
-			}
-			if known, err := profile.Of(items[i].Profile); err == nil && wantJSON && known.Media() != profile.Custom {
-				base = func(profile.Media) profile.Profile { return known }
-			}
-		}
+type profileCommand struct {
+	Name    string    `arg:"" default:"image" help:"A built-in profile (${profiles}), or a file."`
+	K       *int      `short:"k" placeholder:"N" help:"The most points in a signature."`
+	Weights []float64 `placeholder:"W" help:"A weight for each dimension."`
+}
+
+func (cmd profileCommand) Run(c *console.Console) error {
+	p, err := choice.Flags{Profile: cmd.Name, Weights: cmd.Weights, K: cmd.K}.Resolve(profile.Profile{})
+	if err != nil {
+		return err
 	}
-	if last := items[len(items)-1]; last.Profile != items[0].Profile {
-		return nil, p, signature.Mismatch(items[0].Profile, last.Profile)
+	text, err := json.Marshal(wire.FromProfile(p), jsontext.WithIndent("  "))
+	if err != nil {
+		return err
 	}
-	p, err = flags.ofSignature(items[0].Profile)
-	return items, p, err
+	return c.Print(wire.FromProfile(p), "%s\n", text)
 }

@@ -1,126 +1,128 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 
-	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/edge/internal/choice"
+	"github.com/semblance/semblance/edge/internal/location"
+	"github.com/semblance/semblance/edge/store"
+	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
 )
 
-// recipeFlags are the flags that choose a profile, but for k, which eval has several of.
-type recipeFlags struct {
-	Profile string    `placeholder:"P" help:"A built-in profile (${profiles}), or a file that defines one."`
-	Weights []float64 `placeholder:"W" help:"A weight for each dimension."`
-}
+// The groups of flags that several commands share.
 
 type profileFlags struct {
-	Recipe recipeFlags `embed:""`
-	K      *int        `short:"k" placeholder:"N" help:"The most points in a signature."`
-}
-
-func (f profileFlags) given() bool {
-	return f.Recipe.Profile != "" || f.Recipe.Weights != nil || f.K != nil
-}
-
-// resolve returns the chosen profile: --profile, or else base, as the other flags change it.
-func (f profileFlags) resolve(base profile.Profile) (p profile.Profile, err error) {
-	if p = base; f.Recipe.Profile != "" {
-		if p, err = readProfile(f.Recipe.Profile); err != nil {
-			return p, err
-		}
-	}
-	if p.K = *cmp.Or(f.K, &p.K); f.Recipe.Weights != nil {
-		p.Weights = f.Recipe.Weights
-	}
-	return profile.Define(p)
-}
-
-func readProfile(name string) (profile.Profile, error) {
-	p, unknown := profile.Named(name)
-	if unknown == nil {
-		return p, nil
-	}
-	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return p, fmt.Errorf("%w, or a file", unknown)
-	} else if err != nil {
-		return p, err
-	}
-	defer file.Close()
-	definition, err := io.ReadAll(wire.Text(file))
-	if err == nil {
-		p, err = wire.ParseProfile(definition)
-	}
-	if err != nil {
-		return p, fmt.Errorf("%s: %w", name, err)
-	}
-	return p, nil
-}
-
-// chooser returns the flags' profile for each kind of media. With --profile there is
-// only that one; without, base gives each kind's own.
-func (f profileFlags) chooser(base func(profile.Media) profile.Profile) (chooser, error) {
-	if f.Recipe.Profile == "" {
-		return func(kind profile.Media) (profile.Profile, error) { return f.resolve(base(kind)) }, nil
-	}
-	p, err := f.resolve(profile.Profile{})
-	return only(p), err
-}
-
-// ofSignature returns the profile that gives the distances of a signature with a profile name.
-func (f profileFlags) ofSignature(name string) (profile.Profile, error) {
-	if !f.given() {
-		p, err := profile.Of(name)
-		if err != nil {
-			err = fmt.Errorf("%w: pass the --profile, -k and --weights that made it", err)
-		}
-		return p, err
-	}
-	p, err := f.resolve(profile.Default(profile.MediaOf(name)))
-	if err == nil && p.SignatureName() != name {
-		err = signature.Mismatch(name, p.SignatureName())
-	}
-	return p, err
-}
-
-type profileCommand struct {
-	Name    string    `arg:"" default:"image" help:"A built-in profile (${profiles}), or a file."`
-	K       *int      `short:"k" placeholder:"N" help:"The most points in a signature."`
+	Profile string    `placeholder:"P" help:"A built-in profile (${profiles}), or a file that defines one."`
 	Weights []float64 `placeholder:"W" help:"A weight for each dimension."`
+	K       *int      `short:"k" placeholder:"N" help:"The most points in a signature."`
 }
 
-func (cmd profileCommand) Run(c *console) error {
-	p, err := profileFlags{recipeFlags{cmd.Name, cmd.Weights}, cmd.K}.resolve(profile.Profile{})
-	if err != nil {
-		return err
-	}
-	text, err := json.Marshal(wire.FromProfile(p), jsontext.WithIndent("  "))
-	return cmp.Or(err, c.print(wire.FromProfile(p), "%s\n", text))
+func (f profileFlags) choice() choice.Flags {
+	return choice.Flags{Profile: f.Profile, Weights: f.Weights, K: f.K}
 }
 
 type rootFlag struct {
-	Root string `placeholder:"DIR" help:"Name each file by its path below this folder, not by its absolute path."`
+	Root string `placeholder:"DIR" help:"Name each file by its path below this folder."`
 }
 
-func (r rootFlag) namer() func(file) (string, error) {
-	if r.Root == "" {
-		return nil
+type collectionFlag struct {
+	Collection string `short:"c" placeholder:"C" help:"Default: image, audio, video or custom, by the kind of input."`
+}
+
+// queryFlags choose among the results of a search.
+type queryFlags struct {
+	N      *int          `short:"n" help:"The most results. Default: 10, or all within --radius."`
+	Radius string        `placeholder:"R|copy" help:"The greatest distance; copy is the profile's own for copies."`
+	Metric refine.Metric `default:"sqfd" enum:"sqfd,emd" help:"sqfd or emd."`
+	Filter string        `placeholder:"JSON" help:"{\"field\":value} or {\"field\":[values]}, over each item's meta."`
+}
+
+func (f queryFlags) request() (wire.Search, error) {
+	request := wire.Search{N: f.N, Radius: jsontext.Value(f.Radius), Metric: f.Metric}
+	if f.Filter == "" {
+		return request, nil
 	}
-	root, rootErr := filepath.Abs(r.Root)
-	return func(f file) (string, error) {
-		below, err := filepath.Rel(root, f.absolute)
-		if err != nil || !filepath.IsLocal(below) {
-			return "", cmp.Or(rootErr, fmt.Errorf("it is not below the root, %s", root))
+	if err := wire.Unmarshal([]byte(f.Filter), &request.Filter); err != nil {
+		return request, fmt.Errorf("--filter: %w", err)
+	}
+	return request, nil
+}
+
+// storeFlags say where a store is that this process opens itself. Their variables are not left to
+// the parser, which could not say afterwards whether a value was typed.
+type storeFlags struct {
+	Data     *string `placeholder:"DIR" help:"The store's folder ($$SEMBLANCE_DATA). Default: in the user's data."`
+	Postgres *string `placeholder:"URL" help:"Use postgres://user:password@host/database ($$SEMBLANCE_POSTGRES)."`
+}
+
+func (f storeFlags) typed() location.Flags {
+	return location.Flags{location.Folder: f.Data, location.Postgres: f.Postgres}
+}
+
+// dataFlags say where collections are kept.
+type dataFlags struct {
+	Store  storeFlags `embed:""`
+	Server *string    `placeholder:"URL" help:"Use a server ($$SEMBLANCE_SERVER). Media and paths are never sent."`
+	Token  string     `placeholder:"T" env:"SEMBLANCE_TOKEN" help:"The token for --server."`
+}
+
+func (f dataFlags) location() (location.Location, error) {
+	flags := f.Store.typed()
+	flags[location.Server] = f.Server
+	chosen, err := flags.Choose()
+	chosen.Token = f.Token
+	return chosen, err
+}
+
+// use opens the data for do, and closes it.
+func (f dataFlags) use(ctx context.Context, access bolt.Access, do func(*location.Database) error) error {
+	chosen, err := f.location()
+	if err != nil {
+		return err
+	}
+	db, err := chosen.Open(ctx, access)
+	if err != nil {
+		return err
+	}
+	err = do(db)
+	return errors.Join(err, db.Close())
+}
+
+// wholeCollectionFlags choose one collection, whatever its kind of media.
+type wholeCollectionFlags struct {
+	Where      dataFlags `embed:""`
+	Collection string    `short:"c" placeholder:"C" help:"Default: the only one."`
+}
+
+func (f wholeCollectionFlags) name(ctx context.Context, db *location.Database) (string, error) {
+	if f.Collection != "" {
+		return f.Collection, nil
+	}
+	names, err := db.Names(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(names) != 1 {
+		return "", fmt.Errorf("choose a --collection: there are %d %v", len(names), names)
+	}
+	return names[0], nil
+}
+
+func (f wholeCollectionFlags) read(ctx context.Context, do func(store.Collection) error) error {
+	return f.Where.use(ctx, bolt.Read, func(db *location.Database) error {
+		name, err := f.name(ctx, db)
+		if err != nil {
+			return err
 		}
-		return textOf(filepath.ToSlash(below)), nil
-	}
+		items, err := db.Open(ctx, name)
+		if err != nil {
+			return err
+		}
+		return do(items)
+	})
 }

@@ -1,26 +1,27 @@
-// Command semblance makes signatures of pictures, sound and video, searches them, and
-// serves the HTTP API and the web app. docs/cli.md describes it.
+// Command semblance makes signatures of pictures, sound and video, searches them, and serves the
+// HTTP API and the web app. docs/cli.md describes it.
+//
+// Each command is a struct of flags with a Run method, which parses and prints. The work is done by
+// the packages in edge/internal.
 package main
 
 import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/edge/wire"
+	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/internal/input"
 )
 
 type commands struct {
@@ -30,15 +31,16 @@ type commands struct {
 	Search     searchCommand     `cmd:"" help:"Find the indexed items most like each query."`
 	Dupes      dupesCommand      `cmd:"" help:"Group the copies among files. Nothing is deleted."`
 	Eval       evalCommand       `cmd:"" help:"Score a profile on a folder of group folders."`
-	Draw       drawCommand       `cmd:"" help:"Draw a signature, or two with the flow that explains their distance."`
+	Draw       drawCommand       `cmd:"" help:"Draw a signature, or two with what explains their distance."`
 	Profile    profileCommand    `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
 	Info       infoCommand       `cmd:"" help:"List the collections."`
+	Check      checkCommand      `cmd:"" help:"Name a store's damaged items, and copy the rest to a new store."`
 	Remove     removeCommand     `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
-	Export     exportCommand     `cmd:"" help:"Write a collection as one file, which a page can search from any static host."`
+	Export     exportCommand     `cmd:"" help:"Write a collection as one file, which a page can search from any host."`
 	Import     importCommand     `cmd:"" help:"Add the items of an exported file to a collection."`
 	Neighbours neighboursCommand `cmd:"" help:"Write each item's nearest others as a small JSON file."`
 	Reveal     revealCommand     `cmd:"" help:"Draw what can be rebuilt of a file from its signature alone."`
-	Serve      serveCommand      `cmd:"" help:"Serve the HTTP API and the web app."`
+	Serve      serveCommand      `cmd:"" envprefix:"SEMBLANCE_" help:"Serve the HTTP API and the web app."`
 	Token      tokenCommands     `cmd:"" help:"Make, list and revoke the server's tokens, even while it runs."`
 	Postgres   postgresCommands  `cmd:"" help:"Shard a PostgreSQL database, or give a collection there an HNSW index."`
 	Version    versionCommand    `cmd:"" help:"Print the version."`
@@ -46,15 +48,13 @@ type commands struct {
 	JSON bool `name:"json" help:"Print JSON, one value a line."`
 }
 
-// console is what a command runs in.
-type console struct {
-	context.Context
-	in       io.Reader
-	out      *bufio.Writer
-	messages io.Writer
-	json     bool
-	failed   bool
-}
+// Exit statuses.
+const (
+	succeeded   = 0
+	failed      = 1
+	badUsage    = 2
+	interrupted = 130
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -64,71 +64,45 @@ func main() {
 
 func run(ctx context.Context, args []string, in io.Reader, out, messages io.Writer) int {
 	var cli commands
-	parser := kong.Must(&cli, kong.Name("semblance"), kong.Writers(out, messages),
+	parser := kong.Must(&cli,
+		kong.Name("semblance"),
 		kong.Description("Similarity search for pictures, sound and video."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"profiles": strings.Join(profile.Names(), ", ")})
+		kong.Writers(out, messages),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"profiles": strings.Join(profile.Names(), ", "), "rate": rateHelp},
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	c := &console.Console{In: in, Out: bufio.NewWriter(out), Messages: messages}
+	command, err := parser.Parse(expandAliases(args))
+	if err != nil {
+		c.Note("semblance: %v (see semblance --help)", err)
+		return badUsage
+	}
+	c.JSON = cli.JSON
+	err = command.Run(c)
+	err = errors.Join(err, c.Out.Flush())
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		c.Note("semblance: interrupted")
+		return interrupted
+	}
+	if err != nil && !errors.Is(err, input.ErrReported) {
+		c.Fail(err)
+	}
+	if len(c.Failures()) > 0 {
+		return failed
+	}
+	return succeeded
+}
+
+func expandAliases(args []string) []string {
 	switch {
 	case len(args) == 0:
-		args = []string{"--help"}
+		return []string{"--help"}
 	case args[0] == "help":
-		args = append(args[1:], "--help")
+		return append(args[1:], "--help")
 	case args[0] == "--version":
-		args[0] = "version"
+		return append([]string{"version"}, args[1:]...)
 	}
-	c := &console{Context: ctx, in: in, out: bufio.NewWriter(out), messages: messages}
-	command, err := parser.Parse(args)
-	if err != nil {
-		c.note("semblance: %v (see semblance --help)", err)
-		return 2
-	}
-	c.json = cli.JSON
-	if err := errors.Join(command.Run(c), c.out.Flush()); ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		c.note("semblance: interrupted")
-		return 130
-	} else if err != nil {
-		c.fail(err)
-	}
-	if c.failed {
-		return 1
-	}
-	return 0
-}
-
-// note writes a line to standard error.
-func (c *console) note(format string, args ...any) {
-	fmt.Fprintln(c.messages, printable(fmt.Sprintf(format, args...)))
-}
-
-// fail reports an error, and makes the exit status 1. The command may go on.
-func (c *console) fail(err error) {
-	c.failed = true
-	for line := range strings.Lines(err.Error()) {
-		c.note("semblance: %s", strings.TrimSuffix(line, "\n"))
-	}
-}
-
-// print writes a value as JSON if that was asked for, and otherwise the text.
-func (c *console) print(value any, format string, args ...any) error {
-	if c.json {
-		return wire.WriteLine(c.out, value)
-	}
-	_, err := fmt.Fprintf(c.out, format, args...)
-	return err
-}
-
-// printable escapes control characters, so that a name cannot drive the terminal.
-func printable(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strings.Trim(strconv.Quote(text), `"`)
-	}
-	return text
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return args
 }
 
 type versionCommand struct{}
@@ -136,9 +110,10 @@ type versionCommand struct{}
 // version is set by the Makefile.
 var version = "unknown"
 
-func (versionCommand) Run(c *console) error {
+func (versionCommand) Run(c *console.Console) error {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "unknown" {
 		version = info.Main.Version
 	}
-	return c.print(map[string]string{"version": version, "go": runtime.Version()}, "semblance %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return c.Print(map[string]string{"version": version, "go": runtime.Version()},
+		"semblance %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -95,7 +95,7 @@ func TestIndexReadsByContentSkipsOtherFilesAndGoesOnAfterBadOnes(t *testing.T) {
 	s.run("index photos", 1, "empty.jpg: the file is empty", "cut.png: the file is cut off", "indexed 6 items", "4 skipped")
 
 	s.picture("query.png", 3)
-	want, _ := filepath.Abs("photos/sub/é à.png")
+	const want = "photos/sub/é à.png"
 	indexed := s.run("search query.png -n 3 --json", 0, `"results":[{"id":"`+want+`","distance":0,"meta":{}}`, `"items":6`)
 	results, _, _ := strings.Cut(indexed, `"stats"`)
 	s.run("search query.png -n 3 --json --scan", 0, results)
@@ -107,13 +107,14 @@ func TestIndexReadsByContentSkipsOtherFilesAndGoesOnAfterBadOnes(t *testing.T) {
 
 func TestIndexingAgainReadsOnlyChangesAndNeverEmptiesACollection(t *testing.T) {
 	s := newShell(t)
-	for seed, name := range []string{"one/a.png", "one/b.png", "one/c.png", "one/drive/d.png", "one-more/a.png"} {
+	for seed, name := range []string{"one/a.png", "one/b.png", "one/c.png", "disk/d.png", "one-more/a.png"} {
 		s.picture(name, uint64(seed))
 	}
+	s.check(os.Symlink("../disk", "one/drive"))
 	s.run("index one one-more", 0, "indexed 5 items")
 	s.picture("one/b.png", 9)
 	s.check(os.Remove("one/c.png"))
-	s.check(os.Remove("one/drive/d.png"))
+	s.check(os.RemoveAll("disk"))
 	s.check(os.Remove("one-more/a.png"))
 	s.run("index one", 0, "indexed 1 item", "1 unchanged, 1 removed", "kept 1 item")
 	s.run("index one-more", 0, "0 removed", "kept 1 item")

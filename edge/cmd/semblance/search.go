@@ -1,86 +1,107 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json/jsontext"
+	"context"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/internal/input"
+	"github.com/semblance/semblance/edge/internal/location"
+	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
 )
 
-type searchCommand struct {
-	Queries    []string       `arg:"" name:"query" help:"Media, folders, or JSON and JSON Lines of items; - is standard input."`
-	Where      dataFlags      `embed:""`
-	In         collectionFlag `embed:""`
-	N          *int           `short:"n" help:"The most results. Default: 10, or all within --radius."`
-	Radius     string         `placeholder:"R|copy" help:"The greatest distance; copy is the profile's own for copies."`
-	Metric     refine.Metric  `default:"sqfd" enum:"sqfd,emd" help:"sqfd or emd."`
-	Filter     string         `placeholder:"JSON" help:"{\"field\":value} or {\"field\":[values]}, over each item's meta."`
-	Scan       bool           `help:"Compute every distance, with no index. The answer is the same."`
-	Candidates int            `placeholder:"N" help:"Rank only SQFD's best N by EMD: quicker, and no longer exact."`
+// lookup holds what is asked for, and where.
+type lookup struct {
+	Queries []string       `arg:"" name:"query" help:"Media, folders, or JSON and JSON Lines of items; - is standard input."`
+	Where   dataFlags      `embed:""`
+	In      collectionFlag `embed:""`
 }
 
-func (cmd searchCommand) Run(c *console) error {
-	request := wire.Search{N: cmd.N, Radius: jsontext.Value(cmd.Radius), Metric: cmd.Metric, Scan: cmd.Scan, Candidates: cmd.Candidates}
-	if cmd.Filter != "" {
-		if err := wire.Unmarshal([]byte(cmd.Filter), &request.Filter); err != nil {
-			return fmt.Errorf("--filter: %w", err)
+// each passes every query to ask, with its collection.
+func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loaded, store.Collection) error) error {
+	return l.Where.use(ctx, bolt.Read, func(db *location.Database) error {
+		collections := db.ByKind(l.In.Collection)
+		if l.In.Collection != "" { // fail once, and not for every query
+			if _, err := collections.Open(ctx, ""); err != nil {
+				return err
+			}
 		}
-	}
-	db, err := cmd.Where.open(bolt.Read)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	s := newShelves(db, cmd.In)
-	if s.fixed != "" {
-		if _, err := s.find(c, ""); err != nil {
-			return err
+		choose := func(kind profile.Media) (profile.Profile, error) {
+			items, err := collections.Open(ctx, kind)
+			if err != nil {
+				return profile.Profile{}, err
+			}
+			return items.Profile(), nil
 		}
-	}
-	l := loader{console: c, choose: func(kind profile.Media) (profile.Profile, error) {
-		items, err := s.find(c, kind)
-		if err != nil {
-			return profile.Profile{}, err
-		}
-		return items.Profile(), nil
-	}}
-	return l.load(cmd.Queries, func(it loaded) error {
-		items, err := s.find(c, profile.MediaOf(it.Profile))
-		if err != nil {
-			return err
-		}
-		q, err := request.Settings(items.Profile())
-		if err != nil {
-			return err
-		}
-		q.Item = it.Item
-		began := time.Now()
-		found, err := items.Search(c, q)
-		if err != nil {
-			return err
-		}
-		answer := wire.FromAnswer(it.ID, found, time.Since(began))
-		return cmp.Or(c.print(answer, "%s", table{it.label, answer}), c.out.Flush())
+		loader := input.Loader{Console: c, Choose: choose, Name: input.Absolute}
+		return loader.Load(ctx, l.Queries, func(query input.Loaded) error {
+			items, err := collections.Open(ctx, profile.MediaOf(query.Profile))
+			if err != nil {
+				return err
+			}
+			if err := ask(query, items); err != nil {
+				return err
+			}
+			return c.Out.Flush()
+		})
 	})
 }
 
-// table is an answer as text.
-type table struct {
-	label string
-	wire.Answer
+type searchCommand struct {
+	Lookup     lookup     `embed:""`
+	Query      queryFlags `embed:""`
+	Scan       bool       `help:"Compute every distance, with no index. The answer is the same."`
+	Candidates int        `placeholder:"N" help:"Rank only SQFD's best N by EMD: quicker, and no longer exact."`
+	Paths      bool       `help:"Give the whole paths of this machine's files in place of their IDs."`
 }
 
-func (t table) String() string {
+func (cmd searchCommand) Run(ctx context.Context, c *console.Console) error {
+	request, err := cmd.Query.request()
+	if err != nil {
+		return err
+	}
+	request.Scan = cmd.Scan
+	request.Candidates = cmd.Candidates
+	return cmd.Lookup.each(ctx, c, func(query input.Loaded, items store.Collection) error {
+		settings, err := request.Settings(items.Profile())
+		if err != nil {
+			return err
+		}
+		settings.Item = query.Item
+		began := time.Now()
+		found, err := items.Search(ctx, settings)
+		if err != nil {
+			return err
+		}
+		answer := wire.FromAnswer(query.ID, found, time.Since(began))
+		if cmd.Paths {
+			nameByPaths(ctx, items, answer.Results)
+		}
+		return c.Print(answer, "%s", answerText(query.Label(), answer))
+	})
+}
+
+// nameByPaths leaves its ID to an item that has no file on this machine.
+func nameByPaths(ctx context.Context, items store.Collection, results []wire.Result) {
+	for i, result := range results {
+		it, err := items.Get(ctx, result.ID)
+		if err == nil && it.Source.Path != "" {
+			results[i].ID = input.AsText(it.Source.Path)
+		}
+	}
+}
+
+func answerText(label string, answer wire.Answer) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s among %d, in %.2f ms\n", printable(t.label), plural(len(t.Results), "result"), t.Stats.Items, t.Stats.Millis)
-	for _, r := range t.Results {
-		fmt.Fprintf(&text, "%10.4g  %s", r.Distance, printable(r.ID))
+	fmt.Fprintf(&text, "%s: %s among %d, in %.2f ms\n",
+		console.Printable(label), console.Plural(len(answer.Results), "result"), answer.Stats.Items, answer.Stats.Millis)
+	for _, r := range answer.Results {
+		fmt.Fprintf(&text, "%10.4g  %s", r.Distance, console.Printable(r.ID))
 		if r.Start != nil {
 			fmt.Fprintf(&text, "  at %.1f s (query at %.1f s)", *r.Start, *r.QueryStart)
 		}

@@ -179,6 +179,11 @@ func TestServeRefusesSettingsThatWouldExposeIt(t *testing.T) {
 	s.run("serve --allow-origin shop.example", 1, "https://shop.example")
 }
 
+// token makes a token in the store that the server has.
+func (s shell) token(can string) string {
+	return strings.TrimSpace(s.run("token --can "+can+" --data "+os.Getenv("SEMBLANCE_DATA"), 0))
+}
+
 // watched starts a server, behind a proxy that fails the test if a request names the working folder.
 func (s shell) watched() {
 	_, address := s.serve()
@@ -190,7 +195,8 @@ func (s shell) watched() {
 			s.Errorf("a path was sent: %s %.200q", line, body)
 		}
 		r.Body = io.NopCloser(strings.NewReader(string(body)))
-		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+		relay := httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
+		relay.ServeHTTP(w, r)
 	}))
 	s.Cleanup(proxy.Close)
 	s.Setenv("SEMBLANCE_SERVER", proxy.URL)
@@ -212,15 +218,15 @@ func TestIndexingToAServerSendsNoPathAndKeepsFoldersApart(t *testing.T) {
 	s.check(os.Rename("x", "moved"))
 	s.run("index moved/photos", 0, "indexed 2 items")
 
-	s.write("z.jsonl", s.run("extract z", 0))
+	here, _ := os.Getwd()
+	s.write("z.jsonl", strings.Replace(s.run("extract z", 0), `"id":"`, `"id":"`+here+"/", 1))
 	s.run("import z.jsonl", 1, "never sent")
 	s.run("index z.jsonl", 0, "indexed 1 item")
-	here, _ := os.Getwd()
 	s.run("remove z/e.png "+filepath.Join(here, "moved/photos/sub"), 0, "removed 2 items")
 
-	s.Setenv("SEMBLANCE_TOKEN", strings.TrimSpace(s.run("token --can add", 0)))
+	s.Setenv("SEMBLANCE_TOKEN", s.token("add"))
 	s.run("index moved/photos", 0)
 	s.run("index y/photos", 1, `"photos/a.png": exists already`)
-	s.Setenv("SEMBLANCE_TOKEN", strings.TrimSpace(s.run("token --can search", 0)))
+	s.Setenv("SEMBLANCE_TOKEN", s.token("search"))
 	s.run("search moved/photos/a.png --json", 0, `"results":[{"id":"photos/a.png","distance":0,`, `"items":3`)
 }

@@ -2,12 +2,15 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/semblance/semblance/edge/api"
+	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/internal/location"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/tokens"
 )
@@ -18,59 +21,66 @@ type tokenCommands struct {
 	Revoke revokeTokenCommand `cmd:"" help:"End a token, at once."`
 }
 
+// withTokens heeds a server in the environment, so that its tokens are never looked for on this machine.
+func (f storeFlags) withTokens(ctx context.Context, use func(location.Keyring) error) error {
+	where, err := dataFlags{Store: f}.location()
+	if err != nil {
+		return err
+	}
+	return where.WithTokens(ctx, use)
+}
+
 type createTokenCommand struct {
-	Can         []api.Right `default:"match" enum:"match,search,add,monitor,admin" help:"Any of match, search, add, monitor and admin."`
-	Collections []string    `name:"collection" short:"c" placeholder:"C" help:"Hold the token to these collections. Default: all."`
+	Can         []api.Right `default:"match" enum:"match,search,add,monitor,admin" help:"Any of ${enum}."`
+	Collections []string    `name:"collection" short:"c" placeholder:"C" help:"Hold it to these. Default: all."`
 	Name        string      `help:"A note of what the token is for."`
 	Where       storeFlags  `embed:""`
 }
 
-func (cmd createTokenCommand) Run(c *console) error {
-	var err error
+func (cmd createTokenCommand) Run(ctx context.Context, c *console.Console) error {
 	if cmd.Collections != nil && len(cmd.Collections) == 0 || len(cmd.Can) == 0 {
-		err = errors.New("--can and --collection cannot be empty") // as from a variable that is not set
+		return errors.New("--can and --collection cannot be empty") // as from a variable that is not set
 	}
 	for _, name := range cmd.Collections {
-		err = cmp.Or(err, store.CheckName(name))
+		if err := store.CheckName(name); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	keys, err := cmd.Where.tokens(c)
-	if err != nil {
-		return err
-	}
-	defer keys.Close()
-	token, record, err := keys.Create(cmd.Name, cmd.Can, cmd.Collections)
-	if err != nil {
-		return err
-	}
-	c.note("token %s can %s; only its hash is kept, so copy it now", record.ID, rightsOf(record))
-	return c.print(struct {
-		Token string `json:"token"`
-		tokens.Record
-	}{token, record}, "%s\n", token)
+	return cmd.Where.withTokens(ctx, func(keys location.Keyring) error {
+		token, record, err := keys.Create(cmd.Name, cmd.Can, cmd.Collections)
+		if err != nil {
+			return err
+		}
+		c.Note("token %s can %s; only its hash is kept, so copy it now", record.ID, rightsOf(record))
+		made := struct {
+			Token string `json:"token"`
+			tokens.Record
+		}{token, record}
+		return c.Print(made, "%s\n", token)
+	})
 }
 
 func rightsOf(r tokens.Record) string {
-	return strings.Trim(fmt.Sprint(r.Can), "[]") + " in " + cmp.Or(strings.Join(r.Collections, ", "), "every collection")
+	rights := strings.Trim(fmt.Sprint(r.Can), "[]")
+	return rights + " in " + cmp.Or(strings.Join(r.Collections, ", "), "every collection")
 }
 
 type listTokensCommand struct {
 	Where storeFlags `embed:""`
 }
 
-func (cmd listTokensCommand) Run(c *console) error {
-	keys, err := cmd.Where.tokens(c)
-	if err != nil {
-		return err
-	}
-	defer keys.Close()
-	all, err := keys.List()
-	for _, r := range all {
-		err = errors.Join(err, c.print(r, "%s\t%s\t%s\t%s\n", r.ID, r.Created.Format(time.DateOnly), rightsOf(r), printable(r.Name)))
-	}
-	return err
+func (cmd listTokensCommand) Run(ctx context.Context, c *console.Console) error {
+	return cmd.Where.withTokens(ctx, func(keys location.Keyring) error {
+		all, damage := keys.List()
+		for _, r := range all {
+			err := c.Print(r, "%s\t%s\t%s\t%s\n",
+				r.ID, r.Created.Format(time.DateOnly), rightsOf(r), console.Printable(r.Name))
+			if err != nil {
+				return err
+			}
+		}
+		return damage
+	})
 }
 
 type revokeTokenCommand struct {
@@ -78,11 +88,6 @@ type revokeTokenCommand struct {
 	Where storeFlags `embed:""`
 }
 
-func (cmd revokeTokenCommand) Run(c *console) error {
-	keys, err := cmd.Where.tokens(c)
-	if err != nil {
-		return err
-	}
-	defer keys.Close()
-	return keys.Revoke(cmd.ID)
+func (cmd revokeTokenCommand) Run(ctx context.Context) error {
+	return cmd.Where.withTokens(ctx, func(keys location.Keyring) error { return keys.Revoke(cmd.ID) })
 }

@@ -35,7 +35,7 @@ func TestExportThenImportGivesBackTheCollectionWithNoAbsolutePath(t *testing.T) 
 	s.run("import all.sma -k 10 --data none", 1, "cannot be mixed")
 	for data, arguments := range map[string]string{"first": "all.sma", "second": "all.jsonl -k 9"} {
 		s.run("import "+arguments+" --data "+data, 0, "imported 4 items")
-		if s.run("export --json --data "+data, 0, `"sub/é.png"`) != s.contents("all.jsonl") {
+		if s.run("export --json --data "+data, 0, `"photos/sub/é.png"`) != s.contents("all.jsonl") {
 			t.Errorf("%s changed the items", arguments)
 		}
 		s.run(`search photos/a.png --filter {"tags":1} --data `+data, 0, "1 result among 4")
@@ -99,7 +99,7 @@ func TestNeighboursStayInTheirFolderAndFollowTheCollection(t *testing.T) {
 func TestRevealNeedsOnlyTheSignature(t *testing.T) {
 	s := newShell(t)
 	s.picture("a.png", 1)
-	for _, name := range []string{"image", "image-copy", "image-private"} {
+	for _, name := range []string{"image", "image-copy-1", "image-private"} {
 		s.write("a.json", s.run("extract a.png --profile "+name, 0))
 		s.run("reveal a.png -o first.png --profile "+name, 0)
 		s.run("reveal a.json -o second.png", 0)
