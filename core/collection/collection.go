@@ -67,6 +67,8 @@ type state struct {
 	trainedAt int
 	// leftUnsorted is how many rows the last sorting could give no box.
 	leftUnsorted int
+
+	fingerprints fingerprints
 }
 
 // New returns an empty collection of a built-in or defined profile. Every change goes to
@@ -197,6 +199,11 @@ func (c *Collection) firstAfter(id string, n int) []*entry {
 
 func (s *state) livingEntries() iter.Seq[*entry] {
 	return func(yield func(*entry) bool) {
+		for _, e := range s.fingerprints.entries {
+			if e.livesIn(s) && !yield(e) {
+				return
+			}
+		}
 		for w := range s.livingWindows() {
 			if w.Number == 0 && !yield(w.item) {
 				return

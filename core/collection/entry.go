@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
@@ -16,9 +17,11 @@ type entry struct {
 	// text is the ID, the source and the metadata, in one allocation.
 	text             string
 	idEnd, sourceEnd uint32
-	windows          []window
-	key              uint64
-	removed          atomic.Uint64 // the version that removed it, or 0
+	// An entry has windows or a fingerprint.
+	windows     []window
+	fingerprint *fingerprint.Fingerprint
+	key         uint64
+	removed     atomic.Uint64 // the version that removed it, or 0
 }
 
 type window struct {
@@ -48,6 +51,9 @@ func newEntry(it signature.Item, encodedSource string) *entry {
 	} else {
 		e = &entry{windows: make([]window, len(it.Windows))}
 	}
+	if !it.Fingerprint.IsZero() {
+		e.fingerprint = new(it.Fingerprint)
+	}
 	e.idEnd = uint32(len(it.ID))
 	e.sourceEnd = e.idEnd + uint32(len(encodedSource))
 	e.text = it.ID + encodedSource + string(it.Meta)
@@ -70,6 +76,9 @@ func (e *entry) meta() []byte {
 func (e *entry) item(p profile.Profile) signature.Item {
 	it := signature.Item{
 		ID: e.id(), Profile: p.SignatureName(), Meta: bytes.Clone(e.meta()), Source: signature.DecodeSource(e.source()),
+	}
+	if e.fingerprint != nil {
+		it.Fingerprint = *e.fingerprint
 	}
 	it.Windows = slices.Grow(it.Windows, len(e.windows))
 	for _, w := range e.windows {

@@ -3,6 +3,7 @@ package collection
 import (
 	"math/bits"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/signature"
 )
 
@@ -37,6 +38,8 @@ func (c *Collection) Check(b Batch) (growth int, err error) {
 			return 0, about(it.ID, ErrExists)
 		}
 		leaving[old] = true
+		stored, _ := it.Stored() // Admit has checked that it can be
+		growth += fingerprintFootprint(stored.Fingerprint)
 		growth += entryBytes + allocated(len(it.ID)+len(it.Source.Encode())+len(it.Meta))
 		for _, w := range it.Windows {
 			growth += signatureFootprint(w.Signature)
@@ -51,6 +54,9 @@ func (c *Collection) Check(b Batch) (growth int, err error) {
 
 func (e *entry) footprint() int {
 	size := entryBytes + allocated(len(e.text))
+	if e.fingerprint != nil {
+		size += fingerprintFootprint(*e.fingerprint)
+	}
 	for i := range e.windows {
 		size += signatureFootprint(e.windows[i].Packed)
 	}
@@ -60,6 +66,12 @@ func (e *entry) footprint() int {
 func signatureFootprint(p signature.Packed) int {
 	sketchBytes := 4 * p.Dims()
 	return windowBytes + allocated(4*len(p.Words())) + sketchBytes
+}
+
+// fingerprintFootprint includes its part of the index of words, and of the room to merge that.
+func fingerprintFootprint(f fingerprint.Fingerprint) int {
+	const indexBytesPerMark = 6
+	return allocated(f.Size()) + indexBytesPerMark*f.Len()
 }
 
 // allocated rounds a size up much as Go's allocator does.

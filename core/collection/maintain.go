@@ -11,6 +11,10 @@ import (
 func (c *Collection) NeedsMaintenance() bool {
 	const mostDeadBytes = 1 << 20 // where memory is short
 	s := c.state.Load()
+	if c.profile.Fingerprints() {
+		// Freeing them writes the index anew, so it waits until there are many.
+		return s.deadBytes > s.bytes/4 || c.memory > 0 && s.deadBytes > 4*mostDeadBytes
+	}
 	return c.needsTraining(s) || s.needsSorting() || c.memory > 0 && s.deadBytes > mostDeadBytes
 }
 
@@ -32,6 +36,9 @@ func (c *Collection) Maintain(ctx context.Context) error {
 	defer c.maintaining.Unlock()
 	if !c.NeedsMaintenance() {
 		return nil
+	}
+	if c.profile.Fingerprints() {
+		return c.freeFingerprints(ctx)
 	}
 	if c.memory > 0 {
 		c.sorting.Lock()

@@ -29,6 +29,7 @@ type Step struct {
 	Radius float64
 	Filter Filter
 	Scan   bool
+	Any    bool
 	// Among, if not nil, lists the only items to rank. Any that are gone are passed over.
 	Among []string
 	// SoFar, if not nil, may be given the answer as it stands while the search goes on.
@@ -99,6 +100,10 @@ func newPlan(ctx context.Context, backend Backend, q Query) (*plan, error) {
 	if q.Radius != nil {
 		p.wanted.Radius = *q.Radius
 		p.wanted.N = min(cmp.Or(q.N, Unlimited), Unlimited)
+	}
+	if q.Any {
+		p.wanted.N = 1
+		p.wanted.Any = p.ownID == "" // or the item itself might be the one that is found
 	}
 	if q.Metric == refine.EMD {
 		p.candidates = min(q.Candidates, Unlimited)

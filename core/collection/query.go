@@ -28,6 +28,9 @@ type Query struct {
 	// Candidates, if not 0, ranks only that many of the nearest by SQFD by the
 	// metric. That is quicker for EMD, and no longer exact.
 	Candidates int
+	// Any says that one result will do, and that it need not be the nearest. With [CopyRadius], it
+	// asks only whether there is a copy, which a search of fingerprints can often tell sooner.
+	Any bool
 	// SoFar, if not nil, is given the best results so far by a back end that searches in rounds,
 	// as an archive does. The early ones are mostly right: later rounds are spent on making sure.
 	SoFar func([]refine.Result)

@@ -24,6 +24,9 @@ func (m inMemory) Get(_ context.Context, id string) (signature.Item, error) {
 
 // Nearest answers one step of a search, for a [Backend] that keeps some or all of its items here.
 func (c *Collection) Nearest(ctx context.Context, step Step) (Answer, error) {
+	if c.profile.Fingerprints() {
+		return c.nearestByEvidence(ctx, step)
+	}
 	c.sorting.RLock()
 	defer c.sorting.RUnlock()
 	w := c.borrow()

@@ -114,8 +114,8 @@ func (c *Collection) saveSomeProjections(s *state, windows []placedWindow, basis
 	return done, c.store.Commit(change)
 }
 
-// Restore fills a new collection from its store: the last Basis, and every record. It
-// keeps none of their memory, and computes no distance or projection that they hold.
+// Restore fills a new collection from its store: the last Basis, and every record, in any order.
+// It keeps none of their memory, and computes no distance or projection that they hold.
 func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -153,11 +153,16 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 			windows = 0
 		}
 	}
-	c.publishRestored(next, batch)
+	next = c.publishRestored(next, batch)
+	slices.SortFunc(next.fingerprints.entries, func(a, b *entry) int { return cmp.Compare(a.key, b.key) })
+	// Words are indexed much sooner all at once.
+	next.fingerprints = next.fingerprints.withWords()
+	c.state.Store(&next)
 	return nil
 }
 
 func (c *Collection) publishRestored(next state, batch []*staged) state {
+	next.index(batch)
 	c.publish(next, batch, nil)
 	for _, s := range batch {
 		if len(s.rows) > 16 {

@@ -42,6 +42,10 @@ func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 	if err := checkStorable(c.profile, it); err != nil {
 		return staged{}, err
 	}
+	it, err := it.Stored()
+	if err != nil {
+		return staged{}, err
+	}
 	summary := fields.Summary(fields.Of(it.Meta)...)
 	e := newEntry(it, it.Source.Encode())
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
@@ -54,7 +58,7 @@ func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 
 // project gives the rows projections under the state's basis, if they lack them.
 func (s *staged) project(w *worker, now *state) {
-	if s.basis == now.basis || s.windows[0].Dims() != now.shape.Dims {
+	if s.basis == now.basis || len(s.windows) == 0 || s.windows[0].Dims() != now.shape.Dims {
 		return
 	}
 	s.basis = now.basis
@@ -153,6 +157,8 @@ func (c *Collection) commit(w *worker, writes []*write) {
 		}
 		return
 	}
+	next.index(added)
+	next.fingerprints = next.fingerprints.withWords()
 	c.publish(next, added, removed)
 }
 
@@ -183,12 +189,17 @@ func (c *Collection) accept(x *write, shape *Shape, final outcome) error {
 	return nil
 }
 
-// publish makes a saved change visible.
+// index appends items to the state's indexes.
+func (s *state) index(added []*staged) {
+	for kind := range s.rows {
+		s.rows[kind] = s.rows[kind].Append(rowsOf(added, kind))
+	}
+	s.fingerprints = s.fingerprints.with(added)
+}
+
+// publish makes a change visible that has been saved and indexed.
 func (c *Collection) publish(next state, added []*staged, removed []*entry) {
 	next.version++
-	for kind := range next.rows {
-		next.rows[kind] = next.rows[kind].Append(rowsOf(added, kind))
-	}
 	c.naming.Lock()
 	defer c.naming.Unlock()
 	for _, e := range removed {

@@ -9,7 +9,6 @@ package refine
 import (
 	"bytes"
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/semblance/semblance/core/emd"
@@ -77,16 +76,6 @@ type Result struct {
 	Evidence *fingerprint.Evidence
 }
 
-// FromEvidence returns the result for an item with a fingerprint. Its times are those of the first segment.
-func FromEvidence(id string, meta []byte, e fingerprint.Evidence) Result {
-	r := Result{ID: id, Meta: bytes.Clone(meta), Distance: e.Distance, Evidence: &e}
-	if len(e.Segments) > 0 {
-		r.Timed = true
-		r.Start, r.QueryStart = e.Segments[0].Start, e.Segments[0].QueryStart
-	}
-	return r
-}
-
 // pair is a candidate that may be in the answer.
 type pair struct {
 	Candidate
@@ -132,7 +121,11 @@ func (l *Loop) Prepare(it signature.Item) []Window {
 // Start begins a search for the n nearest items within radius of a query, which is
 // a recording in windows if timed. The radius may be infinite.
 func (l *Loop) Start(query []Window, timed bool, metric Metric, n int, radius float64) {
-	l.metric, l.query, l.timed, l.radius, l.Distances = metric, query, timed, radius, 0
+	l.metric = metric
+	l.query = query
+	l.timed = timed
+	l.radius = radius
+	l.Distances = 0
 	clear(l.pairs)
 	l.pairs = l.pairs[:0]
 	l.best.reset(n)
@@ -141,7 +134,8 @@ func (l *Loop) Start(query []Window, timed bool, metric Metric, n int, radius fl
 
 // Turn makes window i of the query the one that candidates are compared with.
 func (l *Loop) Turn(i int) {
-	if l.current = i; l.metric == EMD {
+	l.current = i
+	if l.metric == EMD {
 		l.transport.SetQuery(l.query[i].Packed)
 	} else {
 		l.quadratic.SetQuery(l.query[i].Prepared)
@@ -231,8 +225,11 @@ func (l *Loop) Finalists() []Result {
 // Merge sorts results, keeps each item's best, and returns the first n.
 func Merge(results []Result, n int) []Result {
 	slices.SortFunc(results, func(a, b Result) int {
-		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID), cmp.Compare(a.QueryStart, b.QueryStart), cmp.Compare(a.Start, b.Start),
-			cmp.Compare(a.QueryWindow, b.QueryWindow), cmp.Compare(a.Window, b.Window))
+		return cmp.Or(
+			cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID),
+			cmp.Compare(a.QueryStart, b.QueryStart), cmp.Compare(a.Start, b.Start),
+			cmp.Compare(a.QueryWindow, b.QueryWindow), cmp.Compare(a.Window, b.Window),
+		)
 	})
 	seen := make(map[string]bool, len(results))
 	results = slices.DeleteFunc(results, func(r Result) bool {
@@ -241,36 +238,4 @@ func Merge(results []Result, n int) []Result {
 		return repeated
 	})
 	return results[:min(n, len(results))]
-}
-
-// Compare returns the distance between two items of a profile, with the nearest
-// pair of windows. The profile's kernel and ground distances may have been changed.
-func Compare(a, b signature.Item, p profile.Profile, metric Metric) (Result, error) {
-	if a.Profile != b.Profile {
-		return Result{}, signature.Mismatch(a.Profile, b.Profile)
-	}
-	if err := cmp.Or(metric.Validate(), a.Validate(), b.Validate()); err != nil {
-		return Result{}, err
-	}
-	if err := signature.Comparable(a.Windows[0].Signature, b.Windows[0].Signature); err != nil {
-		return Result{}, err
-	}
-	for _, w := range slices.Concat(a.Windows, b.Windows) {
-		if err := p.Kernel.CheckTotals(a.Windows[0].Signature.Total(), w.Signature.Total()); err != nil && metric == SQFD {
-			return Result{}, err
-		}
-	}
-	l, err := NewLoop(p)
-	if err != nil {
-		return Result{}, err
-	}
-	others := l.Prepare(b)
-	l.Start(l.Prepare(a), a.Timed(), metric, 1, math.Inf(1))
-	for i := range a.Windows {
-		l.Turn(i)
-		for j := range others {
-			l.Offer(Candidate{b.ID, b.Meta, b.Timed(), &others[j]})
-		}
-	}
-	return l.Results()[0], nil
 }

@@ -8,7 +8,14 @@
 // the same answer whichever store holds it and however it is split.
 package evidence
 
-import "github.com/semblance/semblance/core/fingerprint"
+import (
+	"errors"
+
+	"github.com/semblance/semblance/core/fingerprint"
+)
+
+// ErrNotLinked is the error of a program that has left this package out; see [Linked].
+var ErrNotLinked = errors.New("this module cannot compare fingerprints")
 
 // Query is a fingerprint that is ready to be compared. It is safe for concurrent use.
 type Query struct{ matcher }

@@ -33,6 +33,8 @@ type Limits struct {
 	// Radius is the greatest distance: [fingerprint.CopyDistance] for copies alone, and
 	// [fingerprint.UnrelatedDistance] for all that is related.
 	Radius float64
+	// Any says that one result will do, and that it need not be the nearest.
+	Any bool
 }
 
 // Result is an item that is related to the query.
@@ -61,7 +63,7 @@ func Search(ctx context.Context, source Source, q *Query, limits Limits) ([]Resu
 
 // Match reports whether any item is a copy of the query. It stops at the first.
 func Match(ctx context.Context, source Source, q *Query) (bool, error) {
-	s := search{query: q, limits: Limits{Radius: fingerprint.CopyDistance}, anyWillDo: true}
+	s := search{query: q, limits: Limits{Radius: fingerprint.CopyDistance, Any: true}}
 	if err := s.run(ctx, source); err != nil {
 		return false, err
 	}
@@ -69,10 +71,9 @@ func Match(ctx context.Context, source Source, q *Query) (bool, error) {
 }
 
 type search struct {
-	query     *Query
-	limits    Limits
-	anyWillDo bool
-	results   []Result
+	query   *Query
+	limits  Limits
+	results []Result
 	// disappointments counts the candidates that were not copies.
 	disappointments int
 }
@@ -108,7 +109,7 @@ func (s *search) run(ctx context.Context, source Source) error {
 	return ctx.Err()
 }
 
-func (s *search) answered() bool { return s.anyWillDo && len(s.results) > 0 }
+func (s *search) answered() bool { return s.limits.Any && len(s.results) > 0 }
 
 // nextBatch takes the next candidates that could be among the results.
 func (s *search) nextBatch(waiting []candidate, size int) (keys []uint64, rest []candidate) {

@@ -39,6 +39,7 @@ type step struct {
 	Radius float64           `json:"Radius"`
 	Filter collection.Filter `json:"Filter,omitzero"`
 	Scan   bool              `json:"Scan"`
+	Any    bool              `json:"Any"`
 	Among  []string          `json:"Among,omitzero"`
 	// ReplyBytes is the most IDs and metadata that the results may hold.
 	ReplyBytes int `json:"ReplyBytes"`
@@ -133,7 +134,7 @@ func (b batch) with(items []signature.Item) collection.Batch {
 func packStep(s collection.Step, replyBytes int) *step {
 	return &step{
 		Metric: s.Metric, N: s.N, Radius: min(s.Radius, math.MaxFloat64),
-		Filter: s.Filter, Scan: s.Scan, Among: s.Among, ReplyBytes: replyBytes,
+		Filter: s.Filter, Scan: s.Scan, Any: s.Any, Among: s.Among, ReplyBytes: replyBytes,
 	}
 }
 
@@ -142,7 +143,8 @@ func (s step) with(query signature.Item) collection.Step {
 		s.Radius = math.Inf(1)
 	}
 	return collection.Step{
-		Item: query, Metric: s.Metric, N: s.N, Radius: s.Radius, Filter: s.Filter, Scan: s.Scan, Among: s.Among,
+		Item: query, Metric: s.Metric, N: s.N, Radius: s.Radius,
+		Filter: s.Filter, Scan: s.Scan, Any: s.Any, Among: s.Among,
 	}
 }
 

@@ -1,0 +1,6 @@
+//go:build nocopies
+
+package evidence
+
+// Linked is explained in linked.go.
+const Linked = false
