@@ -16,7 +16,9 @@ PEERS := .cache/peers/bin/python
 WASM := GOOS=js GOARCH=wasm
 SHRINK := .cache/shrink
 GO_RUNTIME := .cache/go-runtime.js
-TEST_WASM := $(WASM) go test -exec '$(abspath scripts/run-wasm)'
+# For the npm package. The newer allocator and collector would add 15 KB to what a page downloads.
+PAGE_WASM := $(WASM) GOEXPERIMENT=simd,nosizespecializedmalloc,nogreenteagc
+TEST_WASM := $(PAGE_WASM) go test -exec '$(abspath scripts/run-wasm)'
 # The packages that are pure Go, and run in a page as they do natively.
 PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/))
 

@@ -44,12 +44,17 @@ $(NODE_MODULES): package-lock.json | need-go
 	npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-# A module's name is its build tag. Inlining in these packages would add size and little speed.
+# Each module's build tag. wasm/main.go says what they hold.
+TAG_semblance := nocopies
+TAG_extras := extras
+TAG_node := node
+# Inlining in these packages would add size and little speed.
 NOT_INLINED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu ./core/archive ./core/profile
 npm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
 npm/dist/%.wasm: $(WASM_SOURCES) $(SHRINK) | need-go
 	@mkdir -p $(@D)
-	GOOS=js GOARCH=wasm go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$*' $(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
+	$(PAGE_WASM) go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$(TAG_$*)' \
+		$(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
 	$(SHRINK) .cache/$*.wasm $@
 
 npm/dist/semblance.js: npm/build.js $(shell find npm/src -name '*.ts') $(GO_RUNTIME) $(NODE_MODULES)

@@ -17,6 +17,7 @@ const common = {
 await Promise.all([
   // Each of these is one file, since bundlers differ in what they can split in a worker.
   build({ ...common, entryPoints: { worker: "src/worker.ts", demux: "src/backend/demux.ts" } }),
+  // Minifying would drop the comments that tell bundlers to leave an import or a URL alone.
   build({ ...common, entryPoints: ["src/inline.ts", "src/node.ts"], minify: false }),
-  build({ ...common, entryPoints: { semblance: "src/browser.ts" }, external: ["./inline.js"], minify: false }),
+  build({ ...common, entryPoints: { semblance: "src/browser.ts" }, external: ["./inline.js"] }),
 ]);

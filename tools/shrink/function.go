@@ -10,10 +10,26 @@ import "slices"
 
 // The opcodes that matter here. PC is local 0.
 const (
-	opBlock, opLoop, opIf, opEnd = 0x02, 0x03, 0x04, 0x0b
-	opBr, opBrIf, opBrTable      = 0x0c, 0x0d, 0x0e
-	opGet, opSet, opConst, opEq  = 0x20, 0x21, 0x41, 0x46
-	noResult                     = 0x40
+	opUnreachable = 0x00
+	opBlock       = 0x02
+	opLoop        = 0x03
+	opIf          = 0x04
+	opEnd         = 0x0b
+	opBr          = 0x0c
+	opBrIf        = 0x0d
+	opBrTable     = 0x0e
+	opCall        = 0x10
+	opCallTable   = 0x11
+	opGet         = 0x20
+	opSet         = 0x21
+	opConst       = 0x41
+	opF32Const    = 0x43
+	opF64Const    = 0x44
+	opEq          = 0x46
+	opBulk        = 0xfc
+	opVector      = 0xfd
+
+	noResult = 0x40
 )
 
 // instruction is an opcode and its immediates.
@@ -33,22 +49,25 @@ func (c *cursor) instruction() instruction {
 			c.take(1 + slices.IndexFunc(*c, func(b byte) bool { return b < 0x80 }))
 		}
 	}
-	const call, callIndirect, f32Const, f64Const, bulk, vector = 0x10, 0x11, 0x43, 0x44, 0xfc, 0xfd
-	switch op := c.take(1)[0]; {
-	case instruction(start).opens(), op == opBr, op == opBrIf, op == call, op >= opGet && op <= 0x24, op >= 0x3f && op <= 0x42:
-		skip(1) // a type, label, variable, memory or integer
-	case op == callIndirect, op >= 0x28 && op <= 0x3e:
+	op := c.take(1)[0]
+	switch {
+	case instruction(start).opens(), op == opBr, op == opBrIf, op == opCall:
+		skip(1) // a type, label or function
+	case op >= opGet && op <= 0x24, op >= 0x3f && op <= 0x42:
+		skip(1) // a variable, memory or integer
+	case op == opCallTable, op >= 0x28 && op <= 0x3e:
 		skip(2) // loads and stores
 	case op == opBrTable:
 		skip(c.number() + 1)
-	case op == f32Const:
+	case op == opF32Const:
 		c.take(4)
-	case op == f64Const:
+	case op == opF64Const:
 		c.take(8)
-	case op == bulk:
+	case op == opBulk:
 		skip(map[int]int{10: 2, 11: 1}[c.number()]) // copy and fill name their memories
-	case op == vector:
-		switch op := c.number(); {
+	case op == opVector:
+		op := c.number()
+		switch {
 		case op <= 11, op == 92, op == 93:
 			skip(2) // loads and stores
 		case op <= 13:
@@ -89,7 +108,8 @@ type step struct {
 
 // parse returns nil for a function with no jumps.
 func parse(body cursor) *function {
-	whole, f := body, new(function)
+	whole := body
+	f := new(function)
 	for range body.number() {
 		body.number()
 		body.take(1) // a count of locals, and their type
@@ -100,7 +120,8 @@ func parse(body cursor) *function {
 		}
 	}
 	f.before = whole[:len(whole)-len(body)]
-	blocks, in := 0, body.instruction()
+	blocks := 0
+	in := body.instruction()
 	for ; in[0] == opBlock; in = body.instruction() {
 		blocks++
 	}
@@ -130,9 +151,12 @@ func parsePiece(body *cursor, blocks int) (p piece) {
 			depth--
 		case op == opBr && s.operand() == depth+blocks:
 			last := len(p.steps) - 2 // i32.const pc, local.set PC
-			s.jumps, s.pc, p.steps = true, p.steps[last].operand(), p.steps[:last]
+			s.jumps = true
+			s.pc = p.steps[last].operand()
+			p.steps = p.steps[:last]
 		case (op == opBr || op == opBrIf) && s.operand() >= depth:
-			s.unwinds, p.calls = true, p.calls || depth == 0
+			s.unwinds = true
+			p.calls = p.calls || depth == 0
 		}
 		p.steps = append(p.steps, s)
 	}

@@ -14,7 +14,13 @@ func straighten(body []byte) []byte {
 	if f == nil {
 		return body
 	}
-	w := writer{function: f, out: slices.Clone(f.before), loops: f.findLoops(), dispatched: map[int]bool{0: true}, wanted: map[int]bool{}}
+	w := writer{
+		function:   f,
+		out:        slices.Clone(f.before),
+		loops:      f.findLoops(),
+		dispatched: map[int]bool{0: true},
+		wanted:     map[int]bool{},
+	}
 	w.findEntries()
 	w.region(0, len(f.pieces)-1, nil)
 	return append(w.out, f.after...)
@@ -77,7 +83,8 @@ func (w *writer) findEntries() {
 	for i, p := range w.pieces {
 		// A goroutine resumes after a call, and a recovered panic goes to one.
 		if p.calls {
-			w.dispatched[i], w.dispatched[min(i+1, len(w.pieces)-1)] = true, true
+			w.dispatched[i] = true
+			w.dispatched[min(i+1, len(w.pieces)-1)] = true
 		}
 	}
 	w.eachJump(func(from, to, pc int) {
@@ -105,7 +112,8 @@ func (w *writer) region(first, last int, in *loop) {
 	}
 	var starts []int
 	for i := first; i <= last; i++ {
-		if starts = append(starts, i); inner(i) != nil {
+		starts = append(starts, i)
+		if inner(i) != nil {
 			i = inner(i).last
 		}
 	}
@@ -137,7 +145,8 @@ func (w *writer) region(first, last int, in *loop) {
 func (w *writer) enter(in *loop) {
 	if in != nil {
 		for _, pc := range slices.Sorted(maps.Keys(in.entries)) {
-			w.out = append(appendConst(append(w.out, opGet, 0), pc), opEq)
+			w.emit(opGet, 0)
+			w.out = append(appendConst(w.out, pc), opEq)
 			w.emit(opBrIf, w.ahead(w.pieceAt[pc]))
 		}
 		return
@@ -166,7 +175,8 @@ func (w *writer) piece(from int) {
 }
 
 func (w *writer) jump(from int, s step) {
-	to, target := w.pieceAt[s.pc], len(w.labels) // the dispatcher
+	to := w.pieceAt[s.pc]
+	target := len(w.labels) // the dispatcher
 	if to > from {
 		target = w.ahead(to)
 	} else if w.loops[to].holds(from) {
@@ -192,10 +202,14 @@ func (w *writer) ahead(piece int) int {
 }
 
 func (w *writer) open(op byte, l label) {
-	w.out, w.labels = append(w.out, op, noResult), append(w.labels, l)
+	w.out = append(w.out, op, noResult)
+	w.labels = append(w.labels, l)
 }
 
-func (w *writer) close() { w.out, w.labels = append(w.out, opEnd), w.labels[:len(w.labels)-1] }
+func (w *writer) close() {
+	w.out = append(w.out, opEnd)
+	w.labels = w.labels[:len(w.labels)-1]
+}
 
 func (w *writer) emit(op byte, operand int) {
 	w.out = binary.AppendUvarint(append(w.out, op), uint64(operand))

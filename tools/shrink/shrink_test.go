@@ -19,7 +19,8 @@ func TestARewrittenModulePassesItsOwnTests(t *testing.T) {
 		}
 		return strings.TrimSpace(string(said))
 	}
-	path, runner := filepath.Join(t.TempDir(), "test.wasm"), filepath.Join(output("go", "env", "GOROOT"), "lib/wasm/wasm_exec_node.js")
+	path := filepath.Join(t.TempDir(), "test.wasm")
+	runner := filepath.Join(output("go", "env", "GOROOT"), "lib/wasm/wasm_exec_node.js")
 	for _, name := range []string{"slices", "iter"} {
 		output("go", "test", "-c", "-o", path, name)
 		linked, err := os.ReadFile(path)
