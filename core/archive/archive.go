@@ -34,7 +34,9 @@ type Archive struct {
 
 	loop    *refine.Loop
 	fetched *collection.Collection
-	has     []bool
+	// has says which items have been fetched, and ids names them.
+	has []bool
+	ids map[int]string
 }
 
 // Open reads the front of a file.
@@ -110,6 +112,10 @@ func (a *Archive) readFirstItem(r *reader) error {
 		return damaged("its first item: %v", err)
 	}
 	a.has[0] = true
+	a.ids = map[int]string{0: first.ID}
+	if a.Profile().Fingerprints() {
+		return nil
+	}
 	a.dims = first.Windows[0].Signature.Dims()
 	if a.basis != nil && !projects(a.basis, a.dims) {
 		return damaged("its basis is not that of its items")

@@ -137,8 +137,9 @@ func (a *Archive) load(ctx context.Context, wanted []int) error {
 	if err := a.fetched.Apply(collection.Batch{Put: items, KeepExisting: true}); err != nil {
 		return damaged("%v", err)
 	}
-	for _, number := range numbers {
+	for i, number := range numbers {
 		a.has[number] = true
+		a.ids[number] = items[i].ID
 	}
 	return nil
 }

@@ -29,6 +29,9 @@ const (
 	fieldBits
 	sketches
 	sectionCount
+
+	// wordLists takes the place of the sketches in a file of fingerprints.
+	wordLists = sketches
 )
 
 // The flags of a row.

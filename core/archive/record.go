@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/fields"
@@ -26,6 +27,9 @@ func appendItem(b []byte, it signature.Item) []byte {
 	b = appendNumber(b, len(all))
 	for _, f := range all {
 		b = appendBytes(appendBytes(b, f.Name), f.Spelling)
+	}
+	if !it.Fingerprint.IsZero() {
+		return it.Fingerprint.Append(b)
 	}
 	b = appendNumber(b, len(it.Windows))
 	for _, w := range it.Windows {
@@ -93,6 +97,13 @@ func (r *reader) item(p profile.Profile) (it signature.Item, err error) {
 	it.Meta = append(it.Meta, r.bytes()...)
 	for range 2 * r.count() {
 		r.bytes() // the fields follow from the metadata
+	}
+	if p.Fingerprints() {
+		it.Fingerprint, err = fingerprint.Parse(r.data)
+		if err != nil {
+			return it, signature.Invalid("fingerprint", "%v", err)
+		}
+		return it, it.Validate()
 	}
 	for range r.count() {
 		flags := r.number()

@@ -41,6 +41,9 @@ func (a *Archive) Search(ctx context.Context, q collection.Query) (collection.An
 
 // Nearest implements [collection.Backend].
 func (a *Archive) Nearest(ctx context.Context, step collection.Step) (collection.Answer, error) {
+	if a.Profile().Fingerprints() {
+		return a.nearestByEvidence(ctx, step)
+	}
 	s := &search{Archive: a, ctx: ctx, step: step}
 	for _, id := range step.Among {
 		if _, err := a.Get(ctx, id); err != nil && !errors.Is(err, collection.ErrNotFound) {

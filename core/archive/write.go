@@ -38,15 +38,18 @@ func Write(w io.Writer, p profile.Profile, items []signature.Item) error {
 	if err := check(p, items); err != nil {
 		return err
 	}
-	all, basis, g, err := project(p.Kernel, items)
+	all, basis, g, err := project(p.Kernel, storedForms(items))
 	if err != nil {
 		return err
 	}
-	all = nearTogether(all)
-
 	var sections [sectionCount][]byte
+	if p.Fingerprints() {
+		sections[wordLists] = wordsSection(all)
+	} else {
+		all = nearTogether(all)
+		sections[sketches] = sketchBlocks(all)
+	}
 	sections[front] = appendFront(appendProfile(nil, p), all, basis, g)
-	sections[sketches] = sketchBlocks(all)
 	for _, it := range all {
 		sections[idHashes] = le.AppendUint32(sections[idHashes], hashOf(it.ID))
 		sections[fieldBits] = le.AppendUint64(sections[fieldBits], fields.Summary(fields.Of(it.Meta)...))
@@ -56,7 +59,7 @@ func Write(w io.Writer, p profile.Profile, items []signature.Item) error {
 		h.lengths[s] = int64(len(data))
 		h.sums[s] = crc32.ChecksumIEEE(data)
 		if h.lengths[s] > math.MaxUint32 {
-			return signature.Invalid("collection", "has too many windows for one file")
+			return signature.Invalid("collection", "is too large for one file")
 		}
 	}
 	// The writer keeps its first error for Flush.
