@@ -55,3 +55,8 @@ func (m Memory) List(ctx context.Context) iter.Seq2[signature.Item, error] {
 func (m Memory) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
 	return ExportAll(ctx, m)
 }
+
+// Match implements [Collection].
+func (m Memory) Match(ctx context.Context, it signature.Item) (bool, error) {
+	return MatchBySearch(ctx, m, it)
+}

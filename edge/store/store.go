@@ -41,6 +41,9 @@ type Collection interface {
 	Export(ctx context.Context) iter.Seq2[signature.Item, error]
 	Apply(ctx context.Context, b collection.Batch) error
 	Search(ctx context.Context, q collection.Query) (collection.Answer, error)
+	// Match reports whether the collection holds a copy of an item. A server is sent only the
+	// private form of a fingerprint.
+	Match(ctx context.Context, it signature.Item) (bool, error)
 }
 
 // ErrFull is wrapped by the error for a write that there was no room for.

@@ -37,6 +37,7 @@ func Collections(t *testing.T, catalog store.Catalog) {
 	run("minus", `{"features":"points","kernel":"minus","ground":"l2"}`, growth)
 	run("recordings", `"audio"`, recordings)
 	run("parts", `"image"`, parts)
+	run("picture-copies", `"image-copy-2"`, pictureCopies)
 }
 
 func dropLater(t *testing.T, catalog store.Catalog, name string) {
@@ -215,7 +216,8 @@ func (w *Twin) SearchEveryWay(query signature.Item, id string) {
 			{Filter: collection.Filter{"shop": {1, 3}}}, {Filter: collection.Filter{"shop": {2}, "tags": {"t7", "t8"}}},
 			{Filter: collection.Filter{"absent": {1}}}, {Item: signature.Item{ID: id}}, {N: -1}, {N: 5, Candidates: 2},
 		} {
-			if q.Metric = metric; q.Item.ID == "" {
+			q.Metric = metric
+			if q.Item.ID == "" {
 				q.Item = query
 			}
 			w.Search(q)

@@ -81,7 +81,8 @@ func (w *Twin) Search(q collection.Query) int {
 	w.Helper()
 	got, gotErr := w.Tested.Search(w.Context(), q)
 	want, wantErr := w.want.Search(w.Context(), q)
-	what := fmt.Sprintf("searching for %q in %d windows, n %d, metric %q, filter %v, candidates %d", q.Item.ID, len(q.Item.Windows), q.N, q.Metric, q.Filter, q.Candidates)
+	what := fmt.Sprintf("searching for %q in %d windows, n %d, metric %q, filter %v, candidates %d",
+		q.Item.ID, len(q.Item.Windows), q.N, q.Metric, q.Filter, q.Candidates)
 	for i := range min(len(got.Results), len(want.Results)) {
 		if d := want.Results[i].Distance; math.Abs(got.Results[i].Distance-d) <= rounding*d {
 			got.Results[i].Distance = d
@@ -93,10 +94,22 @@ func (w *Twin) Search(q collection.Query) int {
 	return len(want.Results)
 }
 
+// Match checks whether the collection under test finds a copy.
+func (w *Twin) Match(it signature.Item, want bool) {
+	w.Helper()
+	if got, err := w.Tested.Match(w.Context(), it); err != nil || got != want {
+		w.Fatalf("matching %q: got %v (%v), want %v", it.ID, got, err, want)
+	}
+}
+
 func lines(a collection.Answer) []string {
 	all := []string{fmt.Sprint(a.Items, " items")}
 	for _, r := range a.Results {
 		all = append(all, fmt.Sprintf("{%q %v %s %v %v %v}", r.ID, r.Distance, r.Meta, r.Timed, r.Start, r.QueryStart))
+		if e := r.Evidence; e != nil {
+			all = append(all, fmt.Sprintf("%s %.6f %.6f %.6f %.6f %.6f",
+				e.Relation, e.Coverage, e.QueryCoverage, e.Region, e.QueryRegion, e.Segments))
+		}
 	}
 	return all
 }
@@ -118,13 +131,9 @@ func (w *Twin) Get(id string) {
 // After compares a run of items.
 func (w *Twin) After(id string, n int) {
 	w.Helper()
-	read := func(c store.Collection) (items []signature.Item) {
-		for _, it := range collect(w.T, c.After(w.Context(), id, n)) {
-			items = append(items, it)
-		}
-		return items
-	}
-	if got, want := read(w.Tested), read(w.want); !slices.EqualFunc(got, want, sameItem) {
+	got := collect(w.T, w.Tested.After(w.Context(), id, n))
+	want := collect(w.T, w.want.After(w.Context(), id, n))
+	if !slices.EqualFunc(got, want, sameItem) {
 		w.Fatalf("the %d items after %q differ from the %d wanted", len(got), id, len(want))
 	}
 }

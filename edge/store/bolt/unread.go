@@ -125,3 +125,8 @@ func loaded[T any](u *unread, list func(store.Collection) iter.Seq2[T, error]) i
 	}
 	return list(c)
 }
+
+// Match implements [store.Collection].
+func (u *unread) Match(ctx context.Context, it signature.Item) (bool, error) {
+	return store.MatchBySearch(ctx, u, it)
+}

@@ -200,3 +200,8 @@ func (s *shard) drop() {
 	defer s.writing.Unlock()
 	s.records.dropped.Store(true)
 }
+
+// Match implements [store.Collection].
+func (s *shard) Match(ctx context.Context, it signature.Item) (bool, error) {
+	return store.MatchBySearch(ctx, s, it)
+}

@@ -140,3 +140,8 @@ func (c *Collection) listingsAfter(ctx context.Context, tx pgx.Tx, s state, id s
 		WHERE collection = $1 AND substr(id, 1, 1024) >= substr($2::bytea, 1, 1024) AND id > $2 ORDER BY substr(id, 1, 1024), id LIMIT $3`)
 	return c.readListings(ctx, tx, "SELECT * FROM "+firsts+" firsts ORDER BY id LIMIT $3", c.number, []byte(id), n)
 }
+
+// Match implements [store.Collection].
+func (c *Collection) Match(ctx context.Context, it signature.Item) (bool, error) {
+	return store.MatchBySearch(ctx, c, it)
+}

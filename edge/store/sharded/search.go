@@ -5,6 +5,8 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/store"
 )
 
 // Search implements [store.Collection].
@@ -41,4 +43,9 @@ func (c *Collection) Nearest(ctx context.Context, step collection.Step) (collect
 	}
 	all.Results = refine.Merge(all.Results, step.N)
 	return all, nil
+}
+
+// Match implements [store.Collection].
+func (c *Collection) Match(ctx context.Context, it signature.Item) (bool, error) {
+	return store.MatchBySearch(ctx, c, it)
 }
