@@ -75,7 +75,7 @@ for (const [kind, make] of Object.entries(kinds)) {
       queries: files,
     });
     for (const [i, [twin, next]] of answers.entries()) {
-      expect(twin.id).toBe(files[i]);
+      expect(basename(twin.id)).toBe(basename(files[i]));
       expect(twin.distance).toBeLessThan(next.distance * 0.7);
     }
   });
@@ -88,7 +88,7 @@ test("an excerpt finds its place, whether as a file or as an AudioBuffer", async
 }) => {
   const excerpt = ffmpeg(join(folder, "excerpt.mp3"), "-ss", "9", "-t", "10", "-i", wav[1], "-b:a", "64k");
   const [[best]] = await search(inPage, { profile: "audio-copy", stored: wav, queries: [excerpt] });
-  expect(best.id).toBe(wav[1]);
+  expect(basename(best.id)).toBe(basename(wav[1]));
   expect(Math.abs(best.start - best.queryStart - 9)).toBeLessThan(1);
 
   const [same, other] = await inPage(async (semblance) => {

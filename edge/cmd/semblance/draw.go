@@ -13,6 +13,7 @@ import (
 
 	scale "golang.org/x/image/draw"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
@@ -25,7 +26,7 @@ import (
 
 type drawCommand struct {
 	File   string       `arg:"" help:"Media, or JSON of an item or a signature."`
-	Other  string       `arg:"" optional:"" help:"A second one, to draw the EMD's flow between the two."`
+	Other  string       `arg:"" optional:"" help:"A second one, to draw the EMD's flow or the alignment of the two."`
 	Output string       `short:"o" placeholder:"FILE" help:"A .svg or .png file. Default: SVG on standard output."`
 	At     float64      `placeholder:"SECONDS" help:"Which window of one long recording to draw."`
 	Flags  profileFlags `embed:""`
@@ -81,8 +82,10 @@ func hasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)
 }
 
-// scene draws two items by their nearest pair of windows.
 func (cmd drawCommand) scene(p profile.Profile, items []signature.Item) (draw.Scene, error) {
+	if p.Fingerprints() {
+		return sceneOfFingerprints(p, items)
+	}
 	if len(items) == 1 {
 		nearest := slices.MinFunc(items[0].Windows, func(a, b signature.Window) int {
 			return cmp.Compare(math.Abs(a.Start-cmd.At), math.Abs(b.Start-cmd.At))
@@ -96,10 +99,22 @@ func (cmd drawCommand) scene(p profile.Profile, items []signature.Item) (draw.Sc
 	return draw.Two(p, items[0].Windows[nearest.QueryWindow].Signature, items[1].Windows[nearest.Window].Signature)
 }
 
+func sceneOfFingerprints(p profile.Profile, items []signature.Item) (draw.Scene, error) {
+	if len(items) == 1 {
+		return draw.Marks(items[0])
+	}
+	result, err := refine.Compare(items[0], items[1], p, refine.SQFD)
+	if err != nil {
+		return draw.Scene{}, err
+	}
+	return draw.Alignment(items[0], items[1], *result.Evidence)
+}
+
 type revealCommand struct {
-	File   string       `arg:"" help:"Media, or JSON of an item or a signature."`
-	Output string       `short:"o" required:"" placeholder:"FILE" help:"A .png file."`
-	Flags  profileFlags `embed:""`
+	File    string       `arg:"" help:"Media, or JSON of an item or a signature."`
+	Output  string       `short:"o" required:"" placeholder:"FILE" help:"A .png file."`
+	Private bool         `help:"Draw from what match sends of a fingerprint, and not from what a collection keeps."`
+	Flags   profileFlags `embed:""`
 }
 
 func (cmd revealCommand) Run(ctx context.Context, c *console.Console) error {
@@ -114,11 +129,23 @@ func (cmd revealCommand) Run(ctx context.Context, c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	small, size, err := draw.Reveal(p, items[0])
+	given, err := cmd.given(items[0])
+	if err != nil {
+		return err
+	}
+	small, size, err := draw.Reveal(p, given)
 	if err != nil {
 		return err
 	}
 	large := image.NewRGBA(image.Rectangle{Max: size})
 	scale.CatmullRom.Scale(large, large.Rect, small, small.Rect, scale.Src, nil)
 	return file.WritePNG(large)
+}
+
+// given returns the form of an item that is given away.
+func (cmd revealCommand) given(it signature.Item) (signature.Item, error) {
+	if cmd.Private || it.Fingerprint.Form() == fingerprint.Private {
+		return privately(it)
+	}
+	return it.Stored()
 }

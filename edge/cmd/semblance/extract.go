@@ -15,10 +15,11 @@ import (
 )
 
 type extractCommand struct {
-	Paths  []string     `arg:"" name:"path" help:"Media, folders, or JSON with {\"vectors\":[[…]]}."`
-	Flags  profileFlags `embed:""`
-	Root   rootFlag     `embed:""`
-	Binary bool         `help:"Write the binary form instead of JSON."`
+	Paths   []string     `arg:"" name:"path" help:"Media, folders, or JSON with {\"vectors\":[[…]]}."`
+	Flags   profileFlags `embed:""`
+	Root    rootFlag     `embed:""`
+	Binary  bool         `help:"Write the binary form instead of JSON."`
+	Private bool         `help:"Print only what match sends of a fingerprint: no ID, positions or proportions."`
 }
 
 func (cmd extractCommand) Run(ctx context.Context, c *console.Console) error {
@@ -29,10 +30,16 @@ func (cmd extractCommand) Run(ctx context.Context, c *console.Console) error {
 	loader := input.Loader{Console: c, Choose: choose, Name: input.Relative(cmd.Root.Root)}
 	// Two folders of one name may hold the same names, and an import of both must keep them apart.
 	uses := map[string]int{}
-	err = loader.Load(ctx, cmd.Paths, func(it input.Loaded) error {
+	err = loader.Load(ctx, cmd.Paths, func(it input.Loaded) (err error) {
 		if !it.OwnID {
 			uses[it.ID]++
 			it.ID = input.Numbered(it.ID, uses[it.ID])
+		}
+		if cmd.Private {
+			it.Item, err = privately(it.Item)
+			if err != nil {
+				return err
+			}
 		}
 		return wire.WriteItem(c.Out, it.Item, cmd.Binary)
 	})
@@ -59,11 +66,14 @@ func (cmd compareCommand) Run(ctx context.Context, c *console.Console) error {
 	if err != nil {
 		return err
 	}
+	match := wire.FromMatch(result)
 	text := fmt.Sprintf("%.7g", result.Distance)
-	if result.Timed {
+	if p.Fingerprints() {
+		text += "\t" + evidenceText(match, "first", "second")
+	} else if result.Timed {
 		text += fmt.Sprintf("\tat %.1f s of the first and %.1f s of the second", result.QueryStart, result.Start)
 	}
-	return c.Print(wire.FromMatch(result), "%s\n", text)
+	return c.Print(match, "%s\n", text)
 }
 
 type profileCommand struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/edge/internal/choice"
+	"github.com/semblance/semblance/edge/internal/indexer"
 	"github.com/semblance/semblance/edge/internal/location"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
@@ -107,6 +108,7 @@ func (f wholeCollectionFlags) name(ctx context.Context, db *location.Database) (
 	if err != nil {
 		return "", err
 	}
+	names = indexer.WithoutDrafts(names)
 	if len(names) != 1 {
 		return "", fmt.Errorf("choose a --collection: there are %d %v", len(names), names)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/semblance/semblance/edge/internal/indexer"
 	"github.com/semblance/semblance/edge/internal/location"
 	"github.com/semblance/semblance/edge/internal/metafile"
+	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 )
 
@@ -45,5 +47,35 @@ func (cmd indexCommand) Run(ctx context.Context, c *console.Console) error {
 		c.Note("indexed %s in %.1f s; %d unchanged, %d removed, %d skipped%s", console.Plural(done.Indexed, "item"),
 			time.Since(began).Seconds(), done.Unchanged, done.Removed, done.Skipped, moved)
 		return errors.Join(err, c.Print(done, ""))
+	})
+}
+
+type rebuildCommand struct {
+	Paths []string             `arg:"" optional:"" name:"path" help:"The indexed folders, if moved or the store is remote."`
+	From  wholeCollectionFlags `embed:""`
+	Flags profileFlags         `embed:""`
+	Into  string               `placeholder:"C" help:"Put the new items in this collection, and keep the old one."`
+}
+
+func (cmd rebuildCommand) Run(ctx context.Context, c *console.Console) error {
+	job := indexer.Rebuild{Flags: cmd.Flags.choice(), Paths: cmd.Paths, Into: cmd.Into}
+	if !job.Flags.Given() {
+		return errors.New("give the new --profile, such as image-copy-2")
+	}
+	return cmd.From.Where.use(ctx, bolt.Write, func(db *location.Database) (err error) {
+		job.Collection, err = cmd.From.name(ctx, db)
+		if err != nil {
+			return err
+		}
+		rebuilt, err := job.Run(ctx, c, db)
+		if err != nil {
+			return err
+		}
+		db.Settle(ctx)
+		d, err := store.Describe(ctx, cmp.Or(job.Into, job.Collection), rebuilt)
+		if err != nil {
+			return err
+		}
+		return printCollection(c, d)
 	})
 }

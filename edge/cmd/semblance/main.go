@@ -29,12 +29,14 @@ type commands struct {
 	Compare    compareCommand    `cmd:"" help:"Print the distance between two files."`
 	Index      indexCommand      `cmd:"" help:"Add files and folders to a collection, or bring it up to date."`
 	Search     searchCommand     `cmd:"" help:"Find the indexed items most like each query."`
+	Match      matchCommand      `cmd:"" help:"Say whether a collection holds a copy of each file. No picture is sent."`
 	Dupes      dupesCommand      `cmd:"" help:"Group the copies among files. Nothing is deleted."`
 	Eval       evalCommand       `cmd:"" help:"Score a profile on a folder of group folders."`
 	Draw       drawCommand       `cmd:"" help:"Draw a signature, or two with what explains their distance."`
 	Profile    profileCommand    `cmd:"" help:"Print a profile's definition, to edit and pass to --profile."`
 	Info       infoCommand       `cmd:"" help:"List the collections."`
 	Check      checkCommand      `cmd:"" help:"Name a store's damaged items, and copy the rest to a new store."`
+	Rebuild    rebuildCommand    `cmd:"" help:"Make a collection again under another profile, keeping IDs and fields."`
 	Remove     removeCommand     `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
 	Export     exportCommand     `cmd:"" help:"Write a collection as one file, which a page can search from any host."`
 	Import     importCommand     `cmd:"" help:"Add the items of an exported file to a collection."`

@@ -29,7 +29,7 @@ func (cmd infoCommand) Run(ctx context.Context, c *console.Console) error {
 		for _, name := range names {
 			d, err := describe(ctx, db, name)
 			if err == nil {
-				err = c.Print(d, "%s\t%s\t%s\n", d.Name, d.Profile.Name, console.Plural(d.Items, "item"))
+				err = printCollection(c, d)
 			}
 			if err != nil && !errors.Is(err, collection.ErrNotFound) { // it may just have been dropped
 				c.Fail(err)
@@ -120,4 +120,8 @@ func (cmd removeCommand) Run(ctx context.Context, c *console.Console) error {
 		return err
 	}
 	return c.Print(map[string]int{"removed": removed}, "removed %s\n", console.Plural(removed, "item"))
+}
+
+func printCollection(c *console.Console, d wire.Collection) error {
+	return c.Print(d, "%s\t%s\t%s\n", d.Name, d.Profile.Name, console.Plural(d.Items, "item"))
 }

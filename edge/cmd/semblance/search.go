@@ -102,10 +102,34 @@ func answerText(label string, answer wire.Answer) string {
 		console.Printable(label), console.Plural(len(answer.Results), "result"), answer.Stats.Items, answer.Stats.Millis)
 	for _, r := range answer.Results {
 		fmt.Fprintf(&text, "%10.4g  %s", r.Distance, console.Printable(r.ID))
-		if r.Start != nil {
+		if r.Relation != "" {
+			text.WriteString("  " + evidenceText(r.Match, "query", "item"))
+		} else if r.Start != nil {
 			fmt.Fprintf(&text, "  at %.1f s (query at %.1f s)", *r.Start, *r.QueryStart)
 		}
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+type matchCommand struct {
+	Lookup lookup `embed:""`
+}
+
+func (cmd matchCommand) Run(ctx context.Context, c *console.Console) error {
+	return cmd.Lookup.each(ctx, c, func(query input.Loaded, items store.Collection) error {
+		matched, err := items.Match(ctx, query.Item)
+		if err != nil {
+			return err
+		}
+		verdict := struct {
+			Query string `json:"query"`
+			Match bool   `json:"match"`
+		}{query.ID, matched}
+		text := "no match"
+		if matched {
+			text = "match"
+		}
+		return c.Print(verdict, "%s: %s\n", console.Printable(query.Label()), text)
+	})
 }

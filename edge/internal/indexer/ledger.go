@@ -7,14 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/internal/input"
 	"github.com/semblance/semblance/edge/store"
 )
 
 // entry is an item as it was stored when the run began, without its signature.
 type entry struct {
-	id   string
-	meta []byte
+	id     string
+	meta   []byte
+	source signature.Source
 	trace
 	// path is where on this machine the item's file should be, if that is known.
 	path string
@@ -43,7 +45,7 @@ func (l *ledger) read(ctx context.Context, paths []string) error {
 		if err != nil {
 			return err
 		}
-		e := &entry{id: it.ID, meta: it.Meta, trace: readTrace(it.Source), path: it.Source.Path}
+		e := &entry{id: it.ID, meta: it.Meta, source: it.Source, trace: readTrace(it.Source), path: it.Source.Path}
 		l.entries = append(l.entries, e)
 		l.byID[e.id] = e
 	}
