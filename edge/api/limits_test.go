@@ -108,6 +108,10 @@ func (e endless) Search(ctx context.Context, _ collection.Query) (collection.Ans
 	return collection.Answer{}, ctx.Err()
 }
 
+func (e endless) Match(ctx context.Context, it signature.Item) (bool, error) {
+	return store.MatchBySearch(ctx, e, it)
+}
+
 func endlessServer(t *testing.T, limits api.Limits) (server, chan string) {
 	events := make(chan string, 2)
 	return newServerWith(t, func(o *api.Options) { o.Catalog, o.Limits = endless{Catalog: o.Catalog, events: events}, limits }), events

@@ -158,14 +158,17 @@ func (s *server) match(c echo.Context, items store.Collection) error {
 	if !query.HasContent() {
 		return signature.Invalid("signature", "is missing")
 	}
-	q, err := wire.Search{N: new(1), Radius: jsontext.Value(`"copy"`)}.Settings(items.Profile())
+	total, err := s.costOfQuery(query)
 	if err != nil {
 		return err
 	}
-	q.Item = query
-	found, err := s.find(c, items, q)
+	var matched bool
+	err = s.run(c, total, func(ctx context.Context) (err error) {
+		matched, err = items.Match(ctx, query)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, map[string]bool{"match": len(found.Results) > 0})
+	return reply(c, http.StatusOK, map[string]bool{"match": matched})
 }

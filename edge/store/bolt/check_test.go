@@ -12,7 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
+	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/tokens"
 )
@@ -71,6 +75,27 @@ func TestOneDamagedItemIsNamedAndTheRestAreSaved(t *testing.T) {
 	}
 	if _, err := Salvage(t.Context(), dir, dir); err == nil || !bytes.Equal(must(os.ReadFile(s.path)), data) {
 		t.Errorf("salvaging over a store gives %v", err)
+	}
+}
+
+func TestADamagedFingerprintIsNamed(t *testing.T) {
+	dir, p := t.TempDir(), must(profile.Named(profile.ImageCopy2))
+	s := must(Open(dir, Write))
+	c, _, err := s.Create(t.Context(), "c", p)
+	check(err)
+	maker := contract.NewMaker(p, 1)
+	check(c.Apply(t.Context(), collection.Batch{Put: []signature.Item{maker.Picture("first", 1, 0), maker.Picture("second", 2, 0)}}))
+	check(s.Close())
+	data := must(os.ReadFile(s.path))
+	data[bytes.Index(data, []byte("second"))+300] ^= 1
+
+	newDir := t.TempDir()
+	report := must(Salvage(t.Context(), storeOf(t, data), newDir))
+	s = must(Open(newDir, Read))
+	defer s.Close()
+	matched := must(must(s.Open(t.Context(), "c")).Match(t.Context(), maker.Picture("", 1, 5)))
+	if len(report.Damage) != 1 || report.Damage[0].ID != "second" || !matched {
+		t.Errorf("%+v; the other item is matched: %v", report, matched)
 	}
 }
 

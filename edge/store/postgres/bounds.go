@@ -25,21 +25,31 @@ type probe struct {
 func (s *search) probes() (all []probe, err error) {
 	for _, id := range slices.Sorted(maps.Keys(s.under)) {
 		p := probe{id: id, count: s.under[id]}
-		if p.basis, err = s.loadBasis(s.ctx, s.tx, s.state, id); err != nil {
+		p.basis, err = s.loadBasis(s.ctx, s.tx, s.state, id)
+		if err != nil {
 			return nil, err
-		} else if p.basis != nil {
-			projector := p.NewProjector()
-			for _, w := range s.query {
-				p.vectors = append(p.vectors, projector.VectorQuery(w.Prepared))
-			}
-			if p.cells = index.NewCells(p.centres); slices.Contains(p.vectors, nil) {
-				p.vectors = nil
-			}
+		}
+		if p.basis != nil {
+			p.cells = index.NewCells(p.centres)
+			p.vectors = s.project(p.basis)
 		}
 		all = append(all, p)
 	}
 	slices.SortStableFunc(all, func(a, b probe) int { return cmp.Compare(b.count, a.count) })
 	return all, nil
+}
+
+// project returns nil unless every window of the query can be given a bound.
+func (s *search) project(b *basis) (vectors []*index.VectorQuery) {
+	projector := b.NewProjector()
+	for _, w := range s.query {
+		vector := projector.VectorQuery(w.Prepared)
+		if vector == nil {
+			return nil
+		}
+		vectors = append(vectors, vector)
+	}
+	return vectors
 }
 
 func (s *search) boundsUnder(p probe) *query {
@@ -70,14 +80,13 @@ const (
 
 // seed brings the limit down, so that the pass which follows lets few rows through.
 func (s *search) seed(p probe) error {
-	if s.n > mostSeeded {
+	if s.n > mostSeeded || p.vectors == nil {
 		return nil
 	}
-	cells := 0
-	if p.vectors != nil {
-		cells = max(p.centres.Len()/seedShare, 1+8*s.n*p.centres.Len()/p.count)
-	}
-	for i := 0; i < len(p.vectors); i += 1 + (len(p.vectors)-1)/seedWindows {
+	// These are enough cells to hold about eight times the results.
+	cells := max(p.centres.Len()/seedShare, 1+8*s.n*p.centres.Len()/p.count)
+	stride := 1 + (len(p.vectors)-1)/seedWindows
+	for i := 0; i < len(p.vectors); i += stride {
 		q := s.boundsUnder(p)
 		q.require("cell = ANY(" + q.arg(p.cells.Nearest(p.vectors[i].Head, cells)) + ")")
 		if err := s.offerNearest(q, "whole <-> "+q.arg(guess(p.vectors[i])), seedRows+2*s.n); err != nil {
@@ -91,21 +100,22 @@ func (s *search) seed(p probe) error {
 func (s *search) offerNearest(q *query, gap string, rows int) error {
 	share := min(rows, rows/max(1, s.shards)+s.n)
 	// Shards are asked at once only if the outer query uses both columns, and cannot merge them in order.
-	firsts := s.onEachShard("bounds", estimated, "SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+" ORDER BY 2 LIMIT "+q.arg(share))
+	firsts := s.onEachShard("bounds", estimated,
+		"SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+" ORDER BY 2 LIMIT "+q.arg(share))
 	sql := "SELECT key FROM " + firsts + " firsts ORDER BY gap + 0 LIMIT " + q.arg(rows)
 	keys, err := list[key](s.ctx, s.tx, sql, q.args...)
 	if err != nil {
 		return err
 	}
 	s.batch = max(s.batch, min(len(keys), 4*firstBatch))
-	return s.meet(keys)
+	return s.offerOnce(keys)
 }
 
-// meet offers some windows against the whole query, and notes that.
-func (s *search) meet(keys []key) error {
+// offerOnce offers some windows against the whole query, and notes that.
+func (s *search) offerOnce(keys []key) error {
 	err := s.fetch(keys, s.offerAll)
 	for _, k := range keys {
-		s.met[k] = true
+		s.offered[k] = true
 	}
 	return err
 }
@@ -120,12 +130,13 @@ func (s *search) within(p probe) *query {
 	if p.vectors == nil || math.IsInf(p.vectors[0].Reach(s.Limit()), 1) {
 		return q
 	}
-	reached, cells := make([]bool, p.centres.Len()), []int16{noCell}
+	reached := make([]bool, p.centres.Len())
 	for i := 0; i < len(p.vectors) && slices.Contains(reached, false); i++ {
 		p.cells.Mark(reached, p.vectors[i].Head, p.vectors[i].Reach(s.Limit()))
 	}
-	for cell, is := range reached {
-		if is {
+	cells := []int16{noCell}
+	for cell, isReached := range reached {
+		if isReached {
 			cells = append(cells, int16(cell))
 		}
 	}
@@ -138,7 +149,8 @@ func (s *search) within(p probe) *query {
 	}
 	var alternatives []string
 	for i, v := range p.vectors {
-		test := fmt.Sprintf("head <-> %s <= %s AND whole <-> %s <= %[2]s", q.arg(halfvec(v.Head)), q.arg(v.Reach(s.Limit())), q.arg(halfvec(v.Whole)))
+		test := fmt.Sprintf("head <-> %s <= %s AND whole <-> %s <= %[2]s",
+			q.arg(halfvec(v.Head)), q.arg(v.Reach(s.Limit())), q.arg(halfvec(v.Whole)))
 		if s.query[i].Part {
 			test = "NOT part AND " + test
 		}
@@ -160,7 +172,8 @@ const mostRanked = 1 << 16
 // byBounds offers every window under a basis whose SQFD can be within the limit.
 func (s *search) byBounds(p probe) error {
 	if len(p.vectors) == 1 {
-		if done, err := s.inOrder(p); done || err != nil {
+		done, err := s.inOrder(p)
+		if done || err != nil {
 			return err
 		}
 	}
@@ -170,35 +183,53 @@ func (s *search) byBounds(p probe) error {
 // inOrder has the database order the rows within the limit by their bound, in one pass, and
 // offers them until the bound passes the limit. It is not done if there were too many.
 func (s *search) inOrder(p probe) (done bool, err error) {
-	v, q, most := p.vectors[0], s.within(p), mostRanked
-	if math.IsInf(v.Reach(s.Limit()), 1) {
+	vector := p.vectors[0]
+	most := mostRanked
+	if math.IsInf(vector.Reach(s.Limit()), 1) {
 		most = min(most, batchRows+4*min(s.n, most))
 	}
-	gap, group := "whole <-> "+q.arg(halfvec(v.Whole)), ""
-	if s.shards > 0 {
-		// postgres_fdw has a shard compute only aggregates. Otherwise it would fetch the vectors.
-		gap, group = "min("+gap+")", " GROUP BY key"
-	}
-	sql := s.onEachShard("bounds", partition, "SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+group)
-	var all []ranked
-	var r ranked
-	sql = "SELECT key, coalesce(gap, 0) FROM " + sql + " within ORDER BY gap NULLS FIRST LIMIT " + q.arg(most)
-	if err := each(s.ctx, s.tx, sql, q.args, []any{&r.key, &r.gap}, func() error { all = append(all, r); return nil }); err != nil {
+	rows, err := s.rank(p, most)
+	if err != nil {
 		return false, err
 	}
-	done, s.batch = len(all) < most, min(s.batch, 2*firstBatch)
-	for len(all) > 0 {
+	done = len(rows) < most
+	s.batch = min(s.batch, 2*firstBatch)
+	for len(rows) > 0 {
+		reach := vector.Reach(s.Limit())
 		var keys []key
-		for reach := v.Reach(s.Limit()); len(all) > 0 && len(keys) < s.batch; all = all[1:] {
-			if r := all[0]; r.gap > reach {
-				all, done = all[:1], true
-			} else if !s.met[r.key] && r.gap <= v.Reach(s.LimitFor(r.key.item())) {
-				keys = append(keys, r.key)
+		for len(rows) > 0 && len(keys) < s.batch {
+			row := rows[0]
+			if row.gap > reach {
+				return true, s.offerOnce(keys)
 			}
+			if !s.offered[row.key] && row.gap <= vector.Reach(s.LimitFor(row.key.item())) {
+				keys = append(keys, row.key)
+			}
+			rows = rows[1:]
 		}
-		if err := s.meet(keys); err != nil {
+		if err := s.offerOnce(keys); err != nil {
 			return false, err
 		}
 	}
 	return done, nil
+}
+
+// rank returns the first rows within the limit, by their gap from a query of one window.
+func (s *search) rank(p probe, most int) (rows []ranked, err error) {
+	q := s.within(p)
+	gap := "whole <-> " + q.arg(halfvec(p.vectors[0].Whole))
+	var group string
+	if s.shards > 0 {
+		// postgres_fdw has a shard compute only aggregates. Otherwise it would fetch the vectors.
+		gap = "min(" + gap + ")"
+		group = " GROUP BY key"
+	}
+	within := s.onEachShard("bounds", partition, "SELECT key, "+gap+" AS gap FROM {} WHERE "+q.where()+group)
+	sql := "SELECT key, coalesce(gap, 0) FROM " + within + " within ORDER BY gap NULLS FIRST LIMIT " + q.arg(most)
+	var row ranked
+	err = each(s.ctx, s.tx, sql, q.args, []any{&row.key, &row.gap}, func() error {
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
 }

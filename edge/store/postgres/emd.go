@@ -35,10 +35,12 @@ func meanOf(p signature.Packed) []float32 {
 // meanTest returns the operator between means, and the value beyond which the EMD
 // exceeds a limit. Each coordinate of each side is within half a step.
 func meanTest(ground signature.Ground, dims int, limit float64) (operator string, reach float64) {
-	operator, rounding := "<->", math.Sqrt(float64(dims))
+	operator = "<->"
+	rounding := math.Sqrt(float64(dims))
 	switch ground {
 	case signature.L1:
-		operator, rounding = "<+>", float64(dims)
+		operator = "<+>"
+		rounding = float64(dims)
 	case signature.L2Squared:
 		limit = math.Sqrt(limit)
 	}
@@ -59,7 +61,8 @@ func (s *search) byMeans() error {
 		operator, reach := meanTest(s.profile.EMDGround, s.Dims, s.Limit())
 		alternatives := []string{"mean IS NULL"}
 		for _, w := range s.query {
-			alternatives = append(alternatives, fmt.Sprintf("mean %s %s <= %s", operator, q.arg(halfvec(meanOf(w.Packed))), q.arg(reach)))
+			mean := q.arg(halfvec(meanOf(w.Packed)))
+			alternatives = append(alternatives, fmt.Sprintf("mean %s %s <= %s", operator, mean, q.arg(reach)))
 		}
 		q.require(alternatives...)
 	}

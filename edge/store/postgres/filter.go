@@ -90,7 +90,8 @@ func (s *search) fewAdmitted() (keys []key, few bool, err error) {
 	var k key
 	var count, total int
 	var meta []byte
-	sql := s.onEachShard("items", estimated, "SELECT key, windows, meta FROM {} WHERE "+q.where()+" LIMIT "+q.arg(most+1))
+	limit := q.arg(most + 1)
+	sql := s.onEachShard("items", estimated, "SELECT key, windows, meta FROM {} WHERE "+q.where()+" LIMIT "+limit)
 	err = each(s.ctx, s.tx, sql, q.args, []any{&k, &count, &meta}, func() error {
 		total += count
 		if total <= most && s.filter.Admits(meta) {
@@ -98,8 +99,5 @@ func (s *search) fewAdmitted() (keys []key, few bool, err error) {
 		}
 		return nil
 	})
-	if few = total <= most; few {
-		s.filter = filter{} // it has been applied
-	}
-	return keys, few, err
+	return keys, total <= most, err
 }

@@ -54,12 +54,15 @@ func graphed(b *basis) string { return fmt.Sprintf("(whole::halfvec(%d))", b.Who
 
 // tryGraph offers the graph's candidates, if the search is one that it may answer.
 func (s *search) tryGraph(p probe) (done bool, err error) {
-	if !s.wantsGraph || s.graph != p.id || p.count != s.windows || len(p.vectors) != 1 ||
-		s.metric != refine.SQFD || s.n > mostByGraph || len(s.filter.tags) > 0 || !math.IsInf(s.Limit(), 1) {
+	graphIsWhole := s.wantsGraph && s.graph == p.id && p.count == s.windows
+	onlyNearest := len(s.filter.tags) == 0 && math.IsInf(s.Limit(), 1)
+	if !graphIsWhole || !onlyNearest || len(p.vectors) != 1 || s.metric != refine.SQFD || s.n > mostByGraph {
 		return false, nil
 	}
-	q, rows := s.boundsUnder(p), graphRows+4*max(0, s.n-collection.DefaultN)
-	if _, err := s.tx.Exec(s.ctx, fmt.Sprint("SET LOCAL hnsw.ef_search = ", min(max(rows, s.windows/windowsPerBreadth), mostBreadth))); err != nil {
+	q := s.boundsUnder(p)
+	rows := graphRows + 4*max(0, s.n-collection.DefaultN)
+	breadth := min(max(rows, s.windows/windowsPerBreadth), mostBreadth)
+	if _, err := s.tx.Exec(s.ctx, fmt.Sprint("SET LOCAL hnsw.ef_search = ", breadth)); err != nil {
 		return false, err
 	}
 	err = s.offerNearest(q, graphed(p.basis)+" <-> "+q.arg(guess(p.vectors[0])), rows)
@@ -86,7 +89,8 @@ func (m maintainer) buildGraph(ctx context.Context, s state, b *basis) error {
 	if err := m.dropGraphs(ctx); err != nil { // what is left of a build that was stopped
 		return err
 	}
-	err := m.onEachDatabase(ctx, fmt.Sprintf("CREATE INDEX CONCURRENTLY %s%x ON semblance.bounds USING hnsw (%s halfvec_l2_ops) WITH (%s) WHERE collection = %d AND basis = '%d'",
+	err := m.onEachDatabase(ctx, fmt.Sprintf(`CREATE INDEX CONCURRENTLY %s%x ON semblance.bounds
+		USING hnsw (%s halfvec_l2_ops) WITH (%s) WHERE collection = %d AND basis = '%d'`,
 		m.graphPrefix(), uint64(s.basis), graphed(b), graphShape, m.number, s.basis))
 	if err != nil {
 		return err
@@ -98,20 +102,25 @@ func (m maintainer) dropGraphs(ctx context.Context) error {
 	if err := m.noteGraph(ctx, 0); err != nil {
 		return err
 	}
-	find := fmt.Sprintf("SELECT indexname::text FROM pg_indexes WHERE schemaname = 'semblance' AND starts_with(indexname, '%s')", m.graphPrefix())
+	find := fmt.Sprintf(`SELECT indexname::text FROM pg_indexes
+		WHERE schemaname = 'semblance' AND starts_with(indexname, '%s')`, m.graphPrefix())
 	if m.shards > 0 {
 		parts := make([]string, m.shards)
 		for i := range parts {
-			parts[i] = fmt.Sprintf("SELECT * FROM semblance.dblink('%s', $$%s$$) AS found (name text)", serverName(i), find)
+			parts[i] = fmt.Sprintf("SELECT * FROM semblance.dblink('%s', $$%s$$) AS found (name text)",
+				serverName(i), find)
 		}
 		find = strings.Join(parts, " UNION ")
 	}
-	rows, _ := m.conn.Query(ctx, find) // the rows hold the error
-	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	names, err := list[string](ctx, m.conn, find)
+	if err != nil {
+		return err
+	}
 	for _, name := range names {
-		if err == nil {
-			err = m.onEachDatabase(ctx, "DROP INDEX CONCURRENTLY IF EXISTS "+pgx.Identifier{"semblance", name}.Sanitize())
+		drop := "DROP INDEX CONCURRENTLY IF EXISTS " + pgx.Identifier{"semblance", name}.Sanitize()
+		if err := m.onEachDatabase(ctx, drop); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -27,6 +27,9 @@ func (k key) number() int32 { return int32(binary.BigEndian.Uint32(k[hashBytes-1
 // spread chooses the shard, which is the same for all of an item.
 func (k key) spread() int32 { return int32(binary.BigEndian.Uint32(k[:])) }
 
+// short is how postings name the item. The table of fingerprints refuses two with the same.
+func (k key) short() int64 { return int64(binary.BigEndian.Uint64(k[:])) }
+
 // item stands for the item's ID in the refine loop.
 func (k key) item() string { return string(k[:hashBytes]) }
 

@@ -69,13 +69,20 @@ const (
 	firstBatch = 64
 )
 
-// nextBatch is how many windows like these to read at once. Batches grow, since a search may end at any.
+// nextBatch is how many windows like these to read at once.
 func nextBatch(last int, like []*window) int {
-	bytes := 1
+	bytes := 0
 	for _, w := range like {
 		bytes += 4 * len(w.Words())
 	}
-	return max(1, min(2*last, batchRows, batchBytes*max(1, len(like))/bytes))
+	return grow(last, len(like), bytes)
+}
+
+// grow is the size of the batch after one that gave so many rows and bytes. Batches start small and
+// double, since a search may end at any.
+func grow(last, rows, bytes int) int {
+	fitting := batchBytes * max(1, rows) / (1 + bytes)
+	return max(1, min(2*last, batchRows, fitting))
 }
 
 var boundColumns = []string{"key", "spread", "collection", "basis", "bits", "cell", "part", "head", "whole"}

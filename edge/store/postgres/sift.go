@@ -17,8 +17,9 @@ type sieve struct {
 	heads   *index.Heads
 	// reaches holds, for each limit that has been met, the longest reach of any window.
 	reaches map[float64]float64
-	gaps    []float32
-	close   []int
+	// gaps and close are scratch space: a row's squared gap from each window's head, and those within reach.
+	gaps  []float32
+	close []int
 }
 
 // sifted is a row of the table bounds.
@@ -39,27 +40,35 @@ func (s *search) sift(p probe) error {
 		heads = append(heads, vector.Head...)
 	}
 	v.heads = index.NewHeads(heads)
-	q, vectors := s.within(p), "head, whole"
+	q := s.within(p)
+	columns := "key, part, head, whole"
 	if s.shards > 0 {
-		vectors = "head_bytes, whole_bytes"
+		columns = "key, part, head_bytes, whole_bytes"
 	}
-	return s.withCursor(s.onEachShard("bounds", estimated, "SELECT key, part, "+vectors+" FROM {} WHERE "+q.where()), q.args, func() (more bool, err error) {
-		var kept []sifted
-		var r sifted
-		var head, whole pgtype.DriverBytes
-		count := 0
-		err = each(s.ctx, s.tx, fetchNext(batchRows), []any{uncached}, []any{&r.key, &r.part, &head, &whole}, func() error {
-			count++
-			if r.Head, r.Whole = readHalfvec(r.Head, head), readHalfvec(r.Whole, whole); v.passes(&r) {
-				kept, r = append(kept, r), sifted{}
-			}
-			return nil
-		})
-		if err == nil {
-			err = v.refine(kept)
+	sql := s.onEachShard("bounds", estimated, "SELECT "+columns+" FROM {} WHERE "+q.where())
+	return withCursor(s.ctx, s.tx, sql, q.args, v.siftBatch)
+}
+
+// siftBatch deals with the cursor's next rows.
+func (v *sieve) siftBatch() (more bool, err error) {
+	var kept []sifted
+	var row sifted
+	var head, whole pgtype.DriverBytes
+	count := 0
+	err = each(v.ctx, v.tx, fetchNext(batchRows), []any{uncached}, []any{&row.key, &row.part, &head, &whole}, func() error {
+		count++
+		row.Head = readHalfvec(row.Head, head)
+		row.Whole = readHalfvec(row.Whole, whole)
+		if v.passes(&row) {
+			kept = append(kept, row)
+			row = sifted{} // its vectors are no longer free to reuse
 		}
-		return count == batchRows, err
+		return nil
 	})
+	if err != nil {
+		return false, err
+	}
+	return count == batchRows, v.refine(kept)
 }
 
 // refine fetches the likeliest rows first, since they may bring the limit below the rest.
@@ -67,26 +76,30 @@ func (v *sieve) refine(rows []sifted) error {
 	slices.SortFunc(rows, func(a, b sifted) int { return cmp.Compare(a.gap, b.gap) })
 	for size := firstBatch; len(rows) > 0; size *= 2 {
 		var keys []key
-		some := map[key]*sifted{}
+		byKey := map[key]*sifted{}
 		for ; len(rows) > 0 && len(keys) < size; rows = rows[1:] {
-			if r := &rows[0]; size == firstBatch || v.passes(r) {
-				keys, some[r.key] = append(keys, r.key), r
+			// The first batch has only just passed.
+			if row := &rows[0]; size == firstBatch || v.passes(row) {
+				keys = append(keys, row.key)
+				byKey[row.key] = row
 			}
 		}
-		err := v.fetch(keys, func(windows []*window) error {
-			slices.SortFunc(windows, func(a, b *window) int { return cmp.Compare(some[a.key].gap, some[b.key].gap) })
-			for _, w := range windows {
-				for i := range v.near(some[w.key]) {
-					v.Turn(i)
-					v.Offer(w.candidate())
-				}
-				if err := v.ctx.Err(); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
+		if err := v.fetch(keys, func(windows []*window) error { return v.offerNear(windows, byKey) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// offerNear offers each window against only those of the query that its row can be near.
+func (v *sieve) offerNear(windows []*window, rows map[key]*sifted) error {
+	slices.SortFunc(windows, func(a, b *window) int { return cmp.Compare(rows[a.key].gap, rows[b.key].gap) })
+	for _, w := range windows {
+		for i := range v.near(rows[w.key]) {
+			v.Turn(i)
+			v.Offer(w.candidate())
+		}
+		if err := v.ctx.Err(); err != nil {
 			return err
 		}
 	}
@@ -105,20 +118,16 @@ func (v *sieve) passes(r *sifted) bool {
 func (v *sieve) near(r *sifted) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		if len(r.Head) == 0 || v.vectors == nil {
-			for i := 0; i < len(v.query) && yield(i); i++ {
+			for i := range v.query {
+				if !yield(i) {
+					break
+				}
 			}
 			return
 		}
 		item := r.key.item()
 		reach := v.reach(item)
-		v.gaps, v.close = v.heads.SquaredGaps(v.gaps, r.Head), v.close[:0]
-		for i, gap := range v.gaps {
-			if float64(gap) <= reach*reach && (!r.part || !v.query[i].Part) {
-				if v.close = append(v.close, i); gap <= v.gaps[v.close[0]] {
-					r.gap, v.close[0], v.close[len(v.close)-1] = gap, i, v.close[0]
-				}
-			}
-		}
+		v.findClose(r, reach)
 		for _, i := range v.close {
 			if float64(v.gaps[i]) <= reach*reach && v.vectors[i].Gap(r.Whole) <= reach {
 				if !yield(i) {
@@ -130,6 +139,26 @@ func (v *sieve) near(r *sifted) iter.Seq[int] {
 	}
 }
 
+// findClose lists the windows of the query whose heads are within reach of a row's, with the
+// closest first, and sets the row's gap.
+func (v *sieve) findClose(r *sifted, reach float64) {
+	v.gaps = v.heads.SquaredGaps(v.gaps, r.Head)
+	v.close = v.close[:0]
+	for i, gap := range v.gaps {
+		bothParts := r.part && v.query[i].Part
+		if bothParts || !(float64(gap) <= reach*reach) {
+			continue
+		}
+		v.close = append(v.close, i)
+		if gap <= v.gaps[v.close[0]] {
+			last := len(v.close) - 1
+			v.close[0], v.close[last] = v.close[last], v.close[0]
+			r.gap = gap
+		}
+	}
+}
+
+// reach is the greatest gap at which a window of an item can still be in the answer.
 func (v *sieve) reach(item string) float64 {
 	limit := v.LimitFor(item)
 	reach, known := v.reaches[limit]

@@ -1,9 +1,9 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,52 +14,43 @@ import (
 
 func about(id string, err error) error { return fmt.Errorf("item %.80q: %w", id, err) }
 
-// staged is a batch as rows.
-type staged struct {
-	// put holds the ID of each item by its key, and touched all the keys of the batch.
-	put     map[key]string
-	touched []key
-	windows []*window
-
-	itemRows, windowRows, boundRows [][]any
-}
-
-var itemColumns = []string{"key", "spread", "collection", "windows", "id", "origin", "tags", "meta"}
-
 // Apply implements [store.Collection]. Of an item's Source only an origin is kept: a path would
 // leave its machine, and would mean some other file to the next server.
 func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 	if err := c.fixShape(ctx, b.Put); err != nil {
 		return err
 	}
-	// Projecting takes longest, so it is done before the turn to write is taken.
-	var projectedOn int64
-	var on *basis
+	var before state
+	var newest *basis
 	err := c.view(ctx, func(tx pgx.Tx, s state) (err error) {
-		if _, err = c.admit(s.Shape, b.Put); err == nil {
-			projectedOn = s.basis
-			on, err = c.loadBasis(ctx, tx, s, s.basis)
+		if _, err := c.admit(s.Shape, b.Put); err != nil {
+			return err
 		}
+		before = s
+		newest, err = c.loadBasis(ctx, tx, s, s.basis)
 		return err
 	})
 	if err != nil || len(b.Put)+len(b.Delete) == 0 {
 		return err
 	}
-	x := c.stage(b)
-	x.boundRows = c.boundRows(on, x.windows)
-	var after state
+	// Projecting takes longest, so it is done before the turn to write is taken.
+	change, err := c.stage(b)
+	if err != nil {
+		return err
+	}
+	change.boundRows = c.boundRows(newest, change.windows)
 	err = c.update(ctx, func(tx pgx.Tx, s state) error {
-		if s.basis != projectedOn {
-			on, err := c.loadBasis(ctx, tx, s, s.basis)
+		if s.basis != before.basis {
+			newest, err := c.loadBasis(ctx, tx, s, s.basis)
 			if err != nil {
 				return err
 			}
-			projectedOn, x.boundRows = s.basis, c.boundRows(on, x.windows)
+			change.boundRows = c.boundRows(newest, change.windows)
 		}
-		after = s
-		return x.write(ctx, tx, b.KeepExisting)
+		before = s
+		return change.write(ctx, tx)
 	})
-	if err == nil && collection.TrainingDue(after.windows+len(x.windows), after.trainedAt) {
+	if err == nil && collection.TrainingDue(before.windows+len(change.windows), before.trainedAt) {
 		c.maintainSoon()
 	}
 	return err
@@ -83,63 +74,126 @@ func (c *Collection) fixShape(ctx context.Context, items []signature.Item) error
 	}
 	err := c.update(ctx, func(tx pgx.Tx, s state) error {
 		shape, err := c.admit(s.Shape, items)
-		if err == nil && shape != s.Shape {
-			_, err = tx.Exec(ctx, "UPDATE semblance.collections SET dims = $2, total = $3 WHERE number = $1", c.number, shape.Dims, shape.Total)
+		if err != nil || shape == s.Shape {
+			return err
 		}
+		_, err = tx.Exec(ctx, "UPDATE semblance.collections SET dims = $2, total = $3 WHERE number = $1",
+			c.number, shape.Dims, shape.Total)
 		return err
 	})
 	c.shaped.Store(err == nil)
 	return err
 }
 
-func (c *Collection) stage(b collection.Batch) *staged {
-	loop := c.borrowLoop()
-	defer c.loops.Put(loop)
-	x := &staged{put: make(map[key]string, len(b.Put))}
+// staged is a batch as rows.
+type staged struct {
+	collection   int32
+	keepExisting bool
+	// put holds the ID of each item by its key, and touched all the keys of the batch.
+	put     map[key]string
+	touched []key
+
+	windows      []*window
+	fingerprints []keyedFingerprint
+
+	itemRows, windowRows, boundRows [][]any
+}
+
+var itemColumns = []string{"key", "spread", "collection", "windows", "id", "origin", "tags", "meta"}
+
+// stage leaves out the bounds, which depend on the basis.
+func (c *Collection) stage(b collection.Batch) (*staged, error) {
+	change := &staged{collection: c.number, keepExisting: b.KeepExisting, put: make(map[key]string, len(b.Put))}
 	for _, id := range b.Delete {
-		x.touched = append(x.touched, c.keyOf(id))
+		change.touched = append(change.touched, c.keyOf(id))
 	}
 	// Of two with one ID, the later wins.
-	for i := len(b.Put) - 1; i >= 0; i-- {
-		it, k := b.Put[i], c.keyOf(b.Put[i].ID)
-		if _, taken := x.put[k]; taken {
+	for _, it := range slices.Backward(b.Put) {
+		k := c.keyOf(it.ID)
+		if _, taken := change.put[k]; taken {
 			continue
 		}
-		x.put[k], x.touched = it.ID, append(x.touched, k)
-		all := fields.Of(it.Meta)
-		x.itemRows = append(x.itemRows, []any{
-			k, k.spread(), c.number, int32(len(it.Windows)), []byte(it.ID), []byte(it.Source.Origin), tagsOf(all), it.Meta,
+		change.put[k] = it.ID
+		change.touched = append(change.touched, k)
+		filterable := fields.Of(it.Meta)
+		change.itemRows = append(change.itemRows, []any{
+			k, k.spread(), c.number, int32(len(it.Windows)),
+			[]byte(it.ID), []byte(it.Source.Origin), tagsOf(filterable), it.Meta,
 		})
-		bits := int64(fields.Summary(all...))
-		for number, prepared := range loop.Prepare(it) {
-			w := &window{prepared, k.window(number), it.Windows[number].End, bits}
-			x.windows, x.windowRows = append(x.windows, w), append(x.windowRows, w.row(c.number))
+		if !c.profile.Fingerprints() {
+			c.stageWindows(change, k, it, int64(fields.Summary(filterable...)))
+			continue
 		}
+		stored, err := it.Stored()
+		if err != nil {
+			return nil, about(it.ID, err)
+		}
+		change.fingerprints = append(change.fingerprints, keyedFingerprint{k, stored.Fingerprint})
 	}
-	return x
+	return change, nil
+}
+
+func (c *Collection) stageWindows(change *staged, k key, it signature.Item, bits int64) {
+	loop := c.borrowLoop()
+	defer c.loops.Put(loop)
+	for number, prepared := range loop.Prepare(it) {
+		w := &window{Window: prepared, key: k.window(number), end: it.Windows[number].End, bits: bits}
+		change.windows = append(change.windows, w)
+		change.windowRows = append(change.windowRows, w.row(c.number))
+	}
 }
 
 // write deletes and inserts, since postgres_fdw has no ON CONFLICT DO UPDATE.
-func (x *staged) write(ctx context.Context, tx pgx.Tx, keepExisting bool) error {
-	var old []key
+func (change *staged) write(ctx context.Context, tx pgx.Tx) error {
+	if err := change.deleteOld(ctx, tx); err != nil {
+		return err
+	}
+	if err := copyRows(ctx, tx, "items", itemColumns, change.itemRows); err != nil {
+		return err
+	}
+	if err := copyRows(ctx, tx, "windows", windowColumns, change.windowRows); err != nil {
+		return err
+	}
+	if err := copyRows(ctx, tx, "bounds", boundColumns, change.boundRows); err != nil {
+		return err
+	}
+	return insertFingerprints(ctx, tx, change.collection, change.fingerprints)
+}
+
+func (change *staged) deleteOld(ctx context.Context, tx pgx.Tx) error {
+	var oldWindows []key
+	var oldFingerprints []int64
 	var k key
-	var count int
-	err := each(ctx, tx, "DELETE FROM semblance.items WHERE key = ANY($1) RETURNING key, windows", []any{x.touched}, []any{&k, &count}, func() error {
-		if id, replaced := x.put[k]; replaced && keepExisting {
+	var windows int
+	const deleteItems = "DELETE FROM semblance.items WHERE key = ANY($1) RETURNING key, windows"
+	err := each(ctx, tx, deleteItems, []any{change.touched}, []any{&k, &windows}, func() error {
+		if id, replaced := change.put[k]; replaced && change.keepExisting {
 			return about(id, collection.ErrExists)
 		}
-		old = k.appendWindows(old, count)
+		oldWindows = k.appendWindows(oldWindows, windows)
+		if windows == 0 {
+			oldFingerprints = append(oldFingerprints, k.short())
+		}
 		return nil
 	})
-	for _, table := range []string{"windows", "bounds"} {
-		if err == nil && len(old) > 0 {
-			_, err = tx.Exec(ctx, "DELETE FROM semblance."+table+" WHERE key = ANY($1)", old)
-		}
-	}
 	if err != nil {
 		return err
 	}
-	// After an error the transaction refuses the rest at once.
-	return cmp.Or(copyRows(ctx, tx, "items", itemColumns, x.itemRows),
-		copyRows(ctx, tx, "windows", windowColumns, x.windowRows), copyRows(ctx, tx, "bounds", boundColumns, x.boundRows))
+	if err := deleteRows(ctx, tx, "key", oldWindows, "windows", "bounds"); err != nil {
+		return err
+	}
+	return deleteRows(ctx, tx, "item", oldFingerprints, "fingerprints", "postings")
+}
+
+// deleteRows deletes, from each of some tables, the rows whose column has one of some values.
+func deleteRows[T any](ctx context.Context, tx pgx.Tx, column string, values []T, tables ...string) error {
+	if len(values) == 0 {
+		return nil
+	}
+	for _, table := range tables {
+		if _, err := tx.Exec(ctx, "DELETE FROM semblance."+table+" WHERE "+column+" = ANY($1)", values); err != nil {
+			return err
+		}
+	}
+	return nil
 }
