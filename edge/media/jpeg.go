@@ -2,7 +2,9 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"image"
 
 	"github.com/kovidgoyal/imaging/jpeg"
@@ -10,37 +12,51 @@ import (
 	"github.com/semblance/semblance/edge/media/internal/jpegscan"
 )
 
-// enoughPixels is four for each that the features are computed from.
-const enoughPixels = 96_000
+// jpegStart is the marker with which a JPEG begins.
+const jpegStart = "\xff\xd8"
 
-// decodeJPEG reads a large picture at a reduced size, and any other with the library.
-// What the library refuses and browsers show is left to jpegscan too.
-func decodeJPEG(data []byte) (image.Image, error) {
+func openJPEG(data []byte, want detail) (picture, error) {
 	frame, err := jpegscan.ReadFrame(data)
-	if err == nil {
-		err = checkSize(frame.Width, frame.Height)
-	}
 	if err != nil {
-		return nil, err
+		return picture{}, err
 	}
 	eighths := 8
-	for eighths > 1 && frame.Width*frame.Height*eighths*eighths/256 >= enoughPixels {
+	for eighths > 1 && want.metBy(frame.Size, float64(eighths/2)/8) {
 		eighths /= 2
 	}
-	if eighths == 1 || eighths < 8 && !frame.Progressive {
-		if img, err := jpegscan.Decode(data, eighths); !errors.Is(err, errors.ErrUnsupported) {
-			return img, err
-		}
+	// Signatures of middling progressive files have always come from all their scans.
+	if frame.Progressive && eighths > 1 && want == signatureDetail || !frame.Reducible() {
+		eighths = 8
+	}
+	bytesPerPixel := 4 + frame.Channels()
+	if frame.Progressive {
+		bytesPerPixel += 4 * frame.Channels() // the coefficients
+	}
+	return picture{
+		look:   jpegLook(data),
+		size:   frame.Size,
+		memory: len(data) + bytesPerPixel*pixelCount(frame.Size)*eighths*eighths/64,
+		decode: func(context.Context) (image.Image, error) { return decodeJPEG(data, eighths) },
+	}, nil
+}
+
+// decodeJPEG reads a picture at a reduced size with jpegscan, and at its full size with the library.
+// What the library refuses and browsers show is left to jpegscan too.
+func decodeJPEG(data []byte, eighths int) (image.Image, error) {
+	data = jpegscan.WithHuffmanTables(data)
+	if eighths < 8 {
+		return jpegscan.Decode(data, eighths)
 	}
 	img, refusal := jpeg.Decode(bytes.NewReader(data))
 	if refusal == nil {
 		return img, nil
 	}
-	if frame.Progressive {
-		eighths = 1
+	img, err := jpegscan.Decode(data, eighths)
+	if !errors.Is(err, errors.ErrUnsupported) {
+		return img, err
 	}
-	if img, err = jpegscan.Decode(data, eighths); errors.Is(err, errors.ErrUnsupported) {
-		err = refusal
+	if _, ok := errors.AsType[jpeg.UnsupportedError](refusal); ok {
+		return nil, fmt.Errorf("%w: %w", errors.ErrUnsupported, refusal)
 	}
-	return img, err
+	return nil, refusal
 }

@@ -82,22 +82,27 @@ func (o *Originals) Serve(w http.ResponseWriter, r *http.Request, source signatu
 
 const thumbnailSide = 320
 
-func (e *Extractor) thumbnail(ctx context.Context, path string) ([]byte, error) {
-	var img *image.NRGBA
+// representative returns a picture, or a frame from a little way into a video.
+func (e *Extractor) representative(ctx context.Context, path string) (*image.NRGBA, error) {
 	f, err := Identify(ctx, path)
 	switch {
 	case err != nil:
+		return nil, err
+	case f.animated:
+		return e.animationPoster(ctx, path)
 	case f.Kind == profile.Image:
-		img, err = e.ReadPicture(path)
+		return e.readPicture(ctx, path, detail{side: thumbnailSide, minSide: thumbnailSide})
 	case f.Kind == profile.Video:
-		img, err = f.poster(ctx)
-	default:
-		err = errors.New("a sound has no thumbnail")
+		return f.poster(ctx)
 	}
+	return nil, errors.New("a sound has no thumbnail")
+}
+
+func (e *Extractor) thumbnail(ctx context.Context, path string) ([]byte, error) {
+	img, err := e.representative(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	img = e.Shrink(img, thumbnailSide)
 	backdrop := imaging.New(img.Rect.Dx(), img.Rect.Dy(), color.Gray{Y: 0xe8})
 	var out bytes.Buffer
 	err = jpeg.Encode(&out, imaging.Overlay(backdrop, img, image.Point{}, 1), &jpeg.Options{Quality: 82})

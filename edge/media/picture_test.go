@@ -17,6 +17,8 @@ import (
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/internal/testmedia"
+	"github.com/semblance/semblance/edge/media/internal/colour"
+	"github.com/semblance/semblance/edge/media/internal/heif"
 )
 
 // difference is the mean gap between two pictures on grey, in levels of 255.
@@ -115,7 +117,7 @@ func TestAVIFRotationIsApplied(t *testing.T) {
 	// The count of channels, which nothing needs, becomes a quarter turn to the left.
 	at := bytes.Index(avif, []byte("pixi"))
 	copy(avif[at:], "irot\x01")
-	expectPicture(t, avif, toNRGBA(imaging.Rotate90(stored)), 4)
+	expectPicture(t, avif, colour.NRGBA(imaging.Rotate90(stored)), 4)
 }
 
 // displayP3 is an ICC profile with P3's primaries and a gamma of 2.2.
@@ -191,7 +193,7 @@ func TestLargeJPEGsAreReadAtAReducedSize(t *testing.T) {
 		ppm := testmedia.Pipe(t, testmedia.PNG(scene), "convert - -depth 8 PPM:-")
 		for _, options := range []string{"", "-progressive", "-restart 3B -sample 2x1 -optimize", "-rgb"} {
 			data := testmedia.Pipe(t, ppm, "cjpeg "+options)
-			img, err := decodeJPEG(data)
+			img, err := new(Extractor).DecodePicture(data)
 			if err != nil || img.Bounds().Dx() > 402 && options != "-progressive" {
 				t.Fatal(width, options, err)
 			}
@@ -243,9 +245,17 @@ func FuzzTags(f *testing.F) {
 	f.Add(withChunk(testmedia.PNG(testmedia.Scene(1, 4, 4)), "eXIf", 26, exif(6)))
 	f.Add([]byte("\x00\x00\x00\x1ameta\x00\x00\x00\x00\x00\x00\x00\x0epitm\x00\x00\x00\x00\x00\x01"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, read := range []func([]byte) (look, error){tiffLook, jpegLook, pngLook, webpLook, heifLook} {
-			if l, _ := read(data); len(l.icc) > max(maxTag, len(data)) {
-				t.Errorf("a profile of %d bytes", len(l.icc))
+		looks := []look{jpegLook(data)}
+		for _, read := range []func([]byte) (look, error){tiffLook, pngLook, webpLook} {
+			l, _ := read(data)
+			looks = append(looks, l)
+		}
+		if file, err := heif.Read(data); err == nil {
+			looks = append(looks, look{file.Turns(), file.Space()})
+		}
+		for _, l := range looks {
+			if len(l.space.ICC) > max(maxTag, len(data)) {
+				t.Errorf("a profile of %d bytes", len(l.space.ICC))
 			}
 		}
 	})

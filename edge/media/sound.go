@@ -15,6 +15,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sound"
+	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
 )
 
 // asWAV keeps the rate and the channels, so that core resamples and mixes every format alike.
@@ -35,7 +36,8 @@ func (e *Extractor) sound(ctx context.Context, f File, p profile.Profile) (signa
 	if !errors.Is(refusal, sound.ErrUnsupported) {
 		return it, refusal
 	}
-	if it, err = e.soundFromFFmpeg(ctx, f, p); errors.Is(err, errNoFFmpeg) {
+	it, err = e.soundFromFFmpeg(ctx, f, p)
+	if errors.Is(err, ffmpeg.ErrNotInstalled) {
 		err = fmt.Errorf("%w; %w", refusal, err)
 	}
 	return it, err
@@ -45,20 +47,20 @@ func (e *Extractor) soundFromFFmpeg(ctx context.Context, f File, p profile.Profi
 	if err := f.probe(ctx); err != nil {
 		return it, err
 	}
-	track := f.header.first(profile.Audio)
+	track := f.header.First(profile.Audio)
 	if track == nil {
 		return it, errors.New("the file holds no sound")
 	}
 	var seconds float64
-	err = ffmpeg(ctx, f.path, nil, asWAV, func(r io.Reader) (err error) {
+	err = ffmpeg.Decode(ctx, ffmpeg.Input{Path: f.path}, asWAV, func(r io.Reader) (err error) {
 		it, seconds, err = e.decodeSound(r, p)
 		return err
 	})
 	if err == nil {
-		_, err = f.playingTime(ctx, track, seconds)
+		_, err = f.header.PlayingTime(ctx, track, seconds)
 	}
 	if err != nil {
-		return signature.Item{}, err
+		return signature.Item{}, track.Explain(err)
 	}
 	return it, nil
 }
@@ -90,14 +92,16 @@ type soundBlock struct {
 // decodeAhead gives what [sound.Decoder.All] does, while other cores read and decode the blocks to come.
 func decodeAhead(d *sound.Decoder, blocks []soundBlock) iter.Seq2[[]float32, error] {
 	return func(yield func([]float32, error) bool) {
-		free, inOrder := make(chan *soundBlock, len(blocks)), make(chan *soundBlock, len(blocks))
+		free := make(chan *soundBlock, len(blocks))
+		inOrder := make(chan *soundBlock, len(blocks))
 		for i := range blocks {
 			free <- &blocks[i]
 		}
 		go func() {
 			defer close(inOrder)
 			for b := range free {
-				if b.err = d.Read(&b.Block); b.err != nil {
+				b.err = d.Read(&b.Block)
+				if b.err != nil {
 					inOrder <- b
 					return
 				}
@@ -112,7 +116,8 @@ func decodeAhead(d *sound.Decoder, blocks []soundBlock) iter.Seq2[[]float32, err
 			}
 		}()
 		for b := range inOrder {
-			if b.decoded.Wait(); errors.Is(b.err, io.EOF) || !yield(b.samples, b.err) || b.err != nil {
+			b.decoded.Wait()
+			if errors.Is(b.err, io.EOF) || !yield(b.samples, b.err) || b.err != nil {
 				return
 			}
 			free <- b

@@ -16,6 +16,7 @@ import (
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sound"
+	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
 )
 
 // melody is four seconds of plucked notes over a little noise.
@@ -109,7 +110,7 @@ func TestOtherSoundGoesToFFmpeg(t *testing.T) {
 	}
 	path := encodeSound(t, "adpcm.wav", "-c:a adpcm_ms")
 	t.Setenv("PATH", "")
-	if _, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio)); !errors.Is(err, errNoFFmpeg) || !strings.Contains(err.Error(), "codec 0x2") {
+	if _, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio)); !errors.Is(err, ffmpeg.ErrNotInstalled) || !strings.Contains(err.Error(), "codec 0x2") {
 		t.Errorf("with no ffmpeg: %v", err)
 	}
 }

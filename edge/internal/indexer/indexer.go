@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/semblance/semblance/core/profile"
@@ -21,6 +22,7 @@ import (
 	"github.com/semblance/semblance/edge/internal/input"
 	"github.com/semblance/semblance/edge/internal/location"
 	"github.com/semblance/semblance/edge/internal/metafile"
+	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 )
 
@@ -94,12 +96,35 @@ func (r *run) addFiles(ctx context.Context) error {
 		}
 	}
 	loader := input.Loader{
-		Console: r.console, Name: r.name, Hash: true, Progress: "indexing",
-		Choose: func(kind profile.Media) (profile.Profile, error) { return r.choose(ctx, kind) },
+		Console: r.console, Name: r.name, Hash: true, Storing: true, Progress: "indexing",
+		IsPicture: r.animationsAsPictures(ctx, rest),
+		Choose:    func(kind profile.Media) (profile.Profile, error) { return r.choose(ctx, kind) },
 	}
 	err = loader.LoadFiles(ctx, rest, func(it input.Loaded) error { return r.add(ctx, it) })
 	r.Skipped += loader.Skipped
 	return err
+}
+
+// animationsAsPictures says which animations go among the pictures: one that is there already,
+// and any that might otherwise make a new collection for pictures into one for videos.
+func (r *run) animationsAsPictures(ctx context.Context, files []input.File) func(input.File) bool {
+	held := map[string]bool{}
+	for _, t := range r.targets {
+		if t.items.Profile().Media() != profile.Image {
+			continue
+		}
+		for path := range t.byPath {
+			held[path] = true
+		}
+	}
+	isNew := r.Collection != "" && len(r.targets) == 0
+	hasStills := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(files, func(f input.File) bool {
+			found, err := media.Identify(ctx, f.Path)
+			return err == nil && found.Kind == profile.Image
+		})
+	})
+	return func(f input.File) bool { return held[asID(f.Absolute)] || isNew && hasStills() }
 }
 
 // checkFlags fails once, up front, for what would fail for every file.

@@ -20,6 +20,10 @@ type Loader struct {
 	Name    Namer
 	// Hash asks for the Content in the Source of each item of media.
 	Hash bool
+	// Storing refuses a still picture for a video profile, which takes one only as a query.
+	Storing bool
+	// IsPicture, if set, says which animations are to be read as pictures, and not as videos.
+	IsPicture func(File) bool
 	// Progress, if not empty, labels a progress report.
 	Progress string
 	// Skipped counts the files that were passed over, as they are not of a kind that is wanted.

@@ -16,8 +16,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/client"
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/wire"
 )
@@ -49,11 +51,11 @@ func (l *Loader) readMedia(ctx context.Context, e *media.Extractor, f File) (it 
 	if err != nil {
 		return it, err
 	}
-	p, err := l.Choose(found.Kind)
+	p, err := l.profileFor(f, found)
 	if err != nil {
 		return it, err
 	}
-	if err := checkKind(f, found.Kind, p); err != nil {
+	if err := l.checkKind(f, found, p); err != nil {
 		return it, err
 	}
 	source := media.SourceOf(f.Absolute, f.Info)
@@ -69,17 +71,40 @@ func (l *Loader) readMedia(ctx context.Context, e *media.Extractor, f File) (it 
 	return it, err
 }
 
+// profileFor returns the profile for a file's kind. If that has no collection, then an animation
+// is tried as a picture, and a still that was named as a moment of a video.
+func (l *Loader) profileFor(f File, found media.File) (profile.Profile, error) {
+	animated := found.Kind == profile.Video && found.Is(profile.Image)
+	if animated && l.IsPicture != nil && l.IsPicture(f) {
+		return l.Choose(profile.Image)
+	}
+	p, err := l.Choose(found.Kind)
+	if !errors.Is(err, collection.ErrNotFound) && !errors.Is(err, client.ErrDenied) {
+		return p, err
+	}
+	otherKind := profile.Image
+	if found.Kind == profile.Image && f.Named {
+		otherKind = profile.Video
+	} else if !animated {
+		return p, err
+	}
+	if other, otherErr := l.Choose(otherKind); otherErr == nil {
+		return other, nil
+	}
+	return p, err
+}
+
 // checkKind passes over the files in a folder that a profile is not for, and refuses those that were named.
-func checkKind(f File, kind profile.Media, p profile.Profile) error {
+func (l *Loader) checkKind(f File, found media.File, p profile.Profile) error {
 	switch {
-	case kind == p.Media():
+	case found.Is(p.Media()):
 		return nil
 	case !f.Named:
 		return ErrSkipped
-	case kind == profile.Video && p.Media() == profile.Audio: // its soundtrack
+	case found.Serves(p.Media()) && (!l.Storing || found.Kind != profile.Image):
 		return nil
 	}
-	return fmt.Errorf("it is %s, which profile %q is not for", kind, p.Name)
+	return fmt.Errorf("it is %s, which profile %q is not for", found.Kind, p.Name)
 }
 
 // Content returns a quick hash of a file's bytes, by which it is known again after a move.

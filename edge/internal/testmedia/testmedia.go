@@ -72,3 +72,21 @@ func Pipe(t testing.TB, input []byte, command string) []byte {
 	}
 	return output
 }
+
+// Read returns the bytes of a file.
+func Read(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Make runs a command on some bytes, with the path of a new file as its last word, and returns that.
+func Make(t testing.TB, input []byte, command, name string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	Pipe(t, input, command+path)
+	return path
+}

@@ -32,99 +32,133 @@ var estimates = [evenOdds + 1]estimate{
 	{0x5597, 109, 110}, {0x504f, 107, 111}, {0x5a10, 111, 238}, {0x5522, 109, 112}, {0x59eb, 111, 240}, {0x5a1d, 113, 113},
 }
 
-// arithmetic is the decoder of annex D, with the models of annex F. A bin holds its
+// arithmeticCoder is the decoder of annex D, with the models of annex F. A bin holds its
 // state, and its likely symbol in the highest bit.
-type arithmetic struct {
-	*decoder
+type arithmeticCoder struct {
+	*scan
 	interval, code uint32
 	dcBins, acBins [4][256]uint8
 }
 
-func (a *arithmetic) restart() {
-	*a = arithmetic{decoder: a.decoder, interval: 1 << 16, code: uint32(a.bits.peek(0) >> 48)}
+// The places of bins, from tables F.4 and F.5.
+const (
+	dcMagnitudeBins     = 20
+	lowACMagnitudeBins  = 189
+	highACMagnitudeBins = 217
+	// lowerBitsBin is how far the bin for a value's lower bits lies past that for its highest.
+	lowerBitsBin = 14
+)
+
+func (a *arithmeticCoder) restart() {
+	*a = arithmeticCoder{scan: a.scan, interval: 1 << 16, code: uint32(a.bits.peek(0) >> 48)}
 	a.bits.at = 16
 }
 
-func (a *arithmetic) decide(bin *uint8) bool {
-	e, likely := estimates[*bin&127], *bin&128
+// decide reads one yes or no, and updates the bin's estimate.
+func (a *arithmeticCoder) decide(bin *uint8) bool {
+	const smallestInterval = 1 << 15
+	e := estimates[*bin&127]
+	likely := *bin & 128
 	rare := uint32(e.rare)
 	a.interval -= rare
 	// When the likely symbol's share is the smaller, the two change places.
 	isRare := a.interval < rare
 	if a.code >= a.interval {
-		a.code, a.interval, isRare = a.code-a.interval, rare, !isRare
-	} else if a.interval >= 1<<15 {
+		a.code -= a.interval
+		a.interval = rare
+		isRare = !isRare
+	} else if a.interval >= smallestInterval {
 		return likely != 0
 	}
-	if *bin = likely ^ e.afterLikely; isRare {
+	*bin = likely ^ e.afterLikely
+	if isRare {
 		*bin = likely ^ e.afterRare
 	}
-	for ; a.interval < 1<<15; a.bits.at++ {
-		a.interval, a.code = a.interval<<1, a.code<<1|uint32(a.bits.peek(a.bits.at)>>63)
+	for a.interval < smallestInterval {
+		a.interval <<= 1
+		a.code = a.code<<1 | uint32(a.bits.peek(a.bits.at)>>63)
+		a.bits.at++
 	}
 	return isRare == (likely == 0)
 }
 
 // magnitude reads the rest of a value whose highest bit is at least top, less one.
-func (a *arithmetic) magnitude(bins []uint8, top int32) (highest, value int32) {
+func (a *arithmeticCoder) magnitude(bins []uint8, top int32) (highest, value int32) {
 	for top < 1<<14 && a.decide(&bins[0]) {
-		top, bins = top<<1, bins[1:]
+		top <<= 1
+		bins = bins[1:]
 	}
 	value = top
 	for bit := top >> 1; bit > 0; bit >>= 1 {
-		if a.decide(&bins[14]) {
+		if a.decide(&bins[lowerBitsBin]) {
 			value |= bit
 		}
 	}
 	return top, value
 }
 
-func (a *arithmetic) read(c *channel, b *block, _ int) {
-	b[0] = a.difference(c)
-	bins := a.acBins[c.ac][:]
-	for k := 1; k < 64 && !a.Progressive && !a.decide(&bins[3*k-3]); k++ {
+// readRest uses three bins for each coefficient: whether the block ends before it, whether it is
+// not zero, and whether it is large.
+func (a *arithmeticCoder) readRest(c *channel, b *block, _ int) {
+	bins := a.acBins[c.acTable][:]
+	for k := max(a.first, 1); k <= a.last; k++ {
+		if a.decide(&bins[3*k-3]) {
+			return
+		}
 		for !a.decide(&bins[3*k-2]) {
-			if k++; k == 64 {
+			k++
+			if k > a.last {
 				return
 			}
 		}
 		sign := uint8(evenOdds)
-		negative, value := a.decide(&sign), int32(0)
-		if a.decide(&bins[3*k-1]) {
-			if value = 1; a.decide(&bins[3*k-1]) {
-				large := bins[189:]
-				if k > int(a.conditioning[1][c.ac]) {
-					large = bins[217:]
-				}
-				_, value = a.magnitude(large, 2)
-			}
-		}
-		if b[k] = value + 1; negative {
+		negative := a.decide(&sign)
+		b[k] = a.acMagnitude(c, k)
+		if negative {
 			b[k] = -b[k]
 		}
 	}
 }
 
-func (a *arithmetic) difference(c *channel) int32 {
-	bins, negative := a.dcBins[c.dc][:], 0
+func (a *arithmeticCoder) acMagnitude(c *channel, k int) int32 {
+	bins := a.acBins[c.acTable][:]
+	for small := range int32(2) {
+		if !a.decide(&bins[3*k-1]) {
+			return small + 1
+		}
+	}
+	large := bins[lowACMagnitudeBins:]
+	if k > int(a.conditioning[ac][c.acTable]) {
+		large = bins[highACMagnitudeBins:]
+	}
+	_, value := a.magnitude(large, 2)
+	return value + 1
+}
+
+// readMean chooses its bins by whether the last difference was none, small or large, and by its sign.
+func (a *arithmeticCoder) readMean(c *channel) int32 {
+	const afterNone, afterSmall, afterLarge = 0, 4, 12
+	bins := a.dcBins[c.dcTable][:]
 	if !a.decide(&bins[c.context]) {
-		c.context = 0
+		c.context = afterNone
 		return 0
 	}
+	negative := 0
 	if a.decide(&bins[c.context+1]) {
 		negative = 1
 	}
 	var highest, value int32
 	if a.decide(&bins[c.context+2+negative]) {
-		highest, value = a.magnitude(bins[20:], 1)
+		highest, value = a.magnitude(bins[dcMagnitudeBins:], 1)
 	}
-	switch bounds := a.conditioning[0][c.dc]; {
+	bounds := a.conditioning[dc][c.dcTable]
+	switch {
 	case highest < 1<<(bounds&15)>>1:
-		c.context = 0
+		c.context = afterNone
 	case highest > 1<<(bounds>>4)>>1:
-		c.context = 12 + 4*negative
+		c.context = afterLarge + 4*negative
 	default:
-		c.context = 4 + 4*negative
+		c.context = afterSmall + 4*negative
 	}
 	return (value + 1) * int32(1-2*negative)
 }

@@ -1,20 +1,40 @@
 package jpegscan
 
-import (
-	"errors"
-	"fmt"
+const (
+	// quickBits is the length of the codes that one look-up finds, and longestCode that of any.
+	quickBits   = 11
+	longestCode = 16
+	// endOfBlock is an advance that leaves no coefficient.
+	endOfBlock = 64
 )
-
-// quickBits is the length of the codes that one look-up finds.
-const quickBits = 11
 
 // code is what a run of bits begins with.
 type code struct {
 	// length is that of the code and its value together, and size that of the value.
 	length, size uint8
-	// advance is how many coefficients it accounts for: 64 ends the block.
+	// advance is how many coefficients it accounts for.
 	advance uint8
-	_       uint8
+	// runBits follow a code that ends a block of a progressive scan, and count more that end too.
+	runBits uint8
+}
+
+// codeOf reads a symbol: a count of zeros, and the size of the value after them.
+func codeOf(symbol byte, length int, isAC bool) code {
+	const sixteenZeros = 0xf0
+	zeros, size := symbol>>4, symbol&15
+	if isAC && size == 0 && symbol != sixteenZeros {
+		return code{length: uint8(length), advance: endOfBlock, runBits: zeros}
+	}
+	return code{length: uint8(length) + size, size: size, advance: zeros + 1}
+}
+
+// value returns the signed number that ends the code.
+func (c code) value(bits uint64) int32 {
+	v := int32(bits>>((64-c.length)&63)) & (1<<(c.size&15) - 1)
+	if v < 1<<(c.size&15)>>1 {
+		v += 1 - 1<<(c.size&15)
+	}
+	return v
 }
 
 type huffmanTable struct {
@@ -24,28 +44,22 @@ type huffmanTable struct {
 	firstLong int
 }
 
-func readHuffman(b []byte, ac bool) (t *huffmanTable, rest []byte, err error) {
-	if len(b) < 16 {
+// readHuffman reads how many codes there are of each length, and then their symbols.
+func readHuffman(body []byte, isAC bool) (t *huffmanTable, rest []byte, err error) {
+	if len(body) < longestCode {
 		return nil, nil, malformed("Huffman table")
 	}
-	t, rest = new(huffmanTable), b[16:]
+	t = new(huffmanTable)
+	rest = body[longestCode:]
 	next := 0 // the next code, as the high bits of sixteen
-	for i, count := range b[:16] {
-		length, span := i+1, 1<<(15-i)
-		if len(rest) < int(count) || next+int(count)*span > 1<<16 {
+	for i, count := range body[:longestCode] {
+		length := i + 1
+		span := 1 << (longestCode - length)
+		if len(rest) < int(count) || next+int(count)*span > 1<<longestCode {
 			return nil, nil, malformed("Huffman table")
 		}
 		for _, symbol := range rest[:count] {
-			c := code{length: uint8(length) + symbol&15, size: symbol & 15, advance: symbol>>4 + 1}
-			if ac && c.size == 0 && symbol != 0xf0 {
-				c.advance = 64
-			}
-			for at := next; length <= quickBits && at < next+span; at += 1 << (16 - quickBits) {
-				t.quick[at>>(16-quickBits)], t.firstLong = c, next+span
-			}
-			for n := 0; length > quickBits && n < span; n++ {
-				t.long = append(t.long, c)
-			}
+			t.add(codeOf(symbol, length, isAC), next, span)
 			next += span
 		}
 		rest = rest[count:]
@@ -53,60 +67,79 @@ func readHuffman(b []byte, ac bool) (t *huffmanTable, rest []byte, err error) {
 	return t, rest, nil
 }
 
+// add gives a code to a span of the values that 16 bits can have.
+func (t *huffmanTable) add(c code, first, span int) {
+	const quickSpan = 1 << (longestCode - quickBits)
+	if span < quickSpan {
+		for range span {
+			t.long = append(t.long, c)
+		}
+		return
+	}
+	for at := first; at < first+span; at += quickSpan {
+		t.quick[at/quickSpan] = c
+	}
+	t.firstLong = first + span
+}
+
 func (t *huffmanTable) find(bits uint64) code {
 	if c := t.quick[bits>>(64-quickBits)]; c.length != 0 {
 		return c
 	}
-	if i := int(bits>>48) - t.firstLong; i < len(t.long) {
+	if i := int(bits>>(64-longestCode)) - t.firstLong; i < len(t.long) {
 		return t.long[i]
 	}
-	return code{length: 16, advance: 64} // no code: the block ends, as in libjpeg
+	return code{length: longestCode, advance: endOfBlock} // no code: the block ends, as in libjpeg
 }
 
-func (c code) value(bits uint64) int32 {
-	v := int32(bits>>((64-c.length)&63)) & (1<<(c.size&15) - 1)
-	if v < 1<<(c.size&15)>>1 {
-		v += 1 - 1<<(c.size&15)
-	}
-	return v
+type huffmanCoder struct {
+	*scan
+	// emptyBlocks is how many of the next have nothing in this scan's band.
+	emptyBlocks int
 }
 
-type huffman struct{ *decoder }
+func (h *huffmanCoder) restart() { h.emptyBlocks = 0 }
 
-func newHuffman(d *decoder, channels []channel) (entropy, error) {
-	for _, c := range channels {
-		if d.huffman[0][c.dc] == nil || !d.Progressive && d.huffman[1][c.ac] == nil {
-			return nil, fmt.Errorf("a JPEG with no Huffman table: %w", errors.ErrUnsupported)
-		}
-	}
-	return huffman{d}, nil
-}
-
-func (huffman) restart() {}
-
-func (h huffman) read(c *channel, b *block, wanted int) {
-	r, ac := &h.bits, h.huffman[1][c.ac]
+func (h *huffmanCoder) readMean(c *channel) int32 {
+	r := &h.bits
 	bits := r.peek(r.at)
-	first := h.huffman[0][c.dc].find(bits)
-	b[0] = first.value(bits)
-	at, k := r.at+int(first.length), 0
-	if h.Progressive {
-		k = 63
+	next := h.huffman[dc][c.dcTable].find(bits)
+	r.at += int(next.length)
+	return next.value(bits)
+}
+
+func (h *huffmanCoder) readRest(c *channel, b *block, wanted int) {
+	if h.emptyBlocks > 0 {
+		h.emptyBlocks--
+		return
 	}
-	for k < wanted {
-		bits = r.peek(at)
-		next := ac.find(bits)
-		if at, k = at+int(next.length), k+int(next.advance); k < len(b) && next.size > 0 {
+	r := &h.bits
+	table := h.huffman[ac][c.acTable]
+	at, last := r.at, h.last
+	k := max(h.first-1, 0) // the last coefficient that has been read
+	var next code
+	for k < min(wanted, last) {
+		bits := r.peek(at)
+		next = table.find(bits)
+		at += int(next.length)
+		k += int(next.advance)
+		if k < len(b) && next.size > 0 {
 			b[k] = next.value(bits)
 		}
 	}
 	// The rest is only stepped over, which is most of the work: several codes to a load.
-	for k < 63 {
-		bits = r.peek(at)
-		for spent := at + 57 - 16; at <= spent && k < 63; {
-			next := ac.find(bits)
-			bits, at, k = bits<<(next.length&63), at+int(next.length), k+int(next.advance)
+	for k < last {
+		bits := r.peek(at)
+		for spent := at + peekedBits - longestCode; at <= spent && k < last; {
+			next = table.find(bits)
+			bits <<= next.length & 63
+			at += int(next.length)
+			k += int(next.advance)
 		}
+	}
+	if next.runBits > 0 && h.Progressive {
+		h.emptyBlocks = 1<<next.runBits - 1 + int(r.peek(at)>>(64-next.runBits))
+		at += int(next.runBits)
 	}
 	r.at = at
 }

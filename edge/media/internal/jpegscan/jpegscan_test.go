@@ -40,11 +40,11 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, scale uint8) {
 		frame, err := jpegscan.ReadFrame(data)
-		if err != nil || frame.Width*frame.Height > 1<<16 {
+		if err != nil || frame.Size.X*frame.Size.Y > 1<<16 {
 			return
 		}
 		eighths := 1 << (scale % 4)
-		if img, err := jpegscan.Decode(data, eighths); err == nil && img.Bounds().Size() != image.Pt(frame.Width*eighths+7, frame.Height*eighths+7).Div(8) {
+		if img, err := jpegscan.Decode(data, eighths); err == nil && img.Bounds().Size() != frame.Size.Mul(eighths).Add(image.Pt(7, 7)).Div(8) {
 			t.Errorf("%v from %+v", img.Bounds(), frame)
 		}
 	})

@@ -18,16 +18,19 @@ type transform struct {
 }
 
 func newTransform(side, precision int) *transform {
-	t, k := &transform{side: side, scale: 1 / float32(int(8)<<(precision-8))}, 0
+	t := &transform{side: side, scale: 1 / float32(int(8)<<(precision-8))}
+	k := 0
 	for diagonal := range 15 {
-		for i := max(0, diagonal-7); i <= min(diagonal, 7); i, k = i+1, k+1 {
+		for i := max(0, diagonal-7); i <= min(diagonal, 7); i++ {
 			v, u := i, diagonal-i
 			if diagonal%2 == 0 {
 				v, u = u, v
 			}
-			if t.zigzag[v][u] = uint8(k); max(u, v) < side {
+			t.zigzag[v][u] = uint8(k)
+			if max(u, v) < side {
 				t.wanted = k
 			}
+			k++
 		}
 	}
 	for x := range side {
@@ -69,24 +72,50 @@ func (t *transform) invert(dst []byte, stride int, quantization *[64]float32) {
 	}
 }
 
-func (d *decoder) picture() image.Image {
-	img := image.NewNRGBA(image.Rect(0, 0, ceilDiv(d.Width*d.side, 8), ceilDiv(d.Height*d.side, 8)))
-	columns := make([][3]int32, img.Rect.Dx())
-	channels := [3]component{d.components[0], d.components[1%len(d.components)], d.components[2%len(d.components)]}
-	for x := range columns {
-		for i, c := range channels {
-			columns[x][i] = int32(x * c.across / d.across)
+// invertBlock turns the transform's block into the samples of a component's block.
+func (d *decoder) invertBlock(c *component, x, y int) {
+	stride := c.blocks.X * d.side
+	d.invert(c.samples[(y*stride+x)*d.side:], stride, &d.quantization[c.table])
+}
+
+// invertGathered makes the samples of a progressive file, once all its scans are read.
+func (d *decoder) invertGathered(c *component) {
+	coefficients := c.coefficients
+	for y := range c.blocks.Y {
+		for x := range c.blocks.X {
+			for k, value := range coefficients[:d.wanted+1] {
+				d.block[k] = int32(value)
+			}
+			coefficients = coefficients[d.wanted+1:]
+			d.invertBlock(c, x, y)
 		}
 	}
-	convert := !d.isRGB && len(d.components) == 3
+}
+
+func (d *decoder) picture() image.Image {
+	if d.Progressive {
+		for i := range d.components {
+			d.invertGathered(&d.components[i])
+		}
+	}
+	img := image.NewNRGBA(image.Rect(0, 0, ceilDiv(d.Size.X*d.side, 8), ceilDiv(d.Size.Y*d.side, 8)))
+	// Grey stands for all three channels.
+	channels := [3]component{d.components[0], d.components[1%d.Channels()], d.components[2%d.Channels()]}
+	columns := make([][3]int32, img.Rect.Dx())
+	for x := range columns {
+		for i, c := range channels {
+			columns[x][i] = int32(x * c.sampling.X / d.unit.X)
+		}
+	}
+	isYCbCr := !d.isRGB && d.Channels() == 3
 	for y := range img.Rect.Dy() {
 		var rows [3][]byte
 		for i, c := range channels {
-			rows[i] = c.samples[y*c.down/d.down*c.stride:]
+			rows[i] = c.samples[y*c.sampling.Y/d.unit.Y*c.blocks.X*d.side:]
 		}
 		for x, at := range columns {
 			r, g, b := rows[0][at[0]], rows[1][at[1]], rows[2][at[2]]
-			if convert {
+			if isYCbCr {
 				r, g, b = color.YCbCrToRGB(r, g, b)
 			}
 			*(*[4]byte)(img.Pix[y*img.Stride+4*x:]) = [4]byte{r, g, b, 255}
