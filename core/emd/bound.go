@@ -9,10 +9,25 @@ import (
 
 // duals is a feasible solution of the dual problem: a value for each row and a
 // price for each column, with value − price at most the cost between them.
-type duals struct{ values, columns, prices []float32 }
+type duals struct {
+	values, prices []float32
+	// columns holds the least cost in each column, from which its price is made.
+	columns []float32
+}
 
-// rounding is what is left of a float32 bound once its errors are allowed for.
-const rounding = 1 - 1e-3
+func (d *duals) reset(rows, columns *side) {
+	d.values = vec.Resize(d.values, rows.Stride)
+	d.columns = vec.Resize(d.columns, columns.Stride)
+	d.prices = vec.Resize(d.prices, columns.Stride)
+	clear(d.values)
+	clear(d.prices)
+	for padding := columns.N; padding < columns.Stride; padding++ {
+		d.prices[padding] = math.MaxFloat32 / 2 // so that no row chooses it
+	}
+}
+
+// afterRounding is the share of a float32 bound that is left once its errors are allowed for.
+const afterRounding = 1 - 1e-3
 
 // nearestBound is the cost of taking each of the query's points to the nearest of p's. It
 // needs no roots but the last few, and rules out most of what a search offers.
@@ -53,25 +68,21 @@ func trusted(work, moved float64) float64 {
 	if !(work > 1e-25 && work < math.MaxFloat32 && work/moved > 1e-15) {
 		return 0
 	}
-	return work / moved * rounding
+	return work / moved * afterRounding
 }
 
 // dualBound returns a bound on the loaded problem's distance, and leaves prices
 // for the solver to start from.
 func (s *Solver) dualBound() float64 {
-	d, stride := &s.duals, s.columns.Stride
-	d.values, d.columns, d.prices = vec.Resize(d.values, s.rows.Stride), vec.Resize(d.columns, stride), vec.Resize(d.prices, stride)
-	clear(d.values)
-	clear(d.prices)
-	for j := s.columns.N; j < stride; j++ {
-		d.prices[j] = math.MaxFloat32 / 2
-	}
+	d := &s.duals
+	d.reset(s.rows, s.columns)
+	// Each row pays for its cheapest column, and each column for the cheapest of what is left.
 	vec.ReduceRows(d.values[:s.rows.N], d.columns, s.costs, d.prices)
-	bound := float64(vec.Dot(d.values, s.rows.Weights))
 	clear(d.columns[s.columns.N:])
-	if s.rows.total == s.columns.total {
-		bound += float64(vec.Dot(d.columns, s.columns.Weights))
+	work := float64(vec.Dot(d.values, s.rows.Weights))
+	if everyColumnFills := s.rows.total == s.columns.total; everyColumnFills {
+		work += float64(vec.Dot(d.columns, s.columns.Weights))
 	}
 	vec.Affine(d.prices, d.columns, -1, vec.Largest(d.columns))
-	return trusted(bound, s.rows.total)
+	return trusted(work, s.rows.total)
 }

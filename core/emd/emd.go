@@ -80,7 +80,9 @@ const negligible = 0x1p-50
 
 func (s *side) set(p signature.Packed) {
 	s.Load(p)
-	s.packed, s.total, s.origin = p, p.Total(), s.origin[:0]
+	s.packed = p
+	s.total = p.Total()
+	s.origin = s.origin[:0]
 	for i, w := range s.Weights[:s.N] {
 		if float64(w) > negligible*s.total {
 			s.origin = append(s.origin, i)
@@ -99,7 +101,8 @@ func NewSolver(ground signature.Ground) (*Solver, error) {
 
 // SetQuery sets the signature that later calls compare with.
 func (s *Solver) SetQuery(p signature.Packed) {
-	if s.query.set(p); s.query.Grid {
+	s.query.set(p)
+	if s.query.Grid {
 		s.nearest.SetQuery(&s.query.Points)
 	}
 }
@@ -130,7 +133,8 @@ func (s *Solver) Within(p signature.Packed, limit float64) (distance float64, so
 
 func (s *Solver) load(p signature.Packed) {
 	s.other.set(p)
-	if s.rows, s.columns = &s.other, &s.query; s.query.total < s.other.total {
+	s.rows, s.columns = &s.other, &s.query
+	if s.query.total < s.other.total {
 		s.rows, s.columns = s.columns, s.rows
 	}
 	s.costs = vec.Resize(s.costs, s.rows.Stride*s.columns.Stride)
@@ -139,7 +143,7 @@ func (s *Solver) load(p signature.Packed) {
 }
 
 func (s *Solver) solve() float64 {
-	moved := s.setMasses(s.rows.Weights[:s.rows.N], s.columns.Weights[:s.columns.N], s.rows.total, s.columns.total)
+	moved := s.setMasses(s.rows, s.columns)
 	unit := s.setCosts(s.costs, s.columns.Stride)
 	s.startGreedily(s.duals.prices, unit)
 	s.optimize()
@@ -156,33 +160,48 @@ func (s *Solver) solve() float64 {
 // Plan returns the optimal flow from the query to p.
 func (s *Solver) Plan(p signature.Packed) Plan {
 	s.load(p)
-	s.dualBound()
-	plan := Plan{Distance: s.solve(), From: unweighted(s.rows.packed.Len()), To: unweighted(s.columns.packed.Len())}
-	var zero extended
-	if s.n > s.rows.N {
-		zero = s.exact[s.rows.N]
-	}
-	for i, origin := range s.rows.origin {
-		plan.From[origin] = s.exact[i].minus(zero)
-	}
-	for j, origin := range s.columns.origin {
-		plan.To[origin] = -s.exact[s.n+j].minus(zero)
-	}
-	for node := range s.nodes {
-		if i, j := s.arc(node); s.carried(node) > 0 && i < s.rows.N {
-			move := Move{s.rows.origin[i], s.columns.origin[j], s.carried(node) * s.massUnit}
-			if s.rows != &s.query {
-				move.From, move.To = move.To, move.From
-			}
-			plan.Flow = append(plan.Flow, move)
-		}
-	}
+	s.dualBound() // for its prices
+	plan := Plan{Distance: s.solve()}
+	plan.Flow = s.moves()
+	plan.From, plan.To = s.dualValues()
 	if s.rows != &s.query {
 		plan.From, plan.To = plan.To, plan.From
+		for i, m := range plan.Flow {
+			plan.Flow[i].From, plan.Flow[i].To = m.To, m.From
+		}
 	}
 	return plan
 }
 
+// moves returns the solved flow from the rows to the columns.
+func (s *Solver) moves() (flow []Move) {
+	for node := range s.nodes {
+		if i, j := s.arc(node); s.carried(node) > 0 && i < s.rows.N {
+			flow = append(flow, Move{s.rows.origin[i], s.columns.origin[j], s.carried(node) * s.massUnit})
+		}
+	}
+	return flow
+}
+
+// dualValues returns those of the solved problem, by each side's original points.
+func (s *Solver) dualValues() (rows, columns []float64) {
+	// Values count from the row that takes up the difference in weight, if there is one.
+	var zero extended
+	if s.rowCount > s.rows.N {
+		zero = s.exact[s.rows.N]
+	}
+	rows = unweighted(s.rows.packed.Len())
+	for i, origin := range s.rows.origin {
+		rows[origin] = s.exact[i].minus(zero)
+	}
+	columns = unweighted(s.columns.packed.Len())
+	for j, origin := range s.columns.origin {
+		columns[origin] = -s.exact[s.rowCount+j].minus(zero)
+	}
+	return rows, columns
+}
+
+// unweighted returns the dual values of n points with no weight.
 func unweighted(n int) []float64 {
 	values := make([]float64, n)
 	for i := range values {

@@ -39,7 +39,7 @@ func (s *Solver) setExact() {
 	for _, node := range s.order[1:] {
 		cost := s.realCost(s.arc(int(node)))
 		offset := cost
-		if int(node) >= s.n {
+		if int(node) >= s.rowCount {
 			offset = -cost
 		}
 		s.exact[node] = s.exact[s.nodes[node].parent].plus(offset)
@@ -50,8 +50,8 @@ func (s *Solver) setExact() {
 // gain is how much a unit sent from row i to column j would save, or 0 if that is
 // within the rounding of the sum.
 func (s *Solver) gain(i, j int) float64 {
-	cost, u := s.realCost(i, j), s.exact[i]
-	gain := u.minus(s.exact[s.n+j]) - cost
+	cost := s.realCost(i, j)
+	gain := s.exact[i].minus(s.exact[s.rowCount+j]) - cost
 	if gain > 0x1p-46*cost+0x1p-100*s.largestCost {
 		return gain
 	}
@@ -78,14 +78,16 @@ func (s *Solver) provenOptimal(unit float64) bool {
 		s.hide(s.arc(int(node)))
 	}
 	doubt := int32(float64(len(s.nodes)) + roundings*0x1p-24*blocked)
-	block, budget := s.blockRows(), len(s.nodes)
-	for first := 0; first < s.n; {
-		i, j, key := s.cheapest(first, min(block, s.n-first))
+	block := s.blockRows()
+	budget := len(s.nodes) // of doubtful arcs, past which polishing is quicker
+	for first := 0; first < s.rowCount; {
+		i, j, key := s.cheapest(first, min(block, s.rowCount-first))
 		if key > doubt {
 			first += block
 			continue
 		}
-		if budget--; budget < 0 || s.gain(i, j) > 0 {
+		budget--
+		if budget < 0 || s.gain(i, j) > 0 {
 			return false
 		}
 		s.hide(i, j)
@@ -98,17 +100,20 @@ func (s *Solver) hide(i, j int) { s.cost[i*s.stride+j] = blocked }
 
 // polish pivots on the real costs, one row at a time, until none can gain.
 func (s *Solver) polish() {
-	for i, clean := 0, 0; clean < s.n; i = (i + 1) % s.n {
-		best, most := -1, 0.0
-		for j := range s.m {
-			if gain := s.gain(i, j); gain > most {
-				best, most = j, gain
+	settled := 0 // rows in turn that had no gain
+	for i := 0; settled < s.rowCount; i = (i + 1) % s.rowCount {
+		best, bestGain := -1, 0.0
+		for j := range s.columnCount {
+			if gain := s.gain(i, j); gain > bestGain {
+				best, bestGain = j, gain
 			}
 		}
-		if clean++; best >= 0 {
-			s.pivot(i, best)
-			s.setExact()
-			clean = 0
+		if best < 0 {
+			settled++
+			continue
 		}
+		s.pivot(i, best)
+		s.setExact()
+		settled = 0
 	}
 }

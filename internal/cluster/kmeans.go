@@ -7,6 +7,7 @@ package cluster
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sort"
 
 	"github.com/semblance/semblance/internal/vec"
@@ -31,34 +32,50 @@ const batch = 8
 
 // KMeans is reusable scratch space. Its zero value is ready.
 type KMeans struct {
-	samples, centres *Samples
-	candidates       Samples
-	tile, nearest    []float32
-	labels, counted  []int32
-	sums, masses     []float64
-	cumulative       []float64
+	samples             *Samples
+	centres, candidates Samples
+	// distances has a row for each centre of a batch, from it to every sample.
+	distances []float32
+
+	// For each sample: its nearest centre, the squared distance to that, and the centre
+	// in whose sums it is counted, or -1.
+	labels  []int32
+	nearest []float32
+	counted []int32
+	// cumulativeOdds is the running total, over the samples, of the odds of being drawn as a centre.
+	cumulativeOdds []float64
+
+	// For each centre: its samples' total weight, and a sum of weight × coordinate for each dimension.
+	masses, sums []float64
 }
 
 // Run clusters samples, of which some have weight, with at most the given number
 // of Lloyd's rounds after the seeding. The next call overwrites the result.
 func (m *KMeans) Run(samples *Samples, k, rounds int) Clusters {
-	if m.centres == nil {
-		m.centres = new(Samples)
-	}
 	m.samples = samples
-	m.tile, m.nearest = vec.Resize(m.tile, batch*samples.Stride), vec.Resize(m.nearest, samples.Stride)
-	m.labels, m.counted = vec.Resize(m.labels, samples.Stride), vec.Resize(m.counted, samples.N)
+	m.distances = vec.Resize(m.distances, batch*samples.Stride)
+	m.nearest = vec.Resize(m.nearest, samples.Stride)
+	m.labels = vec.Resize(m.labels, samples.Stride)
 	m.seed(min(k, samples.N))
-	m.sums, m.masses = vec.Resize(m.sums, m.centres.N*samples.Dims), vec.Resize(m.masses, m.centres.N)
+
+	m.sums = vec.Resize(m.sums, m.centres.N*samples.Dims)
+	m.masses = vec.Resize(m.masses, m.centres.N)
+	m.counted = vec.Resize(m.counted, samples.N)
+	m.forgetCounts()
+	changed := m.recentre()
+	for round := 0; changed && round < rounds; round++ {
+		m.assign()
+		changed = m.recentre()
+	}
+	return Clusters{&m.centres, m.masses, m.labels[:samples.N]}
+}
+
+func (m *KMeans) forgetCounts() {
 	clear(m.sums)
 	clear(m.masses)
 	for i := range m.counted {
 		m.counted[i] = -1
 	}
-	for round := 0; m.recentre() && round < rounds; round++ {
-		m.assign()
-	}
-	return Clusters{m.centres, m.masses, m.labels[:samples.N]}
 }
 
 func (m *KMeans) forgetNearest() {
@@ -72,43 +89,48 @@ func (m *KMeans) forgetNearest() {
 // centres before it. It draws a batch at a time from distances that are out of date,
 // and rejects each draw as often as its distance has fallen, which gives the same odds.
 func (m *KMeans) seed(k int) {
-	s, chosen := m.samples, 0
+	s := m.samples
 	source := rand.NewPCG(1, 2)
 	uniform := func() float64 { return float64(source.Uint64()>>11) * 0x1p-53 }
 	m.centres.Reset(k, s.Dims)
 	m.candidates.Reset(batch, s.Dims)
-	m.cumulative = vec.Resize(m.cumulative, s.N)
 	m.forgetNearest()
+	chosen := 0
 	for chosen < k {
-		var total float64
-		cumulative := m.cumulative
-		weights, nearest := s.Weights[:len(cumulative)], m.nearest[:len(cumulative)]
-		for i := range cumulative {
-			total += float64(float64(weights[i]) * float64(nearest[i]))
-			cumulative[i] = total
-		}
+		total := m.sumOdds()
 		if total == 0 {
-			break
+			break // every sample is at a centre
 		}
 		var drawn [batch]int
-		var odds [batch]float64
+		var leastDistance [batch]float64 // at which each draw still stands
 		for c := range drawn {
 			target := uniform() * total
-			drawn[c] = sort.Search(s.N-1, func(i int) bool { return m.cumulative[i] > target })
-			odds[c] = uniform() * float64(m.nearest[drawn[c]])
+			drawn[c] = sort.Search(s.N-1, func(i int) bool { return m.cumulativeOdds[i] > target })
+			leastDistance[c] = uniform() * float64(m.nearest[drawn[c]])
 			copyPoint(&m.candidates, c, s, drawn[c])
 		}
 		m.matchGrid(&m.candidates)
-		vec.Distances(m.tile, &m.candidates, 0, batch, s, vec.L2Squared)
+		vec.Distances(m.distances, &m.candidates, 0, batch, s, vec.L2Squared)
 		for c, i := range drawn {
-			if chosen < k && odds[c] < float64(m.nearest[i]) {
-				copyPoint(m.centres, chosen, s, i)
-				vec.KeepNearest(m.nearest, m.labels, m.tile[c*s.Stride:], int32(chosen))
+			if chosen < k && float64(m.nearest[i]) > leastDistance[c] {
+				copyPoint(&m.centres, chosen, s, i)
+				vec.KeepNearest(m.nearest, m.labels, m.distances[c*s.Stride:], int32(chosen))
 				chosen++
 			}
 		}
 	}
 	m.centres.N = chosen
+}
+
+func (m *KMeans) sumOdds() (total float64) {
+	m.cumulativeOdds = vec.Resize(m.cumulativeOdds, m.samples.N)
+	cumulative := m.cumulativeOdds
+	weights, nearest := m.samples.Weights[:len(cumulative)], m.nearest[:len(cumulative)]
+	for i := range cumulative {
+		total += float64(float64(weights[i]) * float64(nearest[i]))
+		cumulative[i] = total
+	}
+	return total
 }
 
 func copyPoint(dst *Samples, to int, src *Samples, from int) {
@@ -123,49 +145,54 @@ func (m *KMeans) matchGrid(p *Samples) {
 	}
 }
 
+// assign labels each sample with its nearest centre.
 func (m *KMeans) assign() {
 	m.forgetNearest()
 	for first := 0; first < m.centres.N; first += batch {
 		rows := min(batch, m.centres.N-first)
-		vec.Distances(m.tile, m.centres, first, rows, m.samples, vec.L2Squared)
+		vec.Distances(m.distances, &m.centres, first, rows, m.samples, vec.L2Squared)
 		for c := range rows {
-			vec.KeepNearest(m.nearest, m.labels, m.tile[c*m.samples.Stride:], int32(first+c))
+			vec.KeepNearest(m.nearest, m.labels, m.distances[c*m.samples.Stride:], int32(first+c))
 		}
 	}
 }
 
-// recentre moves each centre to its samples' mean, and reports whether any sample
-// has changed cluster. On the grid, sums are exact, so only those samples are read.
+// recentre moves each centre to its samples' mean, and reports whether any sample has changed cluster.
 func (m *KMeans) recentre() (changed bool) {
 	s := m.samples
+	changed = !slices.Equal(m.counted, m.labels[:s.N])
 	if !s.Grid {
-		clear(m.sums)
-		clear(m.masses)
+		m.forgetCounts() // only on the grid are sums exact, so that a sample can be taken out again
 	}
 	for i, was := range m.counted {
-		now, weight := m.labels[i], float64(s.Weights[i])
-		changed = changed || now != was
-		if now != was && was >= 0 && s.Grid {
+		now := m.labels[i]
+		if now == was {
+			continue
+		}
+		weight := float64(s.Weights[i])
+		if was >= 0 {
 			m.count(i, was, -weight)
 		}
-		if now != was || !s.Grid {
-			m.count(i, now, weight)
-		}
+		m.count(i, now, weight)
 		m.counted[i] = now
 	}
 	for c, mass := range m.masses {
-		for d := 0; d < s.Dims && mass > 0; d++ {
-			mean := m.sums[c*s.Dims+d] / mass
+		if mass <= 0 {
+			continue
+		}
+		for d, sum := range m.sums[c*s.Dims:][:s.Dims] {
+			mean := sum / mass
 			if s.Grid {
 				mean = math.Floor(mean + 0.5)
 			}
 			m.centres.Coords[d*m.centres.Stride+c] = float32(mean)
 		}
 	}
-	m.matchGrid(m.centres)
+	m.matchGrid(&m.centres)
 	return changed
 }
 
+// count adds sample i, with a weight, to the sums of a centre.
 func (m *KMeans) count(i int, label int32, weight float64) {
 	coords, stride, dims := m.samples.Coords, m.samples.Stride, m.samples.Dims
 	m.masses[label] += weight

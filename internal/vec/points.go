@@ -47,6 +47,13 @@ func (p *Points) Clone() *Points {
 // Row returns coordinate d of every point, padding included.
 func (p *Points) Row(d int) []float32 { return p.Coords[d*p.Stride:][:p.Stride] }
 
+// SetPoint sets the first coordinates of point i.
+func (p *Points) SetPoint(i int, coordinates []float32) {
+	for d, x := range coordinates {
+		p.Coords[d*p.Stride+i] = x
+	}
+}
+
 // AppendPoint appends the coordinates of point i to dst.
 func (p *Points) AppendPoint(dst []float32, i int) []float32 {
 	for d := range p.Dims {
