@@ -15,7 +15,7 @@ type axis struct{ low, width int16 }
 // grid has an axis for each coordinate.
 type grid []axis
 
-func coordinate(p index.Projection, d int) int { return int(int16(p[d/2] >> (16 * (1 - d%2)))) }
+func coordinate(p index.Projection, d int) int { return int(p.HeadCoordinate(d)) }
 
 func gridAround(projections []index.Projection, words int) grid {
 	g := make(grid, 2*words)

@@ -112,8 +112,8 @@ var errCutShort = errors.New("it is cut short")
 func (s *staged) readProjections(data cursor, basis *index.Basis) {
 	current := basis != nil && data.uint64() == basis.ID()
 	for i := 0; i < len(s.rows) && current; i++ {
-		s.rows[i].Projection = readWords(&data, s.rows[i].Projection)
-		current = data != nil && len(s.rows[i].Projection) == basis.Words()
+		s.rows[i].Projection = basis.Stored(readWords(&data, s.rows[i].Projection))
+		current = data != nil && s.rows[i].Projection != nil
 	}
 	s.basis = basis
 	if !current {
@@ -135,6 +135,9 @@ func readBasis(stored []byte, p profile.Profile) (basis *index.Basis, trainedAt 
 		return nil, 0
 	}
 	basis, _ = index.ReadBasis(stored[8:], p.Kernel)
+	if basis != nil && basis.Outdated() {
+		return basis, 0 // it serves until the next maintenance
+	}
 	return basis, int(le.Uint64(stored))
 }
 

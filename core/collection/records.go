@@ -112,8 +112,8 @@ func (s *sweep) visit(key uint64, projections cursor) error {
 	}
 	var item *entry
 	for number := 0; len(projections) > 0; number++ {
-		s.projection = readWords(&projections, s.projection)
-		if projections == nil || len(s.projection) != s.basis.Words() {
+		s.projection = s.basis.Stored(readWords(&projections, s.projection))
+		if projections == nil || s.projection == nil {
 			return ErrRestore
 		}
 		for i, bounds := range s.bounds {

@@ -24,15 +24,16 @@ func BasisSize(windows int, sample []sqfd.Prepared) index.Size {
 	for _, s := range sample {
 		words += wordsOf(s.Packed)
 	}
-	size := index.Size{Landmarks: 256, Stages: 2}
+	const halfStage = index.StageDirections / 2
+	size := index.Size{Landmarks: 256, Directions: 2 * halfStage}
 	if windows >= RetrainingGrowth*RetrainingGrowth*FirstTraining {
-		size = index.Size{Landmarks: 1024, Stages: 4}
+		size = index.Size{Landmarks: 1024, Directions: 4 * halfStage}
 	} else if windows >= RetrainingGrowth*FirstTraining {
-		size = index.Size{Landmarks: 512, Stages: 4}
+		size = index.Size{Landmarks: 512, Directions: 4 * halfStage}
 	}
-	const signatureWordsPerStage = 56
-	size.Stages = min(size.Stages, max(1, words/len(sample)/signatureWordsPerStage))
-	if size.Stages == 1 {
+	const signatureWordsPerHalfStage = 56
+	size.Directions = min(size.Directions, halfStage*max(1, words/len(sample)/signatureWordsPerHalfStage))
+	if size.Directions == halfStage {
 		size.Landmarks = 256
 	}
 	return size
@@ -81,8 +82,7 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	size := BasisSize(s.windows, signatures)
 	if c.memory > 0 {
 		size.Landmarks = min(size.Landmarks, 512/(1+s.shape.Dims/128))
-		size.Stages = min(size.Stages, 2)
-		size.Narrow = true
+		size.Directions = index.StageDirections
 	}
 	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {

@@ -5,16 +5,28 @@ import (
 	"errors"
 	"hash/fnv"
 	"math"
-	"slices"
 
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 )
 
-// A narrow basis has its narrowing before its directions.
-const basisMagic, narrowMagic = "SMB\x01", "SMN\x01"
+// A stored basis is, in little-endian order:
+//
+//	uint64   its ID, which is the checksum of all the rest
+//	4 bytes  stagedMagic, or plainMagic if it has no stages
+//	float64  step
+//	float64  shift
+//	item     the landmarks
+//	float32  the lows and then the steps of each stage's scale
+//	float32  the directions
+const (
+	plainMagic, stagedMagic = "SMB\x01", "SMN\x01"
+	headerSize              = 8 + 4 + 8 + 8
+)
 
-// ErrDamaged means that stored bytes are not a basis that this release wrote.
+var le = binary.LittleEndian
+
+// ErrDamaged means that stored bytes are not a basis that this release can read.
 var ErrDamaged = errors.New("index: the stored basis is damaged or of another version")
 
 func checksum(b []byte) uint64 {
@@ -24,47 +36,68 @@ func checksum(b []byte) uint64 {
 }
 
 // Bytes returns the stored form of b. It leaves out the kernel.
-func (b *Basis) Bytes() []byte { return b.appendBody(binary.LittleEndian.AppendUint64(nil, b.id)) }
+func (b *Basis) Bytes() []byte { return b.appendBody(le.AppendUint64(nil, b.id)) }
 
 func (b *Basis) appendBody(dst []byte) []byte {
-	magic, floats := basisMagic, b.directions
-	if b.narrowing != nil {
-		magic = narrowMagic
+	magic := stagedMagic
+	if len(b.stages) == 0 {
+		magic = plainMagic
 	}
-	dst = binary.LittleEndian.AppendUint64(append(dst, magic...), math.Float64bits(b.step))
-	dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(b.shift))
+	dst = append(dst, magic...)
+	dst = le.AppendUint64(dst, math.Float64bits(b.step))
+	dst = le.AppendUint64(dst, math.Float64bits(b.shift))
 	dst = signature.AppendItem(dst, signature.Item{Windows: []signature.Window{{Signature: b.packed}}})
-	if n := b.narrowing; n != nil {
-		floats = slices.Concat(n.Lows[:], n.Steps[:], floats)
+	for _, scale := range b.stages {
+		dst = appendFloats(dst, scale.lows[:])
+		dst = appendFloats(dst, scale.steps[:])
 	}
+	return appendFloats(dst, b.directions)
+}
+
+func appendFloats(dst []byte, floats []float32) []byte {
 	for _, x := range floats {
-		dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(x))
+		dst = le.AppendUint32(dst, math.Float32bits(x))
 	}
 	return dst
 }
 
 // ReadBasis reads what [Basis.Bytes] wrote, for the kernel that it was trained with.
 func ReadBasis(data []byte, k sqfd.Kernel) (*Basis, error) {
-	if len(data) < 28 || string(data[8:12]) != basisMagic && string(data[8:12]) != narrowMagic || binary.LittleEndian.Uint64(data) != checksum(data[8:]) {
+	if len(data) < headerSize || le.Uint64(data) != checksum(data[8:]) {
 		return nil, ErrDamaged
 	}
-	b := &Basis{id: binary.LittleEndian.Uint64(data), kernel: k, step: math.Float64frombits(binary.LittleEndian.Uint64(data[12:]))}
-	b.shift = math.Float64frombits(binary.LittleEndian.Uint64(data[20:]))
-	narrow := string(data[8:12]) == narrowMagic
-	landmarks, data, err := signature.ReadItem(data[28:])
-	if err != nil {
+	magic := string(data[8:12])
+	landmarks, rest, err := signature.ReadItem(data[headerSize:])
+	if err != nil || len(landmarks.Windows) == 0 || magic != plainMagic && magic != stagedMagic {
 		return nil, ErrDamaged
+	}
+	b := &Basis{
+		id:     le.Uint64(data),
+		kernel: k,
+		step:   math.Float64frombits(le.Uint64(data[12:])),
+		shift:  math.Float64frombits(le.Uint64(data[20:])),
 	}
 	b.setLandmarks(landmarks.Windows[0].Signature)
-	for ; len(data) >= 4; data = data[4:] {
-		b.directions = append(b.directions, math.Float32frombits(binary.LittleEndian.Uint32(data)))
+
+	floats := make([]float32, len(rest)/4)
+	for i := range floats {
+		floats[i] = math.Float32frombits(le.Uint32(rest[4*i:]))
 	}
-	if floats := b.directions; narrow && len(floats) > 2*narrowCoordinates {
-		b.narrowing = &narrowing{[narrowCoordinates]float32(floats), [narrowCoordinates]float32(floats[narrowCoordinates:])}
-		b.directions = floats[2*narrowCoordinates:]
+	// What follows the head's directions is more of them, or whole stages with their scales.
+	afterHead := len(floats) - headDirections*b.landmarks.Stride
+	partSize := b.landmarks.Stride
+	if magic == stagedMagic {
+		partSize = 2*stageLength + StageDirections*b.landmarks.Stride
 	}
-	if narrow && b.stages() != 2 || len(b.directions) != directionsFor(b.stages())*b.landmarks.Stride {
+	if afterHead < 0 || afterHead%partSize != 0 {
 		return nil, ErrDamaged
 	}
+	if magic == stagedMagic {
+		for range afterHead / partSize {
+			b.stages = append(b.stages, stageScale{lows: stage(floats), steps: stage(floats[stageLength:])})
+			floats = floats[2*stageLength:]
+		}
+	}
+	b.directions = floats
 	return b, nil
 }

@@ -17,23 +17,20 @@ func Centres(heads [][]float32, count int) (centres []float32) {
 	samples.Reset(len(heads), HeadLength)
 	for i, head := range heads {
 		samples.Weights[i] = 1
-		for d, x := range head {
-			samples.Row(d)[i] = x
-		}
+		samples.SetPoint(i, head)
 	}
 	found := new(cluster.KMeans).Run(&samples, count, 8).Centres
 	for c := range found.N {
-		for d := range HeadLength {
-			centres = append(centres, found.Row(d)[c])
-		}
+		centres = found.AppendPoint(centres, c)
 	}
 	return centres
 }
 
 // Cells divides heads among centres. It is not safe for concurrent use.
 type Cells struct {
-	centres     *Heads
-	gaps, apart []float32
+	centres *Heads
+	// Squared distances to each centre: from the last head, and from the last rival.
+	gaps, fromRival []float32
 }
 
 // NewCells returns the cells of at least one centre.
@@ -48,10 +45,12 @@ func (c *Cells) Of(head []float32) int {
 // Nearest returns up to count cells, nearest centre first.
 func (c *Cells) Nearest(head []float32, count int) (cells []int) {
 	c.gaps = c.centres.SquaredGaps(c.gaps, head)
+	byGap := func(cell int, gap float32) int { return cmp.Compare(c.gaps[cell], gap) }
 	for cell, gap := range c.gaps {
 		if len(cells) < count || gap < c.gaps[cells[count-1]] {
-			at, _ := slices.BinarySearchFunc(cells, gap, func(cell int, gap float32) int { return cmp.Compare(c.gaps[cell], gap) })
-			cells = slices.Insert(cells, at, cell)[:min(count, len(cells)+1)]
+			at, _ := slices.BinarySearchFunc(cells, gap, byGap)
+			cells = slices.Insert(cells, at, cell)
+			cells = cells[:min(count, len(cells))]
 		}
 	}
 	return cells
@@ -63,18 +62,19 @@ const rivals = 8
 // Mark sets reached for each cell that can hold a head within reach of one. All of a cell
 // lies behind the wall half way between its centre and any other.
 func (c *Cells) Mark(reached []bool, head []float32, reach float64) {
-	length := math.Sqrt(squaredLength(head)) + reach
-	allowance, shut := 4*c.centres.blur(length*length), make([]bool, len(reached))
-	centre, stride := make([]float32, HeadLength), len(c.centres.rows)/(HeadLength+1)
+	longest := math.Sqrt(squaredLength(head)) + reach
+	gapError := 4 * c.centres.roundingError(longest*longest)
+	apartError := 2 * c.centres.roundingError(c.centres.longestSquared)
+	shut := make([]bool, len(reached))
 	for _, rival := range c.Nearest(head, rivals) {
-		for d := range centre {
-			centre[d] = c.centres.rows[d*stride+rival]
-		}
-		c.apart = c.centres.SquaredGaps(c.apart, centre)
-		blur := 2 * c.centres.blur(c.centres.longest)
+		c.fromRival = c.centres.SquaredGaps(c.fromRival, c.centres.at(rival))
 		for cell, gap := range c.gaps {
-			lead := float64(gap) - float64(c.gaps[rival]) - allowance
-			shut[cell] = shut[cell] || lead > 0 && lead*lead > 4*reach*reach*(float64(c.apart[cell])+blur)
+			// The head is lead / (2·√squaredApart) from the wall.
+			lead := float64(gap) - float64(c.gaps[rival]) - gapError
+			squaredApart := float64(c.fromRival[cell]) + apartError
+			if lead > 0 && lead*lead > 4*reach*reach*squaredApart {
+				shut[cell] = true
+			}
 		}
 	}
 	for cell := range reached {

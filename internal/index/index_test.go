@@ -59,7 +59,7 @@ func TestNoBoundExceedsItsSQFD(t *testing.T) {
 			}
 			all = append(all, w.Prepare(sigtest.Pack(s)))
 		}
-		trained, err := Train(k, all[:300], Size{Landmarks: 48, Stages: min(trial%4, 2), Narrow: trial%4 == 3})
+		trained, err := Train(k, all[:300], Size{Landmarks: 48, Directions: trial % 4 * StageDirections})
 		if err != nil {
 			t.Fatal(k, err)
 		}
@@ -121,16 +121,16 @@ func TestNoSketchBoundExceedsItsEMD(t *testing.T) {
 	}
 }
 
-func TestSelectByHandlesTies(t *testing.T) {
+func TestTiesDoNotUpsetASplit(t *testing.T) {
 	r := sigtest.Rand(3)
 	for _, spread := range []int{1, 3, math.MaxUint16} {
-		places := make([]place, 500)
-		for i := range places {
-			places[i].at[0] = int16(r.IntN(spread))
+		points := make([]point, 500)
+		for i := range points {
+			points[i].at[0] = int16(r.IntN(spread))
 		}
-		selectBy(places, 192, 0)
-		byValue := func(a, b place) int { return int(a.at[0]) - int(b.at[0]) }
-		if byValue(slices.MaxFunc(places[:192], byValue), slices.MinFunc(places[192:], byValue)) > 0 {
+		moveLowestFirst(points, 192, 0)
+		byValue := func(a, b point) int { return int(a.at[0]) - int(b.at[0]) }
+		if byValue(slices.MaxFunc(points[:192], byValue), slices.MinFunc(points[192:], byValue)) > 0 {
 			t.Errorf("spread %d: not divided", spread)
 		}
 	}

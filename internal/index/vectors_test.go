@@ -21,15 +21,15 @@ func TestNoVectorOrCellRulesOutARowAtItsOwnDistance(t *testing.T) {
 			}
 			all = append(all, w.Prepare(sigtest.Pack(s)))
 		}
-		basis, err := Train(k, all[:200], Size{Landmarks: 48, Stages: trial % 3})
+		basis, err := TrainVectors(k, all[:200], Size{Landmarks: 48, Directions: trial % 3 * 63})
 		if err != nil {
 			t.Fatal(k, err)
 		}
 		projector, rows := basis.NewProjector(), map[int]Vectors{}
 		var heads [][]float32
 		for i, s := range all {
-			if p := projector.Project(s); p != nil {
-				rows[i] = p.Vectors()
+			if v := projector.Vectors(s); v.Head != nil {
+				rows[i] = v
 				heads = append(heads, rows[i].Head)
 			}
 		}

@@ -104,8 +104,8 @@ func (c *Collection) boundRows(b *basis, windows []*window) [][]any {
 		var v index.Vectors
 		cell := noCell
 		if b != nil {
-			if projection := projector.Project(w.Prepared); projection != nil {
-				v = projection.Vectors()
+			v = projector.Vectors(w.Prepared)
+			if v.Head != nil {
 				cell = cells.Of(v.Head)
 			}
 		}

@@ -67,7 +67,7 @@ func (m maintainer) train(ctx context.Context, s state) error {
 		return errStale
 	}
 	var centres []float32
-	trained, err := index.Train(m.profile.Kernel, sample, collection.BasisSize(s.windows, sample))
+	trained, err := index.TrainVectors(m.profile.Kernel, sample, collection.BasisSize(s.windows, sample))
 	if err == nil {
 		centres = cellCentres(trained, sample, min(s.windows/windowsPerCell, mostCells))
 	} else if !errors.Is(err, index.ErrDegenerate) {
@@ -94,8 +94,8 @@ func cellCentres(b *index.Basis, sample []sqfd.Prepared, cells int) []float32 {
 	var heads [][]float32
 	projector := b.NewProjector()
 	for _, signature := range sample {
-		if projection := projector.Project(signature); projection != nil {
-			heads = append(heads, projection.Vectors().Head)
+		if head := projector.Vectors(signature).Head; head != nil {
+			heads = append(heads, head)
 		}
 	}
 	if len(heads) == 0 {
