@@ -10,6 +10,7 @@ require (
 	github.com/gen2brain/heic v0.4.5
 	github.com/gen2brain/webp v0.5.5
 	github.com/google/renameio/v2 v2.0.2
+	github.com/hajimehoshi/go-mp3 v0.3.4
 	github.com/hhrutter/tiff v1.0.8
 	github.com/jackc/pgx/v5 v5.14.1
 	github.com/kovidgoyal/imaging v1.9.0

@@ -9,6 +9,9 @@ import (
 	"github.com/tphakala/go-mp3"
 )
 
+// The decoder is not hajimehoshi/go-mp3, which refuses MPEG-2.5 and free bit rates, and cannot decode
+// a block alone. That one is older and better tried, so the tests check this one against it.
+
 // blockFrames is how many frames of its own a block has.
 const blockFrames = 128
 
@@ -30,12 +33,16 @@ func newMP3(in *bufio.Reader) (*Decoder, error) {
 	frame, err := r.next()
 	if errors.Is(err, io.EOF) {
 		return nil, unsupported("it has no whole frame of MPEG layer III")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	delay, length, describes := r.gaps(frame)
-	if r.at, r.length = -delay, length; !describes {
-		r.held, r.sizes = slices.Clone(frame), []int{len(frame)}
+	r.at = -delay
+	r.length = length
+	if !describes {
+		r.held = slices.Clone(frame)
+		r.sizes = []int{len(frame)}
 	}
 	return &Decoder{Rate: r.first.rate(), read: r.read}, nil
 }
@@ -46,12 +53,14 @@ func (r *mp3Reader) read(b *Block) error {
 		frame, err := r.next()
 		if errors.Is(err, io.EOF) && len(r.sizes) > r.lead {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		b.data, r.sizes = append(b.data, frame...), append(r.sizes, len(frame))
+		b.data = append(b.data, frame...)
+		r.sizes = append(r.sizes, len(frame))
 	}
-	run := mp3Run{r.sizes, r.lead, r.first.samples(), r.at, r.length}
+	run := mp3Run{sizes: r.sizes, lead: r.lead, frameSamples: r.first.samples(), at: r.at, length: r.length}
 	b.decode = run.decode
 	r.at += int64((len(r.sizes) - r.lead) * run.frameSamples)
 	r.holdLead(b.data)
@@ -61,15 +70,20 @@ func (r *mp3Reader) read(b *Block) error {
 // holdLead keeps the two last frames, which fill the decoder's filters, and before them
 // the frames in which their data may begin: the bit reservoir.
 func (r *mp3Reader) holdLead(data []byte) {
-	const filterFrames, largestReservoir = 2, 511
-	start, reservoir := len(data), 0
-	for r.lead = 0; r.lead < min(len(r.sizes), blockFrames) && reservoir < largestReservoir>>r.first.mpeg2(); r.lead++ {
+	const filterFrames = 2
+	start := len(data)
+	reservoir := 0
+	r.lead = 0
+	for r.lead < min(len(r.sizes), blockFrames) && reservoir < r.first.layout().reservoir {
 		size := r.sizes[len(r.sizes)-1-r.lead]
-		if start -= size; r.lead >= filterFrames {
+		start -= size
+		if r.lead >= filterFrames {
 			reservoir += size - headerAt(data[start:]).overhead()
 		}
+		r.lead++
 	}
-	r.held, r.sizes = append(r.held[:0], data[start:]...), slices.Clone(r.sizes[len(r.sizes)-r.lead:])
+	r.held = append(r.held[:0], data[start:]...)
+	r.sizes = slices.Clone(r.sizes[len(r.sizes)-r.lead:])
 }
 
 // mp3Run is what the reader knew of a block.
@@ -80,14 +94,18 @@ type mp3Run struct {
 }
 
 func (r mp3Run) decode(b *Block) error {
-	decoder, interleaved := mp3.NewDecoder(), make([]float32, 2*r.frameSamples)
-	data, lost := b.data, 0
+	decoder := mp3.NewDecoder()
+	interleaved := make([]float32, 2*r.frameSamples)
+	data := b.data
+	lost := 0
 	b.samples = slices.Grow(b.samples[:0], blockFrames*r.frameSamples)
 	for i, size := range r.sizes {
 		n, info, err := decoder.DecodeFrame(data, interleaved)
-		if data = data[size:]; err != nil {
+		if err != nil {
 			return unsupported(err)
-		} else if i < r.lead {
+		}
+		data = data[size:]
+		if i < r.lead {
 			continue
 		}
 		// A damaged frame is silent, as is one whose data was cut away with the file's start.
@@ -101,7 +119,8 @@ func (r mp3Run) decode(b *Block) error {
 		if r.at < r.length {
 			to = min(to, r.length-r.at)
 		}
-		b.samples, r.at = append(b.samples, interleaved[min(from, to):to]...), r.at+int64(r.frameSamples)
+		b.samples = append(b.samples, interleaved[min(from, to):to]...)
+		r.at += int64(r.frameSamples)
 	}
 	if 2*lost > len(r.sizes) {
 		return unsupported("most of its frames cannot be decoded")

@@ -3,7 +3,6 @@ package sound
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -55,7 +54,10 @@ func (f *frames) next() ([]byte, error) {
 }
 
 func (f *frames) take(h header, frame []byte) ([]byte, error) {
-	f.first, f.owed = cmp.Or(f.first, h), f.owed-1
+	if f.first == 0 {
+		f.first = h
+	}
+	f.owed--
 	if !h.continues(f.first) {
 		return nil, unsupported("it is an MP3 whose sample rate changes")
 	}
@@ -68,7 +70,10 @@ func (f *frames) take(h header, frame []byte) ([]byte, error) {
 func (f *frames) gaps(frame []byte) (delay, length int64, describes bool) {
 	const decoderDelay, longestLead = 529, 42
 	lead := frame[:min(len(frame), longestLead)]
-	at := max(bytes.Index(lead, []byte("Xing")), bytes.Index(lead, []byte("Info")), bytes.Index(lead, []byte("VBRI")))
+	at := -1
+	for _, name := range []string{"Xing", "Info", "VBRI"} {
+		at = max(at, bytes.Index(lead, []byte(name)))
+	}
 	if at < 0 {
 		return 0, -1, false
 	}

@@ -5,53 +5,79 @@ import "encoding/binary"
 // header is the first four bytes of a frame of MPEG-1, 2 or 2.5 layer III, or 0.
 type header uint32
 
-const (
-	noChecksum  header = 1 << 16
-	bitRateBits header = 15 << 12
-	topBitRate  header = 14 << 12
-	paddingBit  header = 1 << 9
+// largestFrame is the size of one at 640 kbit/s and 32 kHz.
+const largestFrame = 2881
 
-	// largestFrame is that of 640 kbit/s at 32 kHz.
-	largestFrame = 2881
+// The values of a header's version.
+const (
+	mpeg25          = 0
+	reservedVersion = 1
+	mpeg1           = 3
 )
 
+func (h header) version() int      { return int(h >> 19 & 3) }
+func (h header) hasChecksum() bool { return h>>16&1 == 0 }
+func (h header) bitRateIndex() int { return int(h >> 12 & 15) }
+func (h header) rateIndex() int    { return int(h >> 10 & 3) }
+func (h header) padding() int      { return int(h >> 9 & 1) }
+func (h header) isMono() bool      { return h>>6&3 == 3 }
+func (h header) emphasis() int     { return int(h & 3) }
+
+// headerAt returns the header with which b begins, or 0.
 func headerAt(b []byte) header {
+	const syncAndLayerBits, layer3 = 0xFFE60000, 0xFFE20000
 	if len(b) < 4 {
 		return 0
 	}
 	h := header(binary.BigEndian.Uint32(b))
-	if h&0xFFE60000 != 0xFFE20000 || h>>19&3 == 1 || h&bitRateBits > topBitRate || h>>10&3 == 3 || h&3 == 2 {
+	reserved := h.version() == reservedVersion || h.bitRateIndex() == 15 || h.rateIndex() == 3 || h.emphasis() == 2
+	if h&syncAndLayerBits != layer3 || reserved {
 		return 0
 	}
 	return h
 }
 
-// mpeg2 is 1 for MPEG-2 and 2.5, whose frames are half as long, and otherwise 0.
-func (h header) mpeg2() int   { return int(^h >> 19 & 1) }
-func (h header) padding() int { return int(h & paddingBit >> 9) }
-func (h header) samples() int { return 1152 >> h.mpeg2() }
-func (h header) rate() int {
-	return [...]int{44100, 48000, 32000}[h>>10&3] >> h.mpeg2() >> (^h >> 20 & 1)
+// layout is what differs between MPEG-1 and the later versions, for lower sample rates.
+type layout struct {
+	samples int
+	// monoSide and stereoSide are the sizes of a frame's side information.
+	monoSide, stereoSide int
+	// reservoir is how many bytes before a frame its data may begin.
+	reservoir int
+	kilobits  [15]int
 }
 
-func (h header) channels() int {
-	if h>>6&3 == 3 {
-		return 1
+var (
+	mpeg1Layout = layout{1152, 17, 32, 511, [15]int{0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320}}
+	mpeg2Layout = layout{576, 9, 17, 255, [15]int{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160}}
+)
+
+func (h header) layout() *layout {
+	if h.version() == mpeg1 {
+		return &mpeg1Layout
 	}
-	return 2
+	return &mpeg2Layout
+}
+
+func (h header) samples() int { return h.layout().samples }
+
+func (h header) rate() int {
+	rate := [...]int{44100, 48000, 32000}[h.rateIndex()]
+	switch h.version() {
+	case mpeg1:
+		return rate
+	case mpeg25:
+		return rate / 4
+	}
+	return rate / 2
 }
 
 // free reports a bit rate that the header does not give.
-func (h header) free() bool { return h&bitRateBits == 0 }
+func (h header) free() bool { return h.bitRateIndex() == 0 }
 
 // continues reports whether h can follow other in one stream.
 func (h header) continues(other header) bool {
 	return h != 0 && h.rate() == other.rate() && h.free() == other.free()
-}
-
-var kilobits = [2][15]int{
-	{0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320},
-	{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160},
 }
 
 // size is the frame's size in bytes, given that of an unpadded frame at a free bit rate.
@@ -59,13 +85,17 @@ func (h header) size(free int) int {
 	if h.free() {
 		return free + h.padding()
 	}
-	return 125*h.samples()*kilobits[h.mpeg2()][h&bitRateBits>>12]/h.rate() + h.padding()
+	bytesPerSecond := 125 * h.layout().kilobits[h.bitRateIndex()]
+	return bytesPerSecond*h.samples()/h.rate() + h.padding()
 }
 
 // overhead is the size of what comes before a frame's data.
 func (h header) overhead() int {
-	size := 4 + [2][2]int{{17, 32}, {9, 17}}[h.mpeg2()][h.channels()-1]
-	if h&noChecksum == 0 {
+	size := 4 + h.layout().stereoSide
+	if h.isMono() {
+		size = 4 + h.layout().monoSide
+	}
+	if h.hasChecksum() {
 		size += 2
 	}
 	return size

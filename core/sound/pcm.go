@@ -9,7 +9,7 @@ import (
 	"github.com/semblance/semblance/internal/vec"
 )
 
-var le = binary.LittleEndian
+var littleEndian = binary.LittleEndian
 
 // pcm is a layout of interleaved samples.
 type pcm struct {
@@ -17,7 +17,10 @@ type pcm struct {
 	float           bool
 }
 
-const unknownSize = -1
+const (
+	unknownSize = -1
+	blockBytes  = 1 << 17
+)
 
 // blocks reads size bytes of samples, or all that there are.
 func (f pcm) blocks(in io.Reader, size int64) func(*Block) error {
@@ -26,12 +29,15 @@ func (f pcm) blocks(in io.Reader, size int64) func(*Block) error {
 	}
 	frame := f.channels * f.width
 	return func(b *Block) error {
-		b.data = vec.Resize(b.data, 1<<17/frame*frame)
+		b.data = vec.Resize(b.data, blockBytes/frame*frame)
 		n, err := io.ReadFull(in, b.data)
-		b.data, b.decode = b.data[:n], f.decode
-		if size -= int64(n); errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil
-		} else if size > 0 {
+		b.data = b.data[:n]
+		b.decode = f.decode
+		size -= int64(n)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil // the next read finds the end
+		}
+		if size > 0 {
 			return cutOff(err)
 		}
 		return err
@@ -46,20 +52,21 @@ func (f pcm) decode(b *Block) error {
 
 // mix sets dst to the mean of the channels.
 func (f pcm) mix(dst []float32, data []byte) {
-	frame, scale := f.channels*f.width, 1/float32(f.channels)
+	frame := f.channels * f.width
+	scale := 1 / float32(f.channels)
 	if !f.float {
 		scale *= 0x1p-31
 	}
 	switch f {
 	case pcm{channels: 2, width: 2}: // nearly all music
 		for i := range dst {
-			pair := int32(le.Uint32(data[4*i : 4*i+4]))
+			pair := int32(littleEndian.Uint32(data[4*i : 4*i+4]))
 			dst[i] = float32(pair>>16+int32(int16(pair))) * 0x1p-16
 		}
 		return
 	case pcm{channels: 2, width: 4, float: true}: // the same, from another decoder
 		for i := range dst {
-			pair := le.Uint64(data[8*i : 8*i+8])
+			pair := littleEndian.Uint64(data[8*i : 8*i+8])
 			dst[i] = (math.Float32frombits(uint32(pair)) + math.Float32frombits(uint32(pair>>32))) / 2
 		}
 		return
@@ -67,19 +74,20 @@ func (f pcm) mix(dst []float32, data []byte) {
 	for i := range dst {
 		var sum float32
 		for at := i * frame; at < (i+1)*frame; at += f.width {
-			switch b := data[at:]; {
+			b := data[at:]
+			switch {
 			case f.width == 2:
-				sum += float32(int32(le.Uint16(b)) << 16)
+				sum += float32(int32(littleEndian.Uint16(b)) << 16)
 			case f.width == 1:
 				sum += float32((int32(b[0]) - 128) << 24)
 			case f.width == 3:
-				sum += float32(int32(b[0])<<8 | int32(le.Uint16(b[1:]))<<16)
+				sum += float32(int32(b[0])<<8 | int32(littleEndian.Uint16(b[1:]))<<16)
 			case f.width == 8:
-				sum += float32(math.Float64frombits(le.Uint64(b)))
+				sum += float32(math.Float64frombits(littleEndian.Uint64(b)))
 			case f.float:
-				sum += math.Float32frombits(le.Uint32(b))
+				sum += math.Float32frombits(littleEndian.Uint32(b))
 			default:
-				sum += float32(int32(le.Uint32(b)))
+				sum += float32(int32(littleEndian.Uint32(b)))
 			}
 		}
 		dst[i] = sum * scale

@@ -121,9 +121,13 @@ func skipTags(in *bufio.Reader) (found bool, err error) {
 		if len(h) < headerSize || !bytes.HasPrefix(h, []byte("ID3")) {
 			return found, nil
 		}
-		size := int(h[6]&0x7F)<<21 | int(h[7]&0x7F)<<14 | int(h[8]&0x7F)<<7 | int(h[9]&0x7F)
+		size := 0
+		for _, sevenBits := range h[6:] {
+			size = size<<7 | int(sevenBits&0x7F)
+		}
 		if size > maxTag {
-			return found, signature.Invalid("sound", "declares a tag of %d bytes; the limit is %d MiB", size, maxTag>>20)
+			const problem = "declares a tag of %d bytes; the limit is %d MiB"
+			return found, signature.Invalid("sound", problem, size, maxTag>>20)
 		}
 		if h[5]&hasFooter != 0 {
 			size += headerSize

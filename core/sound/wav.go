@@ -16,19 +16,20 @@ func parseFormat(chunk []byte) (f pcm, rate int, err error) {
 	if len(chunk) < 16 {
 		return f, 0, signature.Invalid("sound", "has a damaged WAV header")
 	}
-	codec := le.Uint16(chunk)
+	codec := littleEndian.Uint16(chunk)
 	if codec == extensible && len(chunk) >= 26 {
-		codec = le.Uint16(chunk[24:])
+		codec = littleEndian.Uint16(chunk[24:])
 	}
-	f = pcm{channels: int(le.Uint16(chunk[2:])), width: (int(le.Uint16(chunk[14:])) + 7) / 8, float: codec == float}
+	bits := int(littleEndian.Uint16(chunk[14:]))
+	f = pcm{channels: int(littleEndian.Uint16(chunk[2:])), width: (bits + 7) / 8, float: codec == float}
 	if f.channels < 1 || f.channels > maxChannels {
 		return f, 0, signature.Invalid("sound", "has %d channels; the limit is 1 to %d", f.channels, maxChannels)
 	}
 	known := codec == integer && f.width >= 1 && f.width <= 4 || f.float && (f.width == 4 || f.width == 8)
-	if !known || int(le.Uint16(chunk[12:])) != f.channels*f.width {
+	if !known || int(littleEndian.Uint16(chunk[12:])) != f.channels*f.width {
 		return f, 0, unsupported(fmt.Sprintf("it is WAV with codec %#x", codec))
 	}
-	return f, int(le.Uint32(chunk[4:])), nil
+	return f, int(littleEndian.Uint32(chunk[4:])), nil
 }
 
 // newWAV reads chunks itself, since go-audio/wav needs to seek and has no floats.
@@ -36,7 +37,8 @@ func newWAV(in *bufio.Reader) (*Decoder, error) {
 	var format pcm
 	var rate int
 	longSize := int64(unknownSize)
-	for skip := int64(12); ; {
+	skip := int64(len("RIFF....WAVE"))
+	for {
 		var header [8]byte
 		if _, err := io.CopyN(io.Discard, in, skip); err != nil {
 			return nil, cutOff(err)
@@ -44,7 +46,8 @@ func newWAV(in *bufio.Reader) (*Decoder, error) {
 		if _, err := io.ReadFull(in, header[:]); err != nil {
 			return nil, cutOff(err)
 		}
-		name, size := string(header[:4]), int64(le.Uint32(header[4:]))
+		name := string(header[:4])
+		size := int64(littleEndian.Uint32(header[4:]))
 		if name == "data" {
 			if format.channels == 0 {
 				return nil, unsupported("it is WAV with no format before its samples")
@@ -59,11 +62,12 @@ func newWAV(in *bufio.Reader) (*Decoder, error) {
 		if err != nil {
 			return nil, cutOff(err)
 		}
-		if name == "ds64" && len(chunk) >= 16 && le.Uint64(chunk[8:]) > 0 {
-			longSize = int64(le.Uint64(chunk[8:]))
+		if name == "ds64" && len(chunk) >= 16 && littleEndian.Uint64(chunk[8:]) > 0 {
+			longSize = int64(littleEndian.Uint64(chunk[8:]))
 		}
 		if name == "fmt " {
-			if format, rate, err = parseFormat(chunk); err != nil {
+			format, rate, err = parseFormat(chunk)
+			if err != nil {
 				return nil, err
 			}
 		}

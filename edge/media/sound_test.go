@@ -3,6 +3,7 @@ package media
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"math"
 	"os"
@@ -12,10 +13,13 @@ import (
 	"strings"
 	"testing"
 
+	oldermp3 "github.com/hajimehoshi/go-mp3"
+
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sound"
+	"github.com/semblance/semblance/edge/internal/testmedia"
 	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
 )
 
@@ -145,6 +149,33 @@ func TestBlocksDecodedApartGiveFFmpegsSamples(t *testing.T) {
 		for i := range want {
 			if math.Abs(float64(got[i]-want[i])) > 1e-4 {
 				t.Fatalf("%v: sample %d is %v, want %v", c, i, got[i], want[i])
+			}
+		}
+	}
+}
+
+// The MP3 decoder is young, so one that shares no code with it or with ffmpeg checks it too.
+func TestMP3AgreesWithAnIndependentDecoder(t *testing.T) {
+	// With no frame that gives the gaps, neither decoder trims anything.
+	const untrimmed = "-af aloop=1:176400 -write_xing 0 -id3v2_version 0 "
+	for _, options := range []string{"-b:a 64k", "-ac 2 -q:a 2", "-ar 48000 -ac 2 -b:a 320k -joint_stereo 0", "-ar 32000"} {
+		path := encodeSound(t, "a.mp3", untrimmed+options)
+		reference, err := oldermp3.NewDecoder(bytes.NewReader(testmedia.Read(t, path)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := make([][2]int16, reference.Length()/4) // it always gives two channels
+		if err := binary.Read(reference, binary.LittleEndian, want); err != nil {
+			t.Fatal(err)
+		}
+		got := decodedSamples(t, path)
+		if len(got) != len(want) {
+			t.Fatalf("%s: %d samples, want %d", options, len(got), len(want))
+		}
+		for i, pair := range want {
+			mean := (float64(pair[0]) + float64(pair[1])) / 2
+			if math.Abs(float64(got[i])*(1<<15)-mean) > 2 {
+				t.Fatalf("%s: sample %d is %v, want %v", options, i, got[i]*(1<<15), mean)
 			}
 		}
 	}
