@@ -24,8 +24,8 @@ func openJPEG(data []byte, want detail) (picture, error) {
 	for eighths > 1 && want.metBy(frame.Size, float64(eighths/2)/8) {
 		eighths /= 2
 	}
-	// Signatures of middling progressive files have always come from all their scans.
-	if frame.Progressive && eighths > 1 && want == signatureDetail || !frame.Reducible() {
+	// A small progressive file is quick enough whole, and its stored signatures were made so.
+	if frame.Progressive && eighths > 2 && want == signatureDetail || !frame.Reducible() {
 		eighths = 8
 	}
 	bytesPerPixel := 4 + frame.Channels()
