@@ -40,7 +40,7 @@ test("files", async ({ inPage, time }) => {
       rows.push([`… \`compare\` with another, by ${metric.toUpperCase()}`, "", ...(await both(compare, metric))]);
     }
   }
-  publish("javascript.md", "browser-files", ["Extract", "Usual size", "Time", "At ten times the size"], rows);
+  publish("browser-files", ["Extract", "Usual size", "Time", "At ten times the size"], rows);
 });
 
 /** The steps run in order, on `items` and `queries`. Each leaves what the next needs on `window`. */
@@ -129,7 +129,7 @@ test("collections", async ({ inPage, time }) => {
     await inPage((semblance) => kept.close().then(() => semblance.deleteCollection("bench")));
   }
   const headings = columns.map(({ media, times }) => `${digits(times * usual[media])} ${nouns[media]}`);
-  publish("javascript.md", "browser-collections", ["", ...headings], [...rows, ...copies]);
+  publish("browser-collections", ["", ...headings], [...rows, ...copies]);
 });
 
 test("static search", async ({ inPage }) => {
@@ -162,5 +162,5 @@ test("static search", async ({ inPage }) => {
       rows.push([digits(n), label, duration(first), duration(last)]);
     }
   }
-  publish("static.md", "browser-static", ["Pictures", "Search", "First results", "The answer"], rows);
+  publish("browser-static", ["Pictures", "Search", "First results", "The answer"], rows);
 });

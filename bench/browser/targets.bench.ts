@@ -8,7 +8,7 @@ import { timePlain } from "./plain";
 
 const rows = [];
 const say = (...row) => rows.push(row);
-test.afterAll(() => publish("javascript.md", "browser-targets", ["Measure", "Result"], rows));
+test.afterAll(() => publish("browser-targets", ["Measure", "Result"], rows));
 
 test("pixels to signature, beside native", async ({ inPage, folder }) => {
   const native = Number(

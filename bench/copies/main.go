@@ -1,4 +1,4 @@
-// Command copies measures the profile image-copy, and writes its tables to docs/profiles.md.
+// Command copies measures the profile image-copy, and writes its tables to docs/measurements/copies.md.
 // `make bench-copies` runs it.
 package main
 
@@ -17,7 +17,7 @@ import (
 
 type options struct {
 	Photos string `required:"" type:"existingdir" help:"Unrelated JPEG photos."`
-	Page   string `default:"docs/profiles.md" type:"existingfile"`
+	Page   string `default:"docs/measurements/copies.md" type:"existingfile"`
 
 	Edits     editsCommand     `cmd:"" help:"Find the originals of edited copies. It needs ImageMagick."`
 	Strangers strangersCommand `cmd:"" help:"Count false matches in a large collection."`

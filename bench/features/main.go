@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command features times every feature through the command line, Go, HTTP and a Worker, for each
-// kind of media, at a usual size and at ten times that. It writes its tables to docs/performance.md.
+// kind of media, at a usual size and at ten times that. It writes its tables to docs/measurements/features.md.
 package main
 
 import (
@@ -23,7 +23,7 @@ type bench struct {
 	Scales []int    `default:"1,10"`
 	Cache  string   `default:".cache/bench/features"`
 	Binary string   `default:"bin/semblance"`
-	Page   string   `default:"docs/performance.md"`
+	Page   string   `default:"docs/measurements/features.md"`
 
 	photos, tracks []string
 }

@@ -85,7 +85,7 @@ func (c writeCommand) Run(o *options) error {
 
 type scoreCommand struct {
 	Python string `help:"A Python with OpenCV, to score the peers too."`
-	Page   string `default:"docs/profiles.md" type:"existingfile"`
+	Page   string `default:"docs/measurements/pictures.md" type:"existingfile"`
 }
 
 func (c scoreCommand) Run(o *options) error {

@@ -1,6 +1,6 @@
 // Command load has many clients mix searches and writes on one collection: in process, over
 // HTTP with binary bodies, and over HTTP with JSON. The three take turns, so that each
-// meets the same collection and the same machine. It writes its table to docs/server.md.
+// meets the same collection and the same machine. It writes its table to docs/measurements/server.md.
 package main
 
 import (
@@ -32,7 +32,7 @@ var (
 	writeEvery = flag.Int("write-every", 20, "one request in so many replaces an item")
 	rounds     = flag.Int("rounds", 10, "how many turns each way has")
 	cache      = flag.String("cache", ".cache/bench", "where the items are kept")
-	page       = flag.String("page", "docs/server.md", "the page for the table")
+	page       = flag.String("page", "docs/measurements/server.md", "the page for the table")
 )
 
 func main() {

@@ -29,7 +29,7 @@ type bench struct {
 	Cache    string `default:".cache/bench" help:"Where the items' signatures are kept."`
 	Data     string `default:"${data}" help:"Where the databases are kept. For root, other users must be able to reach it."`
 	Items    int    `default:"1000000" help:"The size of the larger collection."`
-	Page     string `default:"docs/postgres.md" help:"The page whose tables are rewritten."`
+	Page     string `default:"docs/measurements/postgres.md" help:"The page whose tables are rewritten."`
 	LoadOnly bool   `help:"Load and index what later runs reuse, and time nothing."`
 
 	ctx     context.Context

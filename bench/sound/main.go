@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command sound measures the sound profiles, and writes its tables to docs/sound.md. It needs
+// Command sound measures the sound profiles, and writes its tables to docs/measurements/sound.md. It needs
 // ffmpeg, and Chromaprint's fpcalc. `make bench-sound` runs it.
 package main
 
@@ -26,7 +26,7 @@ import (
 
 type options struct {
 	Music []string `required:"" type:"existingdir" help:"Folders with Ogg, FLAC, MP3 or WAV tracks anywhere below them."`
-	Page  string   `default:"docs/sound.md" type:"existingfile"`
+	Page  string   `default:"docs/measurements/sound.md" type:"existingfile"`
 
 	Quality qualityCommand `cmd:"" help:"Score ranking, copies and excerpts."`
 	Speed   speedCommand   `cmd:"" help:"Measure time and peak memory."`

@@ -1,5 +1,5 @@
 // Command speed times Semblance beside its peers in one run, one thread each, and writes the
-// tables and plots of docs/performance.md. `make bench` installs the peers and runs it.
+// tables and plots of docs/measurements/speed.md. `make bench` installs the peers and runs it.
 package main
 
 import (
@@ -19,7 +19,7 @@ type bench struct {
 	Python   string   `default:".cache/peers/bin/python" help:"A Python with OpenCV, POT, FAISS and matplotlib."`
 	Cache    string   `default:".cache/bench"`
 	Binary   string   `default:"bin/semblance"`
-	Page     string   `default:"docs/performance.md"`
+	Page     string   `default:"docs/measurements/speed.md"`
 }
 
 func main() {

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command video measures the video profiles, and writes its tables to docs/video.md. It needs
+// Command video measures the video profiles, and writes its tables to docs/measurements/video.md. It needs
 // ffmpeg. `make bench-video` runs it.
 package main
 
@@ -15,7 +15,7 @@ import (
 
 type options struct {
 	Photos string   `required:"" type:"existingdir" help:"A folder of unrelated JPEG photos, from which videos are made."`
-	Page   string   `default:"docs/video.md" type:"existingfile"`
+	Page   string   `default:"docs/measurements/video.md" type:"existingfile"`
 	Work   workshop `help:"A folder in which to keep the videos that are made, for the next run."`
 
 	Quality qualityCommand `cmd:"" help:"Measure ranking, excerpts, edited copies and false matches."`

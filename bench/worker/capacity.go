@@ -16,7 +16,7 @@ import (
 	"github.com/semblance/semblance/edge/store"
 )
 
-// windowsAMinute are those of docs/sound.md and docs/video.md.
+// windowsAMinute are those of docs/features.md.
 var windowsAMinute = []struct {
 	profile string
 	windows int

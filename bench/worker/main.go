@@ -1,7 +1,7 @@
 //go:build unix
 
 // Worker measures the Worker on local workerd, beside the native server, and prints Markdown.
-// `make bench-edge` builds what it needs. docs/workers.md gives the method.
+// `make bench-edge` builds what it needs. docs/measurements/workers.md gives the method.
 package main
 
 import (
@@ -22,7 +22,7 @@ var (
 	count    = flag.Int("items", 50_000, "the size of the collection")
 	cache    = flag.String("cache", ".cache/bench", "where to keep the items")
 	binary   = flag.String("binary", "bin/semblance", "the native server")
-	page     = flag.String("page", "docs/workers.md", "the page whose tables are brought up to date")
+	page     = flag.String("page", "docs/measurements/workers.md", "the page whose tables are brought up to date")
 	sections = flag.String("sections", "speed,capacity", "what to measure")
 	ctx      = context.Background()
 )

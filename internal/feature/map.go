@@ -2,7 +2,7 @@ package feature
 
 import "github.com/semblance/semblance/internal/vec"
 
-// Map is a fitted linear map from raw measures to the grid. docs/profiles.md says
+// Map is a fitted linear map from raw measures to the grid. docs/features.md says
 // how the built-in ones were fitted.
 type Map struct {
 	// Rows holds, for each result, a factor for each raw measure and then an offset.

@@ -41,7 +41,7 @@ type VideoSampler struct {
 	Join func(dst *Samples, frames *VideoWindow)
 }
 
-// The samplers of the profiles video-1 and video-classic-1. docs/video.md defines their dimensions.
+// The samplers of the profiles video-1 and video-classic-1. docs/features.md defines their dimensions.
 var (
 	Video1        = &VideoSampler{Width: 48, Height: 32, Measure: measureScene, Join: stack}
 	VideoClassic1 = &VideoSampler{Width: 48, Height: 32, KeepBars: true, Measure: measureClassic, Join: stack}

@@ -38,7 +38,7 @@ const (
 )
 
 // placing is a measure's typical value, which goes to the middle of the grid, and the
-// grid steps for each unit from it. docs/sound.md says how they were chosen.
+// grid steps for each unit from it. docs/features.md says how they were chosen.
 type placing struct{ typical, steps float32 }
 
 var placings = [timbreDims]placing{

@@ -1,6 +1,6 @@
 // Package spectral turns a stream of sound into spectra, cuts those into windows, and samples
 // feature vectors from each. It resamples first, so every host gets the same vectors to within
-// rounding, and it keeps only the last few seconds. docs/sound.md gives the meaning
+// rounding, and it keeps only the last few seconds. docs/features.md gives the meaning
 // of each dimension.
 package spectral
 
