@@ -89,7 +89,8 @@ func (s *server) identify(r *http.Request) (*Grant, error) {
 	return s.Tokens.Find(Hash(strings.TrimSpace(token)))
 }
 
-var errNoToken = echo.NewHTTPError(http.StatusUnauthorized, "this server needs a valid token, as Authorization: Bearer …")
+var errNoToken = echo.NewHTTPError(http.StatusUnauthorized,
+	"this server needs a valid token, as Authorization: Bearer …")
 
 // needs lets through only callers with a right, and within their rate.
 func (s *server) needs(r Right) echo.MiddlewareFunc {

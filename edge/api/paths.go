@@ -64,11 +64,10 @@ func (s *server) storedID(c echo.Context, items store.Collection, id string) (st
 	if !known || exists(ctx, items, id) {
 		return id, nil
 	}
-	it, err := items.Get(ctx, folder.(string)+name)
-	if err != nil || store.Public(it).ID != id {
-		return id, nil // the caller reports this one as missing, and not the path
+	if it, err := items.Get(ctx, folder.(string)+name); err == nil && store.Public(it).ID == id {
+		return it.ID, nil
 	}
-	return it.ID, nil
+	return id, nil // the caller reports this one as missing, and not the path
 }
 
 func exists(ctx context.Context, items store.Collection, id string) bool {

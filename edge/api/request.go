@@ -49,7 +49,8 @@ func readBody(c echo.Context, limit int64) ([]byte, error) {
 		return nil, signature.Invalid("body",
 			"is media; a server takes only signatures, which the command line and the npm package make")
 	case len(data) > MaxArrays && bytes.Count(data, []byte("[")) > MaxArrays:
-		return nil, tooLarge("the body is past the limit of %d points in JSON; send fewer, or the binary form", MaxArrays)
+		const problem = "the body is past the limit of %d points in JSON; send fewer, or the binary form"
+		return nil, tooLarge(problem, MaxArrays)
 	case len(data) > 0 && data[0] >= utf8.RuneSelf: // a byte-order mark
 		return io.ReadAll(wire.Text(bytes.NewReader(data)))
 	}

@@ -26,13 +26,20 @@ type Prometheus struct {
 func New(catalog store.Catalog) *Prometheus {
 	registry := prometheus.NewRegistry()
 	p := &Prometheus{
-		Handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "semblance_requests_total", Help: "Requests answered."}, []string{"route", "status"}),
+		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "semblance_requests_total",
+			Help: "Requests answered.",
+		}, []string{"route", "status"}),
 		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "semblance_request_duration_seconds", Help: "Time to answer a request.", Buckets: prometheus.ExponentialBuckets(0.00025, 2, 18),
+			Name:    "semblance_request_duration_seconds",
+			Help:    "Time to answer a request.",
+			Buckets: prometheus.ExponentialBuckets(0.00025, 2, 18),
 		}, []string{"route"}),
 	}
-	registry.MustRegister(p.requests, p.durations, sizes{catalog}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(p.requests, p.durations, sizes{catalog})
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return p
 }
 

@@ -2,12 +2,14 @@ package bolt
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -225,5 +227,43 @@ func BenchmarkErase(b *testing.B) {
 				removed++
 			}
 		})
+	}
+}
+
+func TestWritesAndReadsGoOnWhileTheFileIsErasedAndShrunk(t *testing.T) {
+	dir := t.TempDir()
+	s := must(Open(dir, Write))
+	s.stopErasing()
+	s.erasing.Wait()
+	c, _, err := s.Create(t.Context(), "c", profile.Default(profile.Custom))
+	check(err)
+	ctx, done := context.WithCancel(t.Context())
+	var group sync.WaitGroup
+	for _, step := range []func(){func() { check(s.erase()) }, func() { must(s.count("c")) }} {
+		group.Go(func() {
+			for ctx.Err() == nil {
+				step()
+				time.Sleep(time.Millisecond)
+			}
+		})
+	}
+	const rounds, each = 15, 200
+	for round := range rounds {
+		var put, remove collection.Batch
+		for i := range each {
+			it := item(round*each + i)
+			it.Meta = fmt.Appendf(nil, `{"padding":"%2000d"}`, i)
+			put.Put = append(put.Put, it)
+			remove.Delete = append(remove.Delete, it.ID)
+		}
+		remove.Delete = remove.Delete[1:]
+		check(c.Apply(t.Context(), put))
+		check(c.Apply(t.Context(), remove))
+	}
+	done()
+	group.Wait()
+	check(s.Close())
+	if report := must(Check(t.Context(), dir)); len(report.Damage) > 0 || report.Collections[0].Items != rounds {
+		t.Errorf("%+v", report)
 	}
 }

@@ -32,7 +32,9 @@ func withDetail(err error) string {
 // hasState reports whether err is PostgreSQL's, with an SQLSTATE that has one of some prefixes.
 func hasState(err error, prefixes ...string) bool {
 	cause, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(cause.Code, prefix) })
+	return ok && slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return strings.HasPrefix(cause.Code, prefix)
+	})
 }
 
 func cannotConnect(err error) bool {

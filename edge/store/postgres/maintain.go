@@ -109,7 +109,7 @@ func (m maintainer) onEachDatabase(ctx context.Context, sql string) error {
 		return err
 	}
 	for i := range m.shards {
-		if _, err := m.conn.Exec(ctx, "SELECT semblance.dblink_exec($1::text, $2::text)", serverName(i), sql); err != nil {
+		if _, err := m.conn.Exec(ctx, runOnShard, serverName(i), sql); err != nil {
 			return err
 		}
 	}

@@ -100,8 +100,8 @@ func (db *session) describe(ctx context.Context) error {
 	if err != nil || !hasLayout {
 		return err
 	}
-	return db.conn.QueryRow(ctx, "SELECT version, identity::text, shards, coordinator::text, place FROM semblance.layout").
-		Scan(&db.version, &db.identity, &db.shards, &db.coordinator, &db.place)
+	const selectLayout = "SELECT version, identity::text, shards, coordinator::text, place FROM semblance.layout"
+	return db.conn.QueryRow(ctx, selectLayout).Scan(&db.version, &db.identity, &db.shards, &db.coordinator, &db.place)
 }
 
 func lockSchema(ctx context.Context, tx pgx.Tx) error {
@@ -111,7 +111,8 @@ func lockSchema(ctx context.Context, tx pgx.Tx) error {
 
 // stepsFrom returns the statements that bring a schema from a version to the newest.
 func stepsFrom(version int) []string {
-	return append(slices.Clone(migrations[version:]), fmt.Sprint("UPDATE semblance.layout SET version = ", len(migrations)))
+	setVersion := fmt.Sprint("UPDATE semblance.layout SET version = ", len(migrations))
+	return append(slices.Clone(migrations[version:]), setVersion)
 }
 
 // migrate takes all the steps or none. Of servers that start at once, one takes them and the rest wait.
@@ -146,7 +147,8 @@ func (db *session) migrate(ctx context.Context) error {
 
 // requirePgvector adds the extension if it can, and puts it on the session's search path.
 func requirePgvector(ctx context.Context, tx pgx.Tx) error {
-	const selectVersion = "SELECT string_to_array(extversion, '.')::integer[] FROM pg_extension WHERE extname = 'vector'"
+	const selectVersion = `SELECT string_to_array(extversion, '.')::integer[]
+		FROM pg_extension WHERE extname = 'vector'`
 	var version []int
 	err := tx.QueryRow(ctx, selectVersion).Scan(&version)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -164,7 +166,8 @@ func requirePgvector(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	if slices.Compare(version, []int{0, 8}) < 0 {
-		return errors.New("the database's pgvector is older than 0.8: install a later one, and run ALTER EXTENSION vector UPDATE")
+		return errors.New("the database's pgvector is older than 0.8: " +
+			"install a later one, and run ALTER EXTENSION vector UPDATE")
 	}
 	_, err = tx.Exec(ctx, findPgvector)
 	return err
@@ -206,8 +209,6 @@ func migrateShard(ctx context.Context, tx pgx.Tx, place int) error {
 	if err != nil || version >= len(migrations) {
 		return err
 	}
-	// Statements that are sent together are one transaction.
-	steps := strings.Join(stepsFrom(version), ";\n")
-	_, err = tx.Exec(ctx, "SELECT semblance.dblink_exec($1::text, $2::text)", serverName(place), steps)
+	_, err = tx.Exec(ctx, runOnShard, serverName(place), strings.Join(stepsFrom(version), ";\n"))
 	return err
 }

@@ -11,6 +11,9 @@ import (
 // shardedTables are those that shards hold. Counts come last, since changes to the others change them.
 var shardedTables = []string{"items", "windows", "bounds", "fingerprints", "postings", "counts"}
 
+// runOnShard takes a server's name and some statements, which are one transaction of their own there.
+const runOnShard = "SELECT semblance.dblink_exec($1::text, $2::text)"
+
 func serverName(shard int) string { return fmt.Sprint("semblance_shard_", shard) }
 
 func partition(table string, shard int) string { return fmt.Sprintf("semblance.%s_%d", table, shard) }
@@ -21,7 +24,8 @@ func partition(table string, shard int) string { return fmt.Sprintf("semblance.%
 func estimated(table string, shard int) string { return partition(table+"_estimated", shard) }
 
 var estimatedTables = []struct{ name, remote, columns string }{
-	{"items", "items", "key uuid, collection integer, windows integer, id bytea, origin bytea, tags bigint[], meta bytea"},
+	{"items", "items", `key uuid, collection integer, windows integer,
+		id bytea, origin bytea, tags bigint[], meta bytea`},
 	{"bounds", "bounds_in_bytes", `key uuid, collection integer, basis bigint, bits bigint, cell smallint, part boolean,
 		head halfvec, whole halfvec, head_bytes bytea, whole_bytes bytea`},
 }
@@ -64,7 +68,8 @@ func createPartitions(table string, shards int) (script []string) {
 func createEstimatedTables(shard int) (script []string) {
 	for _, table := range estimatedTables {
 		script = append(script, fmt.Sprintf(
-			"CREATE FOREIGN TABLE %s (%s) SERVER %s OPTIONS (table_name '%s', use_remote_estimate 'true', fetch_size '128')",
+			`CREATE FOREIGN TABLE %s (%s) SERVER %s
+				OPTIONS (table_name '%s', use_remote_estimate 'true', fetch_size '128')`,
 			estimated(table.name, shard), table.columns, serverName(shard), table.remote))
 	}
 	return script

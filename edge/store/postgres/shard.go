@@ -42,7 +42,7 @@ func Shard(ctx context.Context, coordinatorURL string, shardURLs []string) error
 		if err := set.link(ctx, tx); err != nil {
 			return err
 		}
-		// The marks come last, so that only a failure to commit can leave any to take back.
+		// The marks come last. If the commit itself fails they stay, since it may yet have been made.
 		if err := set.mark(ctx); err != nil {
 			set.unmark(ctx)
 			return err
@@ -104,7 +104,8 @@ func (set *shardSet) add(ctx context.Context, address string) error {
 		return err
 	}
 	var empty bool
-	if err := shard.conn.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM semblance.collections)").Scan(&empty); err != nil {
+	err = shard.conn.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM semblance.collections)").Scan(&empty)
+	if err != nil {
 		return err
 	}
 	ours := shard.coordinator != nil && *shard.coordinator == set.coordinator.identity
@@ -115,14 +116,17 @@ func (set *shardSet) add(ctx context.Context, address string) error {
 	case repeated && set.coordinator.shards == 0 || !empty || shard.shards > 0 || shard.coordinator != nil && !ours:
 		return errNotFree
 	case shard.pgvectorSchema != set.coordinator.pgvectorSchema:
-		return fmt.Errorf("it must have pgvector in the schema %s, as the coordinator does", set.coordinator.pgvectorSchema)
+		return fmt.Errorf("like the coordinator, it must have pgvector in schema %s", set.coordinator.pgvectorSchema)
 	}
 	return nil
 }
 
 // link has the coordinator's tables lead to the shards, and tries each.
 func (set *shardSet) link(ctx context.Context, tx pgx.Tx) error {
-	script := []string{"CREATE EXTENSION IF NOT EXISTS postgres_fdw", "CREATE EXTENSION IF NOT EXISTS dblink SCHEMA semblance"}
+	script := []string{
+		"CREATE EXTENSION IF NOT EXISTS postgres_fdw",
+		"CREATE EXTENSION IF NOT EXISTS dblink SCHEMA semblance",
+	}
 	for place, shard := range set.shards {
 		if _, err := shard.conn.Exec(ctx, boundsInBytes); err != nil {
 			return fmt.Errorf("shard %d: %w", place, err)
@@ -197,6 +201,9 @@ func (set *shardSet) tryLink(ctx context.Context, tx pgx.Tx, place int) error {
 	return err
 }
 
+// shardSettings keep commits on the disk, and have the cursors of postgres_fdw planned for all their rows.
+var shardSettings = []string{"synchronous_commit=on", "cursor_tuple_fraction=1"}
+
 // mark tells each shard its place, and gives it the settings for the coordinator's connections.
 // Those cannot go with each connection, since a pooler refuses them.
 func (set *shardSet) mark(ctx context.Context) error {
@@ -214,7 +221,7 @@ func (set *shardSet) mark(ctx context.Context) error {
 			// Only a superuser may set pgvector's settings before the session has loaded it.
 			script := []string{"SELECT '[0]'::halfvec"}
 			role := "ALTER ROLE CURRENT_USER IN DATABASE " + pgx.Identifier{shard.name}.Sanitize()
-			for _, setting := range slices.Concat(settings, []string{"synchronous_commit=on", "cursor_tuple_fraction=1"}) {
+			for _, setting := range slices.Concat(settings, shardSettings) {
 				script = append(script, role+" SET "+setting)
 			}
 			return runScript(ctx, tx, script)
@@ -235,8 +242,8 @@ func (set *shardSet) unmark(ctx context.Context) {
 	defer cancel()
 	for _, shard := range set.shards {
 		// One that cannot be reached keeps its mark, which this coordinator can still take over.
-		_, _ = shard.conn.Exec(ctx, "UPDATE semblance.layout SET coordinator = NULL, place = NULL WHERE coordinator = $1",
-			set.coordinator.identity)
+		_, _ = shard.conn.Exec(ctx, `UPDATE semblance.layout SET coordinator = NULL, place = NULL
+			WHERE coordinator = $1`, set.coordinator.identity)
 	}
 }
 

@@ -55,7 +55,8 @@ func (v *sieve) siftBatch() (more bool, err error) {
 	var row sifted
 	var head, whole pgtype.DriverBytes
 	count := 0
-	err = each(v.ctx, v.tx, fetchNext(batchRows), []any{uncached}, []any{&row.key, &row.part, &head, &whole}, func() error {
+	columns := []any{&row.key, &row.part, &head, &whole}
+	err = each(v.ctx, v.tx, fetchNext(batchRows), []any{uncached}, columns, func() error {
 		count++
 		row.Head = readHalfvec(row.Head, head)
 		row.Whole = readHalfvec(row.Whole, whole)

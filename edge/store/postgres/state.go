@@ -65,13 +65,15 @@ func (c *Collection) readState(ctx context.Context, tx pgx.Tx) (s state, err err
 	var batch pgx.Batch
 	batch.Queue(`SELECT version, shards, dims, total, basis, graph, trained_at, hnsw
 		FROM semblance.layout, semblance.collections WHERE number = $1`, c.number).QueryRow(s.scanCollection)
-	batch.Queue("SELECT basis, items, windows FROM semblance.counts WHERE collection = $1", c.number).Query(s.scanCounts)
+	batch.Queue(`SELECT basis, items, windows
+		FROM semblance.counts WHERE collection = $1`, c.number).Query(s.scanCounts)
 	err = tx.SendBatch(ctx, &batch).Close()
 	if errors.Is(err, pgx.ErrNoRows) {
 		return s, store.NotFound(c.name)
 	}
 	if holders := max(1, s.shards); err == nil && s.answered != holders {
-		return s, fmt.Errorf("%w: %d of %d shards hold collection %q", store.ErrUnavailable, s.answered, holders, c.name)
+		return s, fmt.Errorf("%w: %d of %d shards hold collection %q",
+			store.ErrUnavailable, s.answered, holders, c.name)
 	}
 	return s, err
 }
