@@ -1,109 +1,72 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"maps"
-	"slices"
+	"path/filepath"
 	"strings"
 
-	"github.com/semblance/semblance/core/dupes"
-	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/internal/choice"
 	"github.com/semblance/semblance/edge/internal/console"
 	"github.com/semblance/semblance/edge/internal/copies"
-	"github.com/semblance/semblance/edge/internal/input"
 	"github.com/semblance/semblance/edge/internal/output"
-	"github.com/semblance/semblance/internal/cores"
 )
 
 type dupesCommand struct {
 	Paths  []string     `arg:"" name:"path" help:"Media, folders, or JSON and JSON Lines of items."`
 	Flags  profileFlags `embed:""`
 	Root   rootFlag     `embed:""`
-	Radius *float64     `help:"The greatest SQFD between copies. Default: the profile's."`
-	HTML   string       `name:"html" placeholder:"FILE" help:"Also write a report with thumbnails."`
-}
-
-func copyProfile(kind profile.Media) profile.Profile {
-	if p, err := profile.Named(string(kind) + "-copy-1"); err == nil {
-		return p
-	}
-	return profile.Default(kind)
+	Radius *float64     `help:"The greatest distance between copies. Default: the profile's."`
+	Shared bool         `help:"Also list the pairs that are not copies, but have something in common."`
+	HTML   string       `name:"html" placeholder:"FILE" help:"Also write a report, to look at the groups and choose."`
 }
 
 func (cmd dupesCommand) Run(ctx context.Context, c *console.Console) (err error) {
-	l := input.Loader{Console: c, Name: input.Absolute, Progress: "reading"}
-	if cmd.Root.Root != "" {
-		l.Name = input.Relative(cmd.Root.Root)
-	}
-	var page output.File
+	var report output.File
 	if cmd.HTML != "" {
-		page, err = copies.Reports().Claim(cmd.HTML, cmd.Paths...)
+		report, err = copies.Reports().Claim(cmd.HTML, cmd.Paths...)
 		if err != nil {
 			return err
 		}
 	}
-	l.Choose, err = cmd.Flags.choice().Chooser(copyProfile)
+	job := copies.Job{
+		Paths: cmd.Paths, Root: cmd.Root.Root, Flags: cmd.Flags.choice(), Radius: cmd.Radius, WithShared: cmd.Shared,
+	}
+	found, err := job.Find(ctx, c)
 	if err != nil {
 		return err
 	}
-	byProfile, profiles, sources := map[string][]signature.Item{}, map[string]profile.Profile{}, map[string]signature.Source{}
-	err = l.Load(ctx, cmd.Paths, func(it input.Loaded) error {
-		p, known := profiles[it.Profile]
-		if !known {
-			if p, err = cmd.profileOf(l.Choose, it.Profile); err != nil {
-				return err
-			}
-			profiles[it.Profile] = p
-		}
-		if err := p.Check(it.Item); err != nil {
-			return err
-		}
-		byProfile[it.Profile], sources[it.ID] = append(byProfile[it.Profile], it.Item), it.Source
-		return nil
-	})
-	if err != nil {
+	if err := printGroups(c, found); err != nil {
 		return err
 	}
-	var groups [][]string
-	for _, name := range slices.Sorted(maps.Keys(byProfile)) {
-		p := profiles[name]
-		found, err := dupes.Find(ctx, p, byProfile[name], *cmp.Or(cmd.Radius, &p.CopyDistance), cores.Each)
-		if err != nil {
-			return err
-		}
-		groups = append(groups, found...)
-	}
-	for _, group := range groups {
-		var text strings.Builder
-		for _, id := range group {
-			text.WriteString(console.Printable(id) + "\n")
-		}
-		if err := c.Print(map[string][]string{"ids": group}, "%s\n", &text); err != nil {
-			return err
-		}
-	}
-	if err := c.Out.Flush(); err != nil {
-		return err
-	}
-	c.Note("%s of copies among %s; %d skipped", console.Plural(len(groups), "group"), console.Plural(len(sources), "item"), l.Skipped)
+	c.Note("%s of copies among %s; %d skipped",
+		console.Plural(len(found.Groups), "group"), console.Plural(found.Items, "item"), found.Skipped+found.Links)
 	if cmd.HTML == "" {
 		return nil
 	}
-	return page.Write(func(w io.Writer) error { return copies.WriteReport(ctx, w, groups, sources) })
+	folder, err := filepath.Abs(filepath.Dir(cmd.HTML))
+	if err != nil {
+		return err
+	}
+	return report.Write(func(w io.Writer) error { return found.WriteReport(ctx, w, folder) })
 }
 
-func (cmd dupesCommand) profileOf(choose choice.Chooser, name string) (profile.Profile, error) {
-	p, err := choose(profile.MediaOf(name))
-	if err != nil || p.SignatureName() != name {
-		p, err = cmd.Flags.choice().OfSignature(name)
+// printGroups gives text as one name a line and nothing else, with a blank line after each group.
+// A pair that only shares something has a single line, so that it cannot pass for a group.
+func printGroups(c *console.Console, found copies.Result) error {
+	for _, group := range found.Groups {
+		var text strings.Builder
+		for _, id := range group.IDs {
+			text.WriteString(console.Printable(id) + "\n")
+		}
+		if err := c.Print(group, "%s\n", &text); err != nil {
+			return err
+		}
 	}
-	if err == nil && p.CopyDistance == 0 && cmd.Radius == nil {
-		err = fmt.Errorf("profile %q has no copy distance: give --radius, or use a copy profile", p.Name)
+	for _, pair := range found.Shared {
+		err := c.Print(pair, "shares\t%s\t%s\n", console.Printable(pair.IDs[0]), console.Printable(pair.IDs[1]))
+		if err != nil {
+			return err
+		}
 	}
-	return p, err
+	return c.Out.Flush()
 }

@@ -104,6 +104,15 @@ var identityCases = map[string]func(shell){
 		s.holds("a.png=1", "photos/0-copy.png=", "photos/z.png=2", "sub/c.png=3")
 		s.run("index home/photos", 0, "4 unchanged")
 	},
+	"a backup that is indexed after more changes": func(s shell) {
+		s.run("export -o backup.sma", 0)
+		s.run("remove -c image --all", 0)
+		s.run("import backup.sma", 0)
+		s.move("home/photos/a.png", "home/photos/z.png")
+		s.move("home/photos", "pictures")
+		s.run("index pictures", 0)
+		s.holds("pictures/b.png=2", "pictures/sub/c.png=3", "pictures/z.png=1")
+	},
 	"a subfolder's last file": func(s shell) {
 		s.check(os.Remove("home/photos/sub/c.png"))
 		s.run("index home/photos", 0, "1 removed")

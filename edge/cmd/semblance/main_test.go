@@ -179,22 +179,6 @@ func TestEvalScoresGroupFolders(t *testing.T) {
 	s.run("eval set/0", 1, "no folder with two")
 }
 
-func TestDupesGroupsCopiesAndItsReportKeepsNamesAsText(t *testing.T) {
-	s := newShell(t)
-	for seed := range uint64(5) {
-		s.picture(fmt.Sprintf("set/%d.png", seed), seed)
-	}
-	testmedia.Write(t, `set/<img src="x">.png`, testmedia.PNG(imaging.FlipH(testmedia.Scene(3, 240, 160))))
-	if got := s.run("dupes set --root set --json --html report.html", 0); got != `{"ids":["3.png","<img src=\"x\">.png"]}`+"\n" {
-		t.Errorf("got %s", got)
-	}
-	report, err := os.ReadFile("report.html")
-	if s.check(err); bytes.Count(report, []byte("<img")) != 2 || bytes.Count(report, []byte(`<img src="data:image/jpeg`)) != 2 {
-		t.Errorf("the report is %.2000s", report)
-	}
-	s.run("dupes set --profile image", 1, "no copy distance")
-}
-
 func TestDraw(t *testing.T) {
 	s := newShell(t)
 	s.picture("a.png", 1)

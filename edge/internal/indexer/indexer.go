@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"sync"
 	"time"
@@ -113,8 +114,12 @@ func (r *run) animationsAsPictures(ctx context.Context, files []input.File) func
 		if t.items.Profile().Media() != profile.Image {
 			continue
 		}
-		for path := range t.byPath {
-			held[path] = true
+		for _, e := range t.entries {
+			// An item that was imported, or whose file has moved, can be told only by its name.
+			if e.content == "" {
+				held[path.Base(e.id)] = true
+			}
+			held[asID(e.path)] = true
 		}
 	}
 	isNew := r.Collection != "" && len(r.targets) == 0
@@ -124,7 +129,10 @@ func (r *run) animationsAsPictures(ctx context.Context, files []input.File) func
 			return err == nil && found.Kind == profile.Image
 		})
 	})
-	return func(f input.File) bool { return held[asID(f.Absolute)] || isNew && hasStills() }
+	return func(f input.File) bool {
+		whole := asID(f.Absolute)
+		return held[whole] || held[path.Base(whole)] || isNew && hasStills()
+	}
 }
 
 // checkFlags fails once, up front, for what would fail for every file.

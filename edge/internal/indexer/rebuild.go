@@ -219,7 +219,8 @@ func (r rebuilder) extract(ctx context.Context, entries []*entry, into store.Col
 	}
 	writer := location.Writer{Into: into}
 	loader := input.Loader{
-		Console: r.console, Choose: choice.Only(into.Profile()), Name: input.Absolute, Progress: "rebuilding",
+		Console: r.console, Choose: choice.Only(into.Profile()), Name: input.Absolute,
+		Storing: true, Progress: "rebuilding",
 	}
 	err := loader.LoadFiles(ctx, files, func(it input.Loaded) error {
 		for _, e := range byPath[it.File.Path] {

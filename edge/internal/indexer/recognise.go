@@ -141,12 +141,17 @@ func (t *target) fetchSignatures(ctx context.Context, files []input.File) error 
 			spoken[t.byID[id]] = true
 		}
 	}
+	for _, e := range t.entries {
+		if names[path.Base(e.id)] { // then its folder may be one of these, under another name
+			names[siblings(e.id)] = true
+		}
+	}
 	var wanted []*entry
 	for _, e := range t.entries {
 		if e.heir != "" || e.renamed || e.content != "" || len(names) == 0 {
 			continue
 		}
-		isImported := !e.tracksFile() && (names[path.Base(e.id)] || names[siblings(e.id)])
+		isImported := !e.tracksFile() && names[siblings(e.id)]
 		if isImported || e.path != "" && isMissing(e.path) {
 			wanted = append(wanted, e)
 		}

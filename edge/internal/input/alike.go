@@ -9,6 +9,7 @@ import (
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/internal/choice"
 	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/media"
 )
 
 // ErrReported ends a command whose errors are on the console already.
@@ -21,6 +22,9 @@ func LoadAlike(
 ) (items []signature.Item, p profile.Profile, err error) {
 	items = make([]signature.Item, len(paths))
 	base := profile.Default
+	if kind := sharedKind(ctx, paths); kind != "" {
+		base = func(profile.Media) profile.Profile { return profile.Default(kind) }
+	}
 	for _, wantJSON := range []bool{true, false} {
 		for i, path := range paths {
 			if IsJSON(path) != wantJSON {
@@ -47,6 +51,26 @@ func LoadAlike(
 	}
 	p, err = flags.OfSignature(first.Profile)
 	return items, p, err
+}
+
+// sharedKind returns the kind under which a still can be compared with an animation or a video, if
+// that is what the paths are.
+func sharedKind(ctx context.Context, paths []string) profile.Media {
+	if len(paths) != 2 || IsJSON(paths[0]) || IsJSON(paths[1]) {
+		return ""
+	}
+	// A file that cannot be identified has no kind, and is reported when it is loaded.
+	first, _ := media.Identify(ctx, paths[0])
+	second, _ := media.Identify(ctx, paths[1])
+	switch {
+	case first.Kind == second.Kind:
+		return ""
+	case first.Is(profile.Image) && second.Is(profile.Image):
+		return profile.Image
+	case first.Kind == profile.Image && second.Kind == profile.Video:
+		return profile.Video
+	}
+	return ""
 }
 
 func loadOne(ctx context.Context, l *Loader, path string) (signature.Item, error) {
