@@ -34,6 +34,7 @@ type Collection struct {
 	budget  Budget
 	state   atomic.Pointer[state]
 	workers sync.Pool
+	columns columns
 
 	// The locks are taken in this order.
 	// maintaining orders calls of Maintain.
@@ -63,6 +64,8 @@ type state struct {
 	// rows indexes the signatures, with projections under the basis if there is one.
 	rows  [kindsOfView]index.Index[*window]
 	basis *index.Basis
+	// rowOrder changes whenever rows move. Until then they are only added to.
+	rowOrder int
 	// trainedAt is the size that called for the last training.
 	trainedAt int
 	// leftUnsorted is how many rows the last sorting could give no box.

@@ -22,6 +22,13 @@ func (c *Collection) Footprint() int { return c.state.Load().bytes }
 // Check reports why [Collection.Apply] would refuse a batch now, and otherwise the most
 // that it would add to the [Collection.Footprint]. It computes no distance.
 func (c *Collection) Check(b Batch) (growth int, err error) {
+	if len(b.Patch) > 0 {
+		patched, err := b.Patched(c.Get)
+		if err != nil {
+			return 0, err
+		}
+		b = Batch{Put: patched}
+	}
 	c.naming.RLock()
 	defer c.naming.RUnlock()
 	shape := c.state.Load().shape

@@ -91,6 +91,7 @@ func (c *Collection) sortRows(ctx context.Context, build func(rowIndex, func(*wi
 		for kind := range sorted {
 			next.rows[kind] = sorted[kind].Append(underBasis(next.rows[kind], before.rows[kind].Len()))
 		}
+		next.rowOrder++
 		next.basis = basis
 		next.trainedAt = trainedAt
 		next.leftUnsorted = leftUnsorted

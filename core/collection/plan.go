@@ -69,6 +69,8 @@ type plan struct {
 	wanted Step
 	// candidates is 0 for a plan of one step.
 	candidates int
+	// offset is how many of the wanted results to leave out at the end.
+	offset int
 	// ownID is that of the stored item that is the query, or empty.
 	ownID string
 }
@@ -103,8 +105,10 @@ func newPlan(ctx context.Context, backend Backend, q Query) (*plan, error) {
 	}
 	if q.Any {
 		p.wanted.N = 1
-		p.wanted.Any = p.ownID == "" // or the item itself might be the one that is found
+		p.wanted.Any = p.ownID == "" && q.Offset == 0 // or the one that is found might be left out
 	}
+	p.offset = min(q.Offset, Unlimited)
+	p.wanted.N = min(p.wanted.N+p.offset, Unlimited)
 	if q.Metric == refine.EMD {
 		p.candidates = min(q.Candidates, Unlimited)
 	}
@@ -131,6 +135,12 @@ func (p *plan) finish(ctx context.Context, first Answer) (Answer, error) {
 		others := slices.DeleteFunc(slices.Clone(first.Results), isOwn)
 		first.Results = others[:min(len(others), cmp.Or(p.candidates, p.wanted.N))]
 	}
+	answer, err := p.rerank(ctx, first)
+	answer.Results = answer.Results[min(p.offset, len(answer.Results)):]
+	return answer, err
+}
+
+func (p *plan) rerank(ctx context.Context, first Answer) (Answer, error) {
 	if p.candidates == 0 || len(first.Results) == 0 {
 		return first, nil
 	}

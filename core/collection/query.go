@@ -18,6 +18,8 @@ type Query struct {
 	Item signature.Item
 	// N is the most results. With 0 it is DefaultN, or all that are within Radius.
 	N int
+	// Offset is how many of the nearest to leave out, for a later page of the same order.
+	Offset int
 	// Radius, if not nil, is the greatest distance of a result. See also [CopyRadius].
 	Radius *float64
 	// Metric is SQFD unless set. Fingerprints are always compared by their evidence.
@@ -60,6 +62,8 @@ func (q Query) validate(p profile.Profile) error {
 	switch {
 	case q.N < 0:
 		return signature.Invalid("n", "is %d; it cannot be negative", q.N)
+	case q.Offset < 0:
+		return signature.Invalid("offset", "is %d; it cannot be negative", q.Offset)
 	case q.Radius != nil && !(*q.Radius >= 0):
 		return signature.Invalid("radius", "is %v; it must be 0 or more", *q.Radius)
 	case q.Candidates < 0 || q.Candidates > 0 && q.Candidates < q.N:

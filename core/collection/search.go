@@ -39,6 +39,9 @@ func (c *Collection) Nearest(ctx context.Context, step Step) (Answer, error) {
 	if step.Among != nil {
 		p.offerEach(p.among)
 	} else {
+		if !step.Scan {
+			p.columns = c.columns.testsFor(p.filter, p.state)
+		}
 		p.searchRows()
 	}
 	return p.answer()
@@ -54,6 +57,9 @@ type pass struct {
 	among  []*entry
 	filter fields.Matcher
 	ground signature.Ground
+	// columns rule out rows for the filter, and kindOfView says which rows are being searched.
+	columns    []columnTest
+	kindOfView int
 	// workPerPoint is that of comparing the current window of the query with one stored point.
 	workPerPoint float64
 	// prefetched keeps the compiler from dropping the reads of Warm.
@@ -115,9 +121,11 @@ func (p *pass) offerEach(entries []*entry) {
 func (p *pass) searchRows() {
 	for i := 0; i < len(p.query) && p.turnTo(i); i++ {
 		search := p.searchFor(p.query[i])
-		search(p.state.rows[wholeViews])
-		if !p.query[i].Part {
-			search(p.state.rows[partViews])
+		for kind, rows := range p.state.rows {
+			if kind == wholeViews || !p.query[i].Part {
+				p.kindOfView = kind
+				search(rows)
+			}
 		}
 	}
 }
@@ -148,7 +156,7 @@ func (p *pass) scan(rows index.Index[*window]) {
 		if p.err != nil {
 			return
 		}
-		if p.Admits(summary) {
+		if p.filter.MayAdmit(summary) {
 			p.Refine(w)
 		}
 	}
@@ -158,8 +166,18 @@ func (p *pass) wants(w *window) bool {
 	return w.item.livesIn(p.state) && p.filter.Admits(w.item.meta())
 }
 
+// AdmitsAll implements [index.Sink].
+func (p *pass) AdmitsAll() bool { return len(p.columns) == 0 && p.filter.AdmitsAnySummary() }
+
 // Admits implements [index.Sink].
-func (p *pass) Admits(summary uint64) bool { return p.filter.MayAdmit(summary) }
+func (p *pass) Admits(row int, summary uint64) bool {
+	for i := range p.columns {
+		if test := &p.columns[i]; !test.steps.MayAdmit(test.spans[p.kindOfView][row]) {
+			return false
+		}
+	}
+	return p.filter.MayAdmit(summary)
+}
 
 // Limit implements [index.Sink].
 func (p *pass) Limit() float64 {

@@ -20,6 +20,8 @@ type Batch struct {
 	// Delete removes items, before any is put. IDs that are not there are passed
 	// over, so that a batch is safe to send again.
 	Delete []string
+	// Patch changes the metadata of items that are there. A batch that patches does nothing else.
+	Patch []Patch
 	// KeepExisting makes it an error to replace an item.
 	KeepExisting bool
 }
@@ -56,6 +58,19 @@ func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 	return s, nil
 }
 
+func (c *Collection) stageAll(w *worker, items []signature.Item) ([]staged, error) {
+	all := make([]staged, len(items))
+	for i, it := range items {
+		s, err := c.stage(w, it)
+		if err != nil {
+			return nil, about(it.ID, err)
+		}
+		s.project(w, c.state.Load())
+		all[i] = s
+	}
+	return all, nil
+}
+
 // project gives the rows projections under the state's basis, if they lack them.
 func (s *staged) project(w *worker, now *state) {
 	if s.basis == now.basis || len(s.windows) == 0 || s.windows[0].Dims() != now.shape.Dims {
@@ -89,15 +104,11 @@ type write struct {
 func (c *Collection) Apply(b Batch) error {
 	w := c.borrow()
 	defer c.workers.Put(w)
-	mine := &write{Batch: b, staged: make([]staged, len(b.Put))}
-	for i, it := range b.Put {
-		s, err := c.stage(w, it)
-		if err != nil {
-			return about(it.ID, err)
-		}
-		s.project(w, c.state.Load())
-		mine.staged[i] = s
+	items, err := c.stageAll(w, b.Put)
+	if err != nil {
+		return err
 	}
+	mine := &write{Batch: b, staged: items}
 	c.queueing.Lock()
 	c.queue = append(c.queue, mine)
 	c.queueing.Unlock()
@@ -126,7 +137,7 @@ func (c *Collection) commit(w *worker, writes []*write) {
 	var accepted []*write
 	for _, x := range writes {
 		x.done = true
-		x.err = c.accept(x, &next.shape, final)
+		x.err = c.accept(w, x, &next.shape, final)
 		if x.err == nil {
 			accepted = append(accepted, x)
 		}
@@ -162,17 +173,28 @@ func (c *Collection) commit(w *worker, writes []*write) {
 	c.publish(next, added, removed)
 }
 
+// latest returns the entry that an ID has after the writes so far, or nil.
+func (c *Collection) latest(id string, final outcome) *entry {
+	s, changed := final[id]
+	switch {
+	case !changed:
+		return c.byID[id]
+	case s == nil:
+		return nil
+	}
+	return s.entry
+}
+
 // accept adds a write to the outcome of the earlier ones, or reports why it cannot follow them.
-func (c *Collection) accept(x *write, shape *Shape, final outcome) error {
-	exists := func(id string) bool {
-		if s, changed := final[id]; changed {
-			return s != nil
+func (c *Collection) accept(w *worker, x *write, shape *Shape, final outcome) error {
+	if len(x.Patch) > 0 {
+		if err := c.stagePatches(w, x, final); err != nil {
+			return err
 		}
-		return c.byID[id] != nil
 	}
 	nextShape := *shape
 	for _, s := range x.staged {
-		if x.KeepExisting && exists(s.id()) {
+		if x.KeepExisting && c.latest(s.id(), final) != nil {
 			return about(s.id(), ErrExists)
 		}
 		if err := s.fit(c.profile, &nextShape); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/jsonscan"
@@ -13,44 +14,71 @@ import (
 // Matcher is a filter, ready to test items. An item must pass every clause.
 type Matcher []Clause
 
-// Clause asks for a field to have one of some values.
+// Clause asks for a field to have one of some values, or to meet one of some conditions.
 type Clause struct {
-	name      string
-	spellings map[string]bool
-	// An item that passes has a field with one of the Hashes, and all the bits of one of the
-	// Masks in its [Summary].
+	Name       string
+	spellings  map[string]bool
+	conditions []condition
+	// Summarised says that an item that passes has a top-level field with one of the Hashes.
+	// It then has all the bits of one of the Masks in its [Summary], too.
+	Summarised    bool
 	Hashes, Masks []uint64
 }
 
-// mostMasks is the number of values above which a clause's masks take longer than they save.
-const mostMasks = 16
+const (
+	// mostMasks is the number of values above which a clause's masks take longer than they save.
+	mostMasks = 16
+	// MaxConditions is the most for one field, since each is tried on every candidate.
+	MaxConditions = 16
+)
 
 // NewMatcher checks the values of a filter.
 func NewMatcher(filter map[string][]any) (Matcher, error) {
 	var matcher Matcher
 	for name, values := range filter {
-		clause := Clause{name: name, spellings: map[string]bool{}}
-		for _, value := range values {
-			spelling, ok := spell(value)
-			if !ok {
-				return nil, BadValue(name)
-			}
-			field := Field{name, spelling}
-			clause.spellings[spelling] = true
-			clause.Hashes = append(clause.Hashes, field.Hash())
-			clause.Masks = append(clause.Masks, Summary(field))
-		}
-		if len(values) > mostMasks {
-			clause.Masks = []uint64{0}
+		clause, err := newClause(name, values)
+		if err != nil {
+			return nil, err
 		}
 		matcher = append(matcher, clause)
 	}
 	return matcher, nil
 }
 
+func newClause(name string, values []any) (Clause, error) {
+	clause := Clause{Name: name, spellings: map[string]bool{}}
+	for _, value := range values {
+		if asked, ok := value.(Conditioner); ok {
+			c, err := newCondition(name, asked.Parts())
+			if err != nil {
+				return clause, err
+			}
+			clause.conditions = append(clause.conditions, c)
+			continue
+		}
+		spelling, ok := spell(value)
+		if !ok {
+			return clause, BadValue(name)
+		}
+		field := Field{name, spelling}
+		clause.spellings[spelling] = true
+		clause.Hashes = append(clause.Hashes, field.Hash())
+		clause.Masks = append(clause.Masks, Summary(field))
+	}
+	if len(clause.conditions) > MaxConditions {
+		return clause, signature.Invalid("filter", "%.80q is past the limit of %d conditions", name, MaxConditions)
+	}
+	clause.Summarised = len(clause.conditions) == 0 && !strings.Contains(name, ".")
+	if !clause.Summarised || len(values) > mostMasks {
+		clause.Masks = []uint64{0}
+	}
+	return clause, nil
+}
+
 // BadValue is the error for a value that no filter can ask for.
 func BadValue(name string) error {
-	return signature.Invalid("filter", "%q must be a string, number, boolean or null, or an array of those", name)
+	const problem = `%.80q must be a string, number, boolean or null, a condition such as {"gte":10}, or an array of those`
+	return signature.Invalid("filter", problem, name)
 }
 
 // Number is a number from JSON, with all its digits.
@@ -77,10 +105,13 @@ func spell(value any) (spelling string, ok bool) {
 	return "", false
 }
 
+// AdmitsAnySummary reports whether [Matcher.MayAdmit] rules nothing out.
+func (m Matcher) AdmitsAnySummary() bool { return m.MayAdmit(0) }
+
 // MayAdmit is true for the [Summary] of every item that passes, and of few others.
 func (m Matcher) MayAdmit(summary uint64) bool {
-	for _, clause := range m {
-		if !slices.ContainsFunc(clause.Masks, func(mask uint64) bool { return summary&mask == mask }) {
+	for i := range m {
+		if !slices.ContainsFunc(m[i].Masks, func(mask uint64) bool { return summary&mask == mask }) {
 			return false
 		}
 	}
@@ -89,25 +120,53 @@ func (m Matcher) MayAdmit(summary uint64) bool {
 
 // Admits reports whether an item with some metadata passes.
 func (m Matcher) Admits(meta []byte) bool {
-	for _, clause := range m {
-		if !clause.admits(bytes.TrimSpace(meta)) {
+	for i := range m {
+		if !m[i].admits(meta) {
 			return false
 		}
 	}
 	return true
 }
 
-func (c Clause) admits(meta jsonscan.Value) bool {
-	var buffer [64]byte
-	for name, member := range meta.Members() {
-		if string(name) != c.name {
-			continue
-		}
-		for value := range member.Elements() {
-			if c.spellings[string(appendSpelling(buffer[:0], value))] {
-				return true
-			}
+func (c *Clause) admits(meta []byte) bool {
+	var buffer [4]jsonscan.Value
+	values := appendValues(buffer[:0], bytes.TrimSpace(meta), c.Name, 0)
+	if hasAny(values, c.spellings) {
+		return true
+	}
+	for i := range c.conditions {
+		if c.conditions[i].admits(values) {
+			return true
 		}
 	}
 	return false
+}
+
+func hasAny(values []jsonscan.Value, spellings map[string]bool) bool {
+	var buffer [64]byte
+	for i := 0; i < len(values) && len(spellings) > 0; i++ {
+		if spellings[string(appendSpelling(buffer[:0], values[i]))] {
+			return true
+		}
+	}
+	return false
+}
+
+// appendValues appends what an object has under a name. A dot in the name may be part of a member's
+// own name, or may lead into a member that is an object. An array stands for each of its elements.
+func appendValues(values []jsonscan.Value, object jsonscan.Value, name string, depth int) []jsonscan.Value {
+	for key, member := range object.Members() {
+		if len(key) > len(name) || string(key) != name[:len(key)] {
+			continue
+		}
+		rest := name[len(key):]
+		for value := range member.Elements() {
+			if rest == "" && !value.IsObject() && !value.IsArray() {
+				values = append(values, value)
+			} else if inner, leadsIn := strings.CutPrefix(rest, "."); leadsIn && depth < mostNested {
+				values = appendValues(values, value, inner, depth+1)
+			}
+		}
+	}
+	return values
 }

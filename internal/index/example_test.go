@@ -16,8 +16,9 @@ type within struct {
 	found, refined int
 }
 
-func (w *within) Limit() float64     { return w.radius }
-func (w *within) Admits(uint64) bool { return true }
+func (w *within) Limit() float64          { return w.radius }
+func (w *within) Admits(int, uint64) bool { return true }
+func (w *within) AdmitsAll() bool         { return true }
 
 func (w *within) Refine(s sqfd.Prepared) {
 	if w.refined++; w.Exact(s) <= w.radius {

@@ -106,6 +106,12 @@ func (x Index[T]) Rows(from int) iter.Seq[Row[T]] {
 	}
 }
 
+// Ref returns the Ref of one row.
+func (x Index[T]) Ref(row int) T {
+	b, i := x.locate(row)
+	return b.refs[i]
+}
+
 // Refs yields every row's Ref and Bits, in order.
 func (x Index[T]) Refs() iter.Seq2[T, uint64] {
 	return func(yield func(T, uint64) bool) {

@@ -13,8 +13,10 @@ type Sink[T any] interface {
 	// Limit is the distance beyond which nothing is wanted. It never rises, and is
 	// negative once the search should stop.
 	Limit() float64
-	// Admits reports whether a row with these bits can be wanted. If it admits no bits, it admits any.
-	Admits(bits uint64) bool
+	// Admits reports whether a row can be wanted, from its number and its bits.
+	Admits(row int, bits uint64) bool
+	// AdmitsAll says that Admits need not be asked.
+	AdmitsAll() bool
 	// Refine computes a row's distance.
 	Refine(ref T)
 }
@@ -63,7 +65,7 @@ type search[T any] struct {
 func newSearch[T any](x Index[T], sink Sink[T], scratch *Scratch, toReach func(float64) float32) *search[T] {
 	scratch.survivors = scratch.survivors[:0]
 	scratch.pending = scratch.pending[:0]
-	return &search[T]{Index: x, Scratch: scratch, sink: sink, admitsAll: sink.Admits(0), toReach: toReach}
+	return &search[T]{Index: x, Scratch: scratch, sink: sink, admitsAll: sink.AdmitsAll(), toReach: toReach}
 }
 
 // reach is the greatest bound that a wanted row can have. It is negative once the search should stop.
@@ -81,10 +83,11 @@ func (s *search[T]) keepSurvivors(number int, unbounded uint64, reach float32) {
 	present := uint64(1)<<len(b.refs) - 1
 	for rows := (vec.AtMost(&s.bounds, reach) | unbounded) & present; rows != 0; rows &= rows - 1 {
 		i := bits.TrailingZeros64(rows)
-		if !s.admitsAll && !s.sink.Admits(b.bits[i]) {
+		row := number*vec.Block + i
+		if !s.admitsAll && !s.sink.Admits(row, b.bits[i]) {
 			continue
 		}
-		c := candidate{number: int32(number*vec.Block + i)}
+		c := candidate{number: int32(row)}
 		if unbounded>>i&1 == 0 {
 			c.bound = s.bounds[i]
 		}

@@ -43,6 +43,15 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 	}
 }
 
+// QuotedMembers is Members with each name as it is written.
+func (v Value) QuotedMembers() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		if v.IsObject() {
+			walk(v, 0, yield)
+		}
+	}
+}
+
 // Elements yields the elements of an array. It yields any other value as it is.
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {

@@ -30,6 +30,7 @@ func Collections(t *testing.T, catalog store.Catalog) {
 	}
 	run("ids", `"image"`, ids)
 	run("batches", `"points"`, batches)
+	run("patches", `"image"`, patches)
 	run("ties", `"image"`, ties)
 	run("writers", `"image"`, writers)
 	run("pictures", `"image"`, growth)
@@ -215,6 +216,11 @@ func (w *Twin) SearchEveryWay(query signature.Item, id string) {
 			{}, {N: 1}, {N: 120}, {Radius: edge}, {Radius: edge, N: 4}, {Scan: true}, {N: 5, Candidates: 12},
 			{Filter: collection.Filter{"shop": {1, 3}}}, {Filter: collection.Filter{"shop": {2}, "tags": {"t7", "t8"}}},
 			{Filter: collection.Filter{"absent": {1}}}, {Item: signature.Item{ID: id}}, {N: -1}, {N: 5, Candidates: 2},
+			{N: 7, Offset: 7}, {N: 4, Offset: 4, Candidates: 12}, {Item: signature.Item{ID: id}, Offset: 3}, {Offset: -1},
+			{Filter: collection.Filter{"price": {collection.Condition{GTE: 10, LT: 12.5}}}},
+			{Filter: collection.Filter{"seller.id": {3}, "shop": {collection.Condition{Not: []any{1, 2}}}}},
+			{Filter: collection.Filter{"tags": {collection.Condition{GT: "t4", LTE: "t45"}}, "shop": {0, 1}}},
+			{Filter: collection.Filter{"price": {collection.Condition{GT: 1, LT: "2"}}}},
 		} {
 			q.Metric = metric
 			if q.Item.ID == "" {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -48,8 +47,12 @@ func (m *Maker) signature() signature.Packed {
 
 // Item returns an item with one signature and some metadata.
 func (m *Maker) Item(id string) signature.Item {
-	meta := fmt.Appendf(nil, `{"shop":%d,"tags":["t%d","all"]}`, m.random.IntN(5), m.random.IntN(50))
-	return must(wire.Clean(signature.Item{ID: id, Profile: m.profile.SignatureName(), Windows: []signature.Window{{Signature: m.signature()}}, Meta: meta}))
+	shop, tag := m.random.IntN(5), m.random.IntN(50)
+	const layout = `{"shop":%d,"tags":["t%d","all"],"price":%v,"seller":{"id":%d}}`
+	return signature.Item{
+		ID: id, Profile: m.profile.SignatureName(), Windows: []signature.Window{{Signature: m.signature()}},
+		Meta: fmt.Appendf(nil, layout, shop, tag, float64(shop*50+tag)/4, tag%7),
+	}
 }
 
 // Items returns n items, whose IDs are a prefix and a number.

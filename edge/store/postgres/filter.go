@@ -29,6 +29,9 @@ const MaxFilterFields = 1000
 func newFilter(matcher fields.Matcher) filter {
 	f := filter{Matcher: matcher}
 	for _, clause := range matcher {
+		if !clause.Summarised {
+			continue
+		}
 		f.tags = append(f.tags, signed(clause.Hashes))
 		f.masks = append(f.masks, signed(clause.Masks))
 	}
@@ -66,6 +69,7 @@ func (f filter) onTags(q *query) {
 func (s *search) markAdmitted(items map[key]bool) error {
 	// IS TRUE keeps the index of tags from being read for each batch.
 	q := new(query)
+	q.require("true") // a filter of ranges alone has no tags
 	s.filter.onTags(q)
 	keys := q.arg(slices.Collect(maps.Keys(items)))
 	sql := "SELECT key, meta FROM semblance.items WHERE (" + q.where() + ") IS TRUE AND key = ANY(" + keys + ")"

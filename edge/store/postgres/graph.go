@@ -55,7 +55,7 @@ func graphed(b *basis) string { return fmt.Sprintf("(whole::halfvec(%d))", b.Who
 // tryGraph offers the graph's candidates, if the search is one that it may answer.
 func (s *search) tryGraph(p probe) (done bool, err error) {
 	graphIsWhole := s.wantsGraph && s.graph == p.id && p.count == s.windows
-	onlyNearest := len(s.filter.tags) == 0 && math.IsInf(s.Limit(), 1)
+	onlyNearest := len(s.filter.Matcher) == 0 && math.IsInf(s.Limit(), 1)
 	if !graphIsWhole || !onlyNearest || len(p.vectors) != 1 || s.metric != refine.SQFD || s.n > mostByGraph {
 		return false, nil
 	}

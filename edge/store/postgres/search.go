@@ -200,7 +200,7 @@ func (s *search) offerAll(windows []*window) error {
 // wanted leaves out the windows that have been offered, and those of items that the filter rejects.
 func wanted[T any](s *search, all []T, keyOf func(T) key) ([]T, error) {
 	all = slices.DeleteFunc(all, func(x T) bool { return s.offered[keyOf(x)] })
-	if len(s.filter.tags) == 0 || len(all) == 0 {
+	if len(s.filter.Matcher) == 0 || len(all) == 0 {
 		return all, nil
 	}
 	admitted := map[key]bool{}

@@ -15,12 +15,14 @@ import (
 // may run different releases, so a name in JSON never changes its meaning. A shard refuses a
 // request that it does not know, and the client tries again.
 
-// request has one of its first five members.
+// request has one of its first six members.
 type request struct {
 	Get     *[]byte `json:"Get,omitzero"`
 	After   *[]byte `json:"After,omitzero"`
 	Check   *batch  `json:"Check,omitzero"`
 	Apply   *batch  `json:"Apply,omitzero"`
+	// Patch is Apply for a batch that patches, which a shard that knew no patches would take for an empty one.
+	Patch *batch `json:"Patch,omitzero"`
 	Nearest *step   `json:"Nearest,omitzero"`
 	// Items are those of the batch, or the query of the step.
 	Items []item `json:"Items,omitzero"`
@@ -30,7 +32,13 @@ type request struct {
 
 type batch struct {
 	Delete       []string `json:"Delete"`
+	Patch        []patch  `json:"Patch,omitzero"`
 	KeepExisting bool     `json:"KeepExisting"`
+}
+
+type patch struct {
+	ID   string `json:"ID"`
+	Meta []byte `json:"Meta"`
 }
 
 type step struct {
@@ -126,8 +134,21 @@ func unpackItems(packed []item) ([]signature.Item, error) {
 	return items, nil
 }
 
+// packBatch leaves out the items.
+func packBatch(b collection.Batch) *batch {
+	packed := &batch{Delete: b.Delete, KeepExisting: b.KeepExisting}
+	for _, p := range b.Patch {
+		packed.Patch = append(packed.Patch, patch{ID: p.ID, Meta: p.Meta})
+	}
+	return packed
+}
+
 func (b batch) with(items []signature.Item) collection.Batch {
-	return collection.Batch{Put: items, Delete: b.Delete, KeepExisting: b.KeepExisting}
+	whole := collection.Batch{Put: items, Delete: b.Delete, KeepExisting: b.KeepExisting}
+	for _, p := range b.Patch {
+		whole.Patch = append(whole.Patch, collection.Patch{ID: p.ID, Meta: p.Meta})
+	}
+	return whole
 }
 
 // JSON has no infinity, so the largest number stands for it.

@@ -99,13 +99,17 @@ func (r Remote) After(ctx context.Context, id string, n int) iter.Seq2[signature
 
 // Check implements [Shard].
 func (r Remote) Check(ctx context.Context, b collection.Batch) error {
-	_, err := r.ask(ctx, request{Check: &batch{b.Delete, b.KeepExisting}, Items: packItems(b.Put...)})
+	_, err := r.ask(ctx, request{Check: packBatch(b), Items: packItems(b.Put...)})
 	return err
 }
 
 // Apply implements [Shard]. The items must be valid.
 func (r Remote) Apply(ctx context.Context, b collection.Batch) error {
-	_, err := r.ask(ctx, request{Apply: &batch{b.Delete, b.KeepExisting}, Items: packItems(b.Put...)})
+	question := request{Apply: packBatch(b), Items: packItems(b.Put...)}
+	if len(b.Patch) > 0 {
+		question = request{Patch: packBatch(b)}
+	}
+	_, err := r.ask(ctx, question)
 	return err
 }
 

@@ -50,6 +50,8 @@ func (r request) answer(ctx context.Context, s Shard) (reply, error) {
 		return reply{}, s.Check(ctx, r.Check.with(items))
 	case r.Apply != nil:
 		return reply{}, s.Apply(ctx, r.Apply.with(items))
+	case r.Patch != nil:
+		return reply{}, s.Apply(ctx, r.Patch.with(nil))
 	case r.Nearest != nil && len(items) == 1:
 		return nearest(ctx, s, *r.Nearest, items[0])
 	}

@@ -11,6 +11,9 @@ import (
 
 // Apply implements [store.Collection].
 func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
+	if err := b.Validate(); err != nil {
+		return err
+	}
 	parts, touched := c.divide(b)
 	// A batch that lies in one shard is checked as it is written, unless it may set the shape.
 	c.writing.RLock()
@@ -30,7 +33,7 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 		return err
 	}
 	err = c.each(sizeOfAll(parts), func(i int, s Shard) error {
-		if len(parts[i].Put) > 0 {
+		if len(parts[i].Put)+len(parts[i].Patch) > 0 {
 			return s.Check(ctx, parts[i])
 		}
 		if shape != c.shape {
@@ -75,6 +78,10 @@ func (c *Collection) divide(b collection.Batch) (parts []collection.Batch, touch
 		part := &parts[Of(id, len(parts))]
 		part.Delete = append(part.Delete, id)
 	}
+	for _, patch := range b.Patch {
+		part := &parts[Of(patch.ID, len(parts))]
+		part.Patch = append(part.Patch, patch)
+	}
 	for _, it := range b.Put {
 		part := &parts[Of(it.ID, len(parts))]
 		part.Put = append(part.Put, it)
@@ -98,7 +105,7 @@ func (c *Collection) write(ctx context.Context, parts []collection.Batch) error 
 	})
 }
 
-func isEmpty(b collection.Batch) bool { return len(b.Put)+len(b.Delete) == 0 }
+func isEmpty(b collection.Batch) bool { return len(b.Put)+len(b.Delete)+len(b.Patch) == 0 }
 
 func sizeOfAll(parts []collection.Batch) (size int) {
 	for _, part := range parts {
