@@ -9,9 +9,9 @@ import (
 	"github.com/semblance/semblance/edge/wire"
 )
 
-// shelf is a collection that every golden folder holds. Its items are made from whole numbers
+// sampleCollection is one that every golden folder holds. Its items are made from whole numbers
 // and a fixed seed, so they must not change either.
-type shelf struct {
+type sampleCollection struct {
 	name, profileName string
 	definition        string
 	items             int
@@ -23,7 +23,7 @@ type shelf struct {
 
 var one = []signature.Window{{}}
 
-var shelves = []shelf{
+var sampleCollections = []sampleCollection{
 	{"trained", "image-classic-1-05b6a44d3f92", `{"features":"image-classic","k":4,"weights":[1,1,2,2,2,1,0.5],"ground":"l2sq","sigma":120,"copyDistance":600}`, 200, one, []string{
 		`{"id":"été/1.jpg"}`, `{"id":"été/2.jpg","metric":"emd"}`, `{"id":"été/3.jpg","radius":"copy"}`,
 		`{"id":"été/4.jpg","filter":{"shop":"nörth"}}`, `{"id":"été/4.jpg","filter":{"price":[1.50,2e0]}}`,
@@ -37,7 +37,7 @@ var shelves = []shelf{
 	{"custom", "points", `"points"`, 5, one, []string{`{"id":"été/0.jpg"}`, `{"id":"été/1.jpg","metric":"emd"}`}},
 }
 
-func (s shelf) profile() profile.Profile { return must(wire.ParseProfile([]byte(s.definition))) }
+func (s sampleCollection) profile() profile.Profile { return must(wire.ParseProfile([]byte(s.definition))) }
 
 const (
 	// fileSource names /photos/a.jpg, as an indexed file's Source does.
@@ -45,8 +45,8 @@ const (
 	originSource = "origin:0a1b 2c3d"
 )
 
-// item is the ith of the shelf, which may be past its last.
-func (s shelf) item(i int) signature.Item {
+// item is the ith of the collection, which may be past its last.
+func (s sampleCollection) item(i int) signature.Item {
 	p, random := s.profile(), rand.New(rand.NewPCG(uint64(i), 1))
 	it := signature.Item{ID: fmt.Sprintf("été/%d.jpg", i), Profile: p.SignatureName()}
 	if i > 0 {
@@ -78,7 +78,7 @@ func made(random *rand.Rand, p profile.Profile) signature.Signature {
 	return s
 }
 
-func (s shelf) all() (items []signature.Item) {
+func (s sampleCollection) all() (items []signature.Item) {
 	for i := range s.items {
 		items = append(items, s.item(i))
 	}

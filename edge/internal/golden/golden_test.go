@@ -27,7 +27,7 @@ import (
 const (
 	storeFile = "semblance.db.gz"
 	tokenFile = "example-token.txt"
-	// samples is how many items of a shelf are kept in binary and as JSON Lines.
+	// samples is how many items of a collection are kept in binary and as JSON Lines.
 	samples = 3
 )
 
@@ -46,9 +46,9 @@ func folders(t *testing.T) (all []folder) {
 	return all
 }
 
-func eachShelf(t *testing.T, test func(*testing.T, folder, shelf)) {
+func eachSample(t *testing.T, test func(*testing.T, folder, sampleCollection)) {
 	for _, f := range folders(t) {
-		for _, s := range shelves {
+		for _, s := range sampleCollections {
 			t.Run(filepath.Base(string(f))+"/"+s.name, func(t *testing.T) {
 				defer func() {
 					if cause := recover(); cause != nil {
@@ -61,7 +61,7 @@ func eachShelf(t *testing.T, test func(*testing.T, folder, shelf)) {
 	}
 }
 
-func (s shelf) written(inBinary bool) []byte {
+func (s sampleCollection) written(inBinary bool) []byte {
 	var out bytes.Buffer
 	for i := range samples {
 		check(wire.WriteItem(&out, s.item(i), inBinary))
@@ -69,7 +69,7 @@ func (s shelf) written(inBinary bool) []byte {
 	return out.Bytes()
 }
 
-func (s shelf) firstSignature() signature.Signature {
+func (s sampleCollection) firstSignature() signature.Signature {
 	it := s.item(0)
 	return it.Windows[0].Signature.Unpack(it.Profile)
 }
@@ -79,7 +79,7 @@ type searcher interface {
 	Search(context.Context, collection.Query) (collection.Answer, error)
 }
 
-func inMemory(s shelf) *collection.Collection {
+func inMemory(s sampleCollection) *collection.Collection {
 	c := must(collection.New(s.profile(), nil))
 	check(c.Apply(collection.Batch{Put: s.all()}))
 	return c
@@ -110,7 +110,7 @@ func line(value any) string {
 	return text.String()
 }
 
-func answersAsBefore(t *testing.T, f folder, s shelf, c searcher) {
+func answersAsBefore(t *testing.T, f folder, s sampleCollection, c searcher) {
 	t.Helper()
 	if got := c.Profile(); got.Name != s.profileName || !reflect.DeepEqual(got, s.profile()) {
 		t.Errorf("the profile is %+v, not %s", got, s.profileName)
@@ -153,7 +153,7 @@ func holds(t *testing.T, items iter.Seq2[signature.Item, error], want []signatur
 }
 
 func TestOldItemsAndSignaturesAreRead(t *testing.T) {
-	eachShelf(t, func(t *testing.T, f folder, s shelf) {
+	eachSample(t, func(t *testing.T, f folder, s sampleCollection) {
 		holds(t, wire.BinaryItems(f.read(s.name+".bin")), s.all()[:samples], false)
 		holds(t, wire.JSONItems(f.read(s.name+".jsonl")), s.all()[:samples], false)
 		var got signature.Signature
@@ -166,7 +166,7 @@ func TestOldItemsAndSignaturesAreRead(t *testing.T) {
 // Other programs, and older releases, read these forms too.
 func TestItemsAreWrittenAsInTheNewestFolder(t *testing.T) {
 	all := folders(t)
-	for _, s := range shelves {
+	for _, s := range sampleCollections {
 		for suffix, got := range map[string][]byte{".bin": s.written(true), ".jsonl": s.written(false), ".signature.bin": must(s.firstSignature().MarshalBinary())} {
 			if !bytes.Equal(got, all[len(all)-1].read(s.name+suffix)) {
 				t.Errorf("%s%s would now be %.300q", s.name, suffix, got)
@@ -176,7 +176,7 @@ func TestItemsAreWrittenAsInTheNewestFolder(t *testing.T) {
 }
 
 func TestOldExportsAreReadAndSearched(t *testing.T) {
-	eachShelf(t, func(t *testing.T, f folder, s shelf) {
+	eachSample(t, func(t *testing.T, f folder, s sampleCollection) {
 		// An archive keeps what it has fetched, which would hide a wrong bound.
 		open := func() *archive.Archive {
 			return must(archive.Open(t.Context(), archive.InMemory(f.read(s.name+".sma"))))
@@ -197,14 +197,14 @@ func (r reopened) Search(ctx context.Context, q collection.Query) (collection.An
 }
 
 func TestOldStoresOpenWholeAndAnswerTheSameAfterAWrite(t *testing.T) {
-	eachShelf(t, func(t *testing.T, f folder, s shelf) {
+	eachSample(t, func(t *testing.T, f folder, s sampleCollection) {
 		dir, ctx := t.TempDir(), t.Context()
 		file := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(f.read(storeFile))))))
 		check(os.WriteFile(filepath.Join(dir, bolt.FileName), file, 0o600))
 		with := func(access bolt.Access, use func(store.Collection)) {
 			db := must(bolt.Open(dir, access))
 			defer db.Close()
-			if names := must(db.Names(ctx)); len(names) != len(shelves) {
+			if names := must(db.Names(ctx)); len(names) != len(sampleCollections) {
 				t.Errorf("the collections are %v", names)
 			}
 			use(must(db.Open(ctx, s.name)))

@@ -30,7 +30,7 @@ func TestWriteNewFolder(t *testing.T) {
 	}
 	write := func(name string, data []byte) { check(os.WriteFile(filepath.Join(*newFolder, name), data, 0o644)) }
 	write(storeFile, newStore(t))
-	for _, s := range shelves {
+	for _, s := range sampleCollections {
 		var export, answers bytes.Buffer
 		check(archive.Write(&export, s.profile(), s.all()))
 		write(s.name+".sma", export.Bytes())
@@ -51,7 +51,7 @@ func TestWriteNewFolder(t *testing.T) {
 func newStore(t *testing.T) []byte {
 	dir := t.TempDir()
 	db := must(bolt.Open(dir, bolt.Write))
-	for i, s := range shelves {
+	for i, s := range sampleCollections {
 		c, _, err := db.Create(t.Context(), s.name, s.profile())
 		check(err)
 		grow, shrink := collection.Batch{Put: s.all()}, collection.Batch{}
