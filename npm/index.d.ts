@@ -13,7 +13,7 @@ export interface InitializeOptions {
 export interface Semblance {
   /** Makes the signature of a picture, sound or video. The media stays on this device. */
   extract(source: Source, options?: ExtractOptions): Promise<Signature>;
-  /** The distance between two things. Media is extracted first, in the profile of the other if that is a signature. */
+  /** The distance between two sources, and for copy profiles their relation. Media is extracted first, in the profile of the other if that is a signature. */
   compare(a: Source, b: Source, options?: CompareOptions): Promise<Match>;
   /** Opens a collection on this device. With a name it persists, in IndexedDB. */
   collection(options?: CollectionOptions): Promise<Collection>;
@@ -29,10 +29,15 @@ export interface Semblance {
   profiles(): Promise<string[]>;
   /** A signature as the JSON that the command line and the server read. */
   toJSON(signature: Signature): Promise<ItemJSON>;
-  /** Draws a signature as SVG, or two with the flow of their EMD. Of recordings, it draws the nearest windows. */
+  /**
+   * Draws a signature as SVG, or two with the flow of their EMD. Of recordings, it draws the nearest windows.
+   * Two fingerprints are drawn with the regions or segments that they share.
+   */
   draw(a: Signature, b?: Signature): Promise<string>;
   /** A signature's points, to draw yourself. Of a recording, they are those of the window at `start`. */
   spots(signature: Signature, start?: number): Promise<Spot[]>;
+  /** What a server's `match` would send for a source, to show or to `reveal`. Each call has a new random offset. */
+  matchQuery(source: Source, options?: Omit<ExtractOptions, "profiles">): Promise<Signature>;
   /** What can be rebuilt from a signature: a picture, a spectrogram, or a strip of frames. */
   reveal(signature: Signature): Promise<Revealed>;
   /** The WebGPU adapter, if there is one. */
@@ -54,6 +59,8 @@ export interface Signature {
   /** The profile's name, or "" for your own points. */
   readonly profile: string;
   readonly media: Media;
+  /** Whether it is a list of marks, as the profiles for copies make, in place of weighted points. */
+  readonly isFingerprint: boolean;
   /** The binary form. `{ bytes }` is a source. */
   readonly bytes: Bytes;
 }
@@ -72,6 +79,7 @@ export type Source =
   | { bytes: Bytes }
   | Item
   | SignatureJSON
+  | FingerprintJSON
   | ItemJSON;
 
 /** Upright sRGB, four bytes a pixel, with alpha not premultiplied. */
@@ -95,18 +103,31 @@ export interface SignatureJSON {
   parts?: SignatureJSON[];
 }
 
+export interface FingerprintJSON {
+  profile: string;
+  /** The marks, as base64. */
+  fingerprint: string;
+}
+
 export type ItemJSON = { id?: string; meta?: Meta } & (
-  | { signature: SignatureJSON; windows?: undefined }
+  | { signature: SignatureJSON | FingerprintJSON; windows?: undefined }
   | { signature?: undefined; windows: { start: number; end: number; signature: SignatureJSON }[] }
 );
 
-/** The name of a profile, or changes to the built-in one that `features` names. */
+/**
+ * The name of a profile, or changes to the built-in one that `features` names. A name with no version means the
+ * newest, except when it is given to open a collection that exists: there it means the version that that has.
+ */
 export type ProfileSpec = string | (Partial<Profile> & { features: string });
 
 export interface Profile {
   name: string;
   features: string;
   media: Media;
+  /** Whether its items are fingerprints. Nothing about such a profile can be changed. */
+  fingerprints: boolean;
+  /** A picture or frame with a longer side than this, in pixels, is shrunk first. */
+  longestSide: number;
   dims: number;
   /** One for each dimension, or none where all are 1. */
   weights: number[];
@@ -117,7 +138,7 @@ export interface Profile {
   sigma: number;
   alpha: number;
   emdGround: Ground;
-  /** The SQFD up to which two items are copies, or 0. */
+  /** The distance up to which two items are copies, or 0. */
   copyDistance: number;
 }
 
@@ -154,9 +175,38 @@ export interface CompareOptions extends Abortable {
 
 export interface Match {
   distance: number;
-  /** For recordings, the seconds at which the nearest windows start: in the result (or b), and in the query (or a). */
+  /** For recordings, the seconds at which the match starts: in the result (or b), and in the query (or a). */
   start?: number;
   queryStart?: number;
+  /** The rest is only for fingerprints. Two that `compare` finds unrelated have no relation. */
+  relation?: Relation;
+  /** How many marks agree. */
+  marks?: number;
+  /** The share of the result that is in the query, and the reverse, from 0 to 1. */
+  coverage?: number;
+  queryCoverage?: number;
+  /** The part of each picture that is in the other. */
+  region?: Region;
+  queryRegion?: Region;
+  /** Every stretch that two recordings share, in order of `queryStart`. */
+  segments?: Segment[];
+}
+
+/**
+ * "same" differs only in size, format or quality. "edited" has most of one in the other. Both are copies.
+ * "shares" has something smaller in common, such as an opening or a logo, and is not a copy.
+ */
+export type Relation = "same" | "edited" | "shares";
+
+/** Four corners, as fractions of the upright picture. Those of two regions answer to each other in order. */
+export type Region = [x: number, y: number][];
+
+/** In seconds. */
+export interface Segment {
+  start: number;
+  end: number;
+  queryStart: number;
+  queryEnd: number;
 }
 
 export type Meta = Record<string, unknown>;
@@ -195,6 +245,7 @@ export type Query = Source | { id: string };
 export interface SearchOptions extends Abortable {
   /** The most results. The default is 10, or all that are within `radius`. */
   n?: number;
+  /** "copy" gives only copies. Without it, results that only share something follow them. */
   radius?: number | "copy";
   metric?: Metric;
   filter?: Filter;
@@ -337,7 +388,7 @@ export interface RemoteCollection extends Searchable {
   readonly name: string;
   /** How many items there were when this was fetched. */
   readonly items: number;
-  /** Whether a copy is there, and nothing more. */
+  /** Whether a copy is there, and nothing more. Of a fingerprint it sends no positions, colours or proportions. */
   match(source: Source, options?: Abortable): Promise<boolean>;
   /** The address of the thumbnail, or the sound or video, of an item whose `preview` is true. */
   url(id: string, what: "preview" | "media"): string;

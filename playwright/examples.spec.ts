@@ -5,6 +5,9 @@ import { expect } from "./fixtures";
 import { listen, test } from "./follow";
 import { clouds, convert } from "./media";
 
+/** The WebAssembly modules that were fetched, by name. */
+const modulesIn = (requests) => requests.flatMap((request) => request.url().match(/(\w+)(-[\w-]+)?\.wasm/)?.[1] ?? []);
+
 test("the gallery shows more like a photo of its own, or the visitor's, and only fetches", async ({
   page,
   context,
@@ -33,7 +36,7 @@ test("the gallery shows more like a photo of its own, or the visitor's, and only
   await page.getByLabel(/your own/).setInputFiles(clouds(join(folder, "visitor.jpg"), "navy-cyan", 9));
   await expect.poll(() => themes(3)).toEqual(["sea", "sea", "sea"]);
   expect(sent.filter((request) => request.method() !== "GET" || !request.url().startsWith(url))).toEqual([]);
-  expect(sent.map((request) => request.url().match(/(\w+)-[\w-]+\.wasm/)?.[1]).filter(Boolean)).toEqual(["semblance"]);
+  expect(modulesIn(sent)).toEqual(["semblance"]);
 });
 
 test("the form warns of a copy, and no byte of a photo leaves before the visitor agrees", async ({
@@ -59,12 +62,12 @@ test("the form warns of a copy, and no byte of a photo leaves before the visitor
   await expect(page.getByRole("button", { name: "Upload anyway" })).toBeEnabled();
   await choose(fresh, /new to us/);
 
-  // All that has gone out is two signatures, which share no 12 bytes with either file.
+  // All that has gone out is two fingerprints, which share no 12 bytes with either file.
   const asked = sent.filter((request) => !["GET", "OPTIONS"].includes(request.method()));
   expect(asked.map((request) => new URL(request.url()).pathname)).toEqual(Array(2).fill("/v1/collections/known/match"));
   const files = Buffer.concat([copy, fresh].map((path) => readFileSync(path)));
   for (const body of asked.map((request) => request.postDataBuffer())) {
-    expect(body.subarray(0, 3).toString()).toBe("SMI");
+    expect(body.subarray(0, 3).toString()).toBe("SMF");
     expect(
       Array.from(body.subarray(12), (_, at) => at).filter((at) => files.includes(body.subarray(at, at + 12))),
     ).toEqual([]);
@@ -75,6 +78,7 @@ test("the form warns of a copy, and no byte of a photo leaves before the visitor
     expect(head).not.toContain("secret");
   }
   expect(overSockets.filter((frame) => frame !== '{"type":"ping"}')).toEqual([]);
+  expect(modulesIn(sent)).toEqual(["semblance"]);
   const uploads = () => readdirSync(join(cwd, "uploads")).map((name) => readFileSync(join(cwd, "uploads", name)));
   expect(uploads()).toEqual([]);
 

@@ -17,6 +17,10 @@ export const ffmpeg = (path, ...args) => make("ffmpeg", ["-v", "error", "-y", ..
 export const clouds = (path, colours, seed, size = "240x180") =>
   convert(path, `-seed ${seed} -size ${size} plasma:${colours} -depth 8`);
 
+/** A picture with enough local detail to have a fingerprint. */
+export const detailed = (path, seed, size = "480x360") =>
+  convert(path, `-seed ${seed} -size ${size} plasma:fractal -blur 0x2 -normalize -depth 8 -strip`);
+
 /** A tune in which each seed has its own notes, and its own mix of overtones. */
 export function tune(path, seed, seconds = 20) {
   const pitch = `${180 + 70 * seed}*pow(2,mod(floor(t*3)*floor(t*3+${seed})*${2 * seed + 5},23)/12)`;

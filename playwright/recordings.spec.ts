@@ -1,6 +1,8 @@
 import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { initialize } from "semblance";
 import { test as base, cli, expect, startServer } from "./fixtures";
-import { ffmpeg, tune } from "./media";
+import { detailed, ffmpeg, tune } from "./media";
 
 const scenes = [
   "testsrc2=s=320x180",
@@ -145,3 +147,51 @@ test("the app takes a query from the microphone", async ({ page, recordings: { w
     server.close();
   }
 });
+
+const animations = {
+  "a.gif": [],
+  "a.webp": ["-lossless", "1", "-pix_fmt", "bgra"],
+  "a.apng": [],
+};
+
+for (const [name, options] of Object.entries(animations)) {
+  test(`${name} is read as the video that it is, in the page and in Node`, async ({ inPage, folder }) => {
+    const path = ffmpeg(join(folder, name), "-f", "lavfi", "-i", "testsrc2=s=160x120:r=5:d=3,fade=in:d=1", ...options);
+    const native = (profile) => JSON.parse(cli("extract", "--profile", profile, path));
+    const own = await inPage(async (semblance, url) => {
+      const json = async (options) => semblance.toJSON(await semblance.extract(url, options));
+      return [await json({}), await json({ profile: "video-copy" }), await json({ profile: "image" })];
+    }, `/media/${name}`);
+    const wanted = ["video", "video-copy", "image"]
+      .map(native)
+      .map(({ signature, windows }) => ({ signature, windows }));
+    expect(own).toEqual(wanted);
+    const semblance = await initialize();
+    expect(await semblance.toJSON(await semblance.extract(pathToFileURL(path)))).toEqual(wanted[0]);
+  });
+}
+
+for (const profile of ["video", "video-copy"]) {
+  test(`a still finds its time in ${profile}, and is not stored as one`, async ({ inPage, folder }) => {
+    for (const seed of [1, 2, 3, 4]) detailed(join(folder, `scenes/${seed}.png`), seed);
+    const drifting = ["-vf", "fps=8,crop=400:300:mod(t\\,4)*8:20", "-pix_fmt", "yuv420p", "-preset", "ultrafast"];
+    const video = ffmpeg(join(folder, "scenes.mp4"), "-r", "1/4", "-i", join(folder, "scenes/%d.png"), ...drifting);
+    ffmpeg(join(folder, "still.jpg"), "-ss", "10", "-i", video, "-frames:v", "1", "-q:v", "3");
+    const { starts, refusal } = await inPage(async (semblance, profile) => {
+      const collection = await semblance.collection({ profile });
+      await collection.add("/media/scenes.mp4");
+      const file = await (await fetch("/media/still.jpg")).blob();
+      const queries = [file, new Blob([file], { type: "image/jpeg" }), await createImageBitmap(file)];
+      const answers = await collection.searchAll(queries);
+      return {
+        starts: answers.map(({ results }) => results[0]?.start),
+        refusal: await collection.add(file).catch((error) => error.message),
+      };
+    }, profile);
+    expect(
+      starts.map((start) => start >= 7.5 && start <= 12),
+      `${starts}`,
+    ).toEqual([true, true, true]);
+    expect(refusal).toContain("still picture");
+  });
+}

@@ -58,7 +58,7 @@ func openArchive(request js.Value) (any, error) {
 	lastHandle++
 	archives[lastHandle] = a
 	defined[a.Profile().Name] = a.Profile()
-	return object{"handle": lastHandle, "items": a.Len(), "profile": a.Profile().Name}, nil
+	return object{"handle": lastHandle, "items": a.Len(), "profile": definitionOf(a.Profile())}, nil
 }
 
 // searchArchive calls the request's method soFar(results) after each round.

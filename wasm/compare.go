@@ -5,7 +5,9 @@ package main
 import (
 	"syscall/js"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/internal/evidence"
 )
 
 func init() { operations["compare"] = compare }
@@ -35,9 +37,39 @@ func compare(request js.Value) (any, error) {
 	return matchOf(r), err
 }
 
+// matchOf has the fields that the HTTP API gives.
 func matchOf(r refine.Result) object {
+	match := object{"distance": r.Distance}
 	if r.Timed {
-		return object{"distance": r.Distance, "start": r.Start, "queryStart": r.QueryStart}
+		match["start"] = r.Start
+		match["queryStart"] = r.QueryStart
 	}
-	return object{"distance": r.Distance}
+	if evidence.Linked && r.Evidence != nil {
+		addEvidence(match, *r.Evidence)
+	}
+	return match
+}
+
+func addEvidence(match object, e fingerprint.Evidence) {
+	match["marks"] = e.Marks
+	match["coverage"] = e.Coverage
+	match["queryCoverage"] = e.QueryCoverage
+	if e.Relation != "" {
+		match["relation"] = string(e.Relation)
+	}
+	if !e.Region.IsZero() {
+		match["region"] = toArray(e.Region[:], cornerOf)
+	}
+	if !e.QueryRegion.IsZero() {
+		match["queryRegion"] = toArray(e.QueryRegion[:], cornerOf)
+	}
+	if len(e.Segments) > 0 {
+		match["segments"] = toArray(e.Segments, segmentOf)
+	}
+}
+
+func cornerOf(corner [2]float64) any { return []any{corner[0], corner[1]} }
+
+func segmentOf(s fingerprint.Segment) any {
+	return object{"start": s.Start, "end": s.End, "queryStart": s.QueryStart, "queryEnd": s.QueryEnd}
 }

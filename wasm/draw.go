@@ -3,57 +3,76 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"slices"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/bridge"
 	"github.com/semblance/semblance/internal/draw"
 )
 
 func init() {
-	operations["draw"] = drawing(func(p profile.Profile, s []signature.Packed) (any, error) {
-		if len(s) == 1 {
-			scene, err := draw.One(p, s[0])
-			return scene.SVG(), err
-		}
-		scene, err := draw.Two(p, s[0], s[1])
-		return scene.SVG(), err
-	})
-	operations["spots"] = drawing(func(p profile.Profile, s []signature.Packed) (any, error) {
-		spots, err := draw.Spots(p, s...)
-		return toArray(slices.Concat(spots...), func(s draw.Spot) any {
-			colour := fmt.Sprintf("#%02x%02x%02x", s.Colour.R, s.Colour.G, s.Colour.B)
-			return object{"x": s.X, "y": s.Y, "t": s.T, "share": s.Share, "colour": colour}
-		}), err
-	})
+	operations["draw"] = showing(drawing)
+	operations["spots"] = showing(spots)
+	operations["reveal"] = showing(reveal)
 }
 
-// drawing takes from each of a request's views the window that starts nearest to its start.
-func drawing(render func(profile.Profile, []signature.Packed) (any, error)) operation {
+// showing reads a request's profile and its bytes, which must be an item of that profile.
+func showing(show func(request js.Value, p profile.Profile, it signature.Item) (any, error)) operation {
 	return func(request js.Value) (any, error) {
 		p, err := readProfile(request.Get("profile"))
 		if err != nil {
 			return nil, err
 		}
-		var chosen []signature.Packed
-		for _, view := range elements(request.Get("views")) {
-			it, err := readItem(view.Get("bytes"))
-			if err != nil {
-				return nil, err
-			}
-			if err := p.Check(it); err != nil {
-				return nil, err
-			}
-			start := view.Get("start").Float()
-			nearest := slices.MinFunc(it.Windows, func(a, b signature.Window) int {
-				return cmp.Compare(math.Abs(a.Start-start), math.Abs(b.Start-start))
-			})
-			chosen = append(chosen, nearest.Signature)
+		it, err := readItem(request.Get("bytes"))
+		if err != nil {
+			return nil, err
 		}
-		return render(p, chosen)
+		if err := p.Check(it); err != nil {
+			return nil, err
+		}
+		return show(request, p, it)
 	}
+}
+
+func drawing(request js.Value, p profile.Profile, it signature.Item) (any, error) {
+	if request.Get("other").IsUndefined() {
+		scene, err := draw.Item(p, it, 0)
+		return scene.SVG(), err
+	}
+	other, err := readItem(request.Get("other"))
+	if err != nil {
+		return nil, err
+	}
+	scene, err := draw.Pair(p, it, other, refine.SQFD)
+	return scene.SVG(), err
+}
+
+func spots(request js.Value, p profile.Profile, it signature.Item) (any, error) {
+	if p.Fingerprints() {
+		return nil, signature.Invalid("signature", "is a fingerprint, which has no weighted points; use draw")
+	}
+	all, err := draw.Spots(p, draw.WindowAt(it, request.Get("start").Float()).Signature)
+	if err != nil {
+		return nil, err
+	}
+	return toArray(all[0], func(s draw.Spot) any {
+		colour := fmt.Sprintf("#%02x%02x%02x", s.Colour.R, s.Colour.G, s.Colour.B)
+		return object{"x": s.X, "y": s.Y, "t": s.T, "share": s.Share, "colour": colour}
+	}), nil
+}
+
+func reveal(_ js.Value, p profile.Profile, it signature.Item) (any, error) {
+	img, size, err := draw.Reveal(p, it)
+	if err != nil {
+		return nil, err
+	}
+	return object{
+		"data":        bridge.ToJS(img.Pix),
+		"width":       img.Rect.Dx(),
+		"height":      img.Rect.Dy(),
+		"aspectRatio": float64(size.X) / float64(size.Y),
+	}, nil
 }

@@ -15,7 +15,12 @@ import (
 func init() {
 	operations["facts"] = func(js.Value) (any, error) {
 		return object{
-			"longestSide": extract.LongestSide, "videoFrameRate": extract.VideoFrameRate, "videoFrameSide": extract.VideoFrameSide,
+			"defaults": object{
+				"image": definitionOf(profile.Default(profile.Image)),
+				"audio": definitionOf(profile.Default(profile.Audio)),
+				"video": definitionOf(profile.Default(profile.Video)),
+			},
+			"videoFrameRate":  extract.VideoFrameRate,
 			"decodesPictures": operations["pictureFile"] != nil,
 		}, nil
 	}

@@ -3,10 +3,12 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"syscall/js"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/bridge"
@@ -14,7 +16,9 @@ import (
 
 func init() {
 	operations["encode"] = encode
+	operations["encodeFingerprint"] = encodeFingerprint
 	operations["decode"] = decode
+	operations["conceal"] = conceal
 	operations["label"] = label
 	operations["read"] = func(request js.Value) (any, error) {
 		it, err := readItem(request.Get("bytes"))
@@ -60,10 +64,12 @@ func readLabelled(array js.Value) ([]signature.Item, error) {
 
 // signatureOf leaves out an item's id and meta.
 func signatureOf(it signature.Item) object {
-	it.ID = ""
-	it.Meta = nil
-	bytes := bridge.ToJS(signature.AppendItem(nil, it))
-	return object{"profile": it.Profile, "media": string(profile.MediaOf(it.Profile)), "bytes": bytes}
+	return object{
+		"profile":       it.Profile,
+		"media":         string(profile.MediaOf(it.Profile)),
+		"isFingerprint": !it.Fingerprint.IsZero(),
+		"bytes":         bridge.ToJS(signature.AppendItem(nil, it.Anonymous())),
+	}
 }
 
 // readRows takes rows of numbers that were put end to end, with the length of each.
@@ -107,9 +113,35 @@ func encode(request js.Value) (any, error) {
 	return signatureOf(it), it.Validate()
 }
 
+func encodeFingerprint(request js.Value) (any, error) {
+	f, err := fingerprint.Parse(bridge.FromJS[byte](request.Get("fingerprint")))
+	if err != nil {
+		return nil, signature.Invalid("fingerprint", "%v", err)
+	}
+	it := signature.Item{Profile: request.Get("profile").String(), Fingerprint: f}
+	return signatureOf(it), it.Validate()
+}
+
 func decode(request js.Value) (any, error) {
 	it, err := readItem(request.Get("bytes"))
-	return object{"profile": it.Profile, "windows": toArray(it.Windows, windowOf)}, err
+	return object{
+		"profile":     it.Profile,
+		"windows":     toArray(it.Windows, windowOf),
+		"fingerprint": bridge.ToJS(it.Fingerprint.Append(nil)),
+	}, err
+}
+
+// conceal returns the binary form of an item as a match sends it.
+func conceal(request js.Value) (any, error) {
+	it, err := readItem(request.Get("bytes"))
+	if err != nil {
+		return nil, err
+	}
+	if !it.Fingerprint.IsZero() {
+		random := binary.LittleEndian.Uint64(bridge.FromJS[byte](request.Get("random")))
+		it.Fingerprint = it.Fingerprint.Private(random)
+	}
+	return bridge.ToJS(signature.AppendItem(nil, it.Anonymous())), nil
 }
 
 // label returns the binary form of items with their ids and meta, as a server takes it.
@@ -123,7 +155,11 @@ func label(request js.Value) (any, error) {
 		if err := it.Validate(); err != nil {
 			return nil, err
 		}
-		batch = signature.AppendItem(batch, it)
+		stored, err := it.Stored()
+		if err != nil {
+			return nil, err
+		}
+		batch = signature.AppendItem(batch, stored)
 	}
 	return bridge.ToJS(batch), nil
 }

@@ -4,8 +4,9 @@
 // the npm package in npm/ calls the operations by name. Signatures cross in their
 // binary form, and all JSON is left to the package.
 //
-// The plain build is all that picture search needs. The tag extras adds what a page loads
-// on demand, and the tag node adds picture decoders to that.
+// It is built three times. With the tag nocopies it is all that a page needs to search pictures,
+// or to match them against a server. With extras it has all the rest, which a page loads on demand.
+// With node it has picture decoders as well.
 package main
 
 import (

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/profile"
@@ -13,13 +12,18 @@ import (
 )
 
 // Node has no picture decoders, so its build has the command line's.
-func init() {
-	var files media.Extractor
-	operations["pictureFile"] = extracting(func(request js.Value, p profile.Profile) (signature.Item, error) {
-		img, err := files.DecodePicture(bridge.Borrow([]byte(nil), request.Get("data")))
-		if err != nil {
-			return signature.Item{}, fmt.Errorf("%w: %w", errUnsupported, err)
-		}
-		return files.Picture(img, p)
-	})
+var files media.Extractor
+
+func init() { operations["pictureFile"] = extracting(pictureFile) }
+
+func pictureFile(request js.Value, p profile.Profile) (signature.Item, error) {
+	it, err := files.Decode(bridge.Borrow([]byte(nil), request.Get("data")), p)
+	if err != nil {
+		return it, asUnsupported(err)
+	}
+	return it, nil
+}
+
+func animationItem(_ js.Value, file []byte, p profile.Profile) (signature.Item, error) {
+	return files.Decode(file, p)
 }

@@ -12,22 +12,10 @@ import (
 
 func init() {
 	operations["profile"] = func(request js.Value) (any, error) {
-		p, err := readProfile(request.Get("profile"))
-		return object{
-			"name":         p.Name,
-			"features":     p.Features,
-			"media":        string(p.Media()),
-			"dims":         p.Dims(),
-			"weights":      toArray(p.Weights, unchanged),
-			"k":            p.K,
-			"power":        p.Power,
-			"kernel":       string(p.Kernel.Kind),
-			"ground":       string(p.Kernel.Ground),
-			"sigma":        p.Kernel.Sigma,
-			"alpha":        p.Kernel.Alpha,
-			"emdGround":    string(p.EMDGround),
-			"copyDistance": p.CopyDistance,
-		}, err
+		var existing profile.Profile
+		setText(&existing.Features, request, "existing")
+		p, err := resolveProfile(request.Get("profile"), existing)
+		return definitionOf(p), err
 	}
 	operations["profiles"] = func(js.Value) (any, error) { return toArray(profile.Names(), unchanged), nil }
 }
@@ -35,11 +23,24 @@ func init() {
 // defined holds the user's own profiles, by the names that their signatures carry.
 var defined = map[string]profile.Profile{}
 
-func profileNamed(name string) (profile.Profile, error) {
-	if p, ok := defined[name]; ok {
-		return p, nil
+func definitionOf(p profile.Profile) object {
+	return object{
+		"name":         p.Name,
+		"features":     p.Features,
+		"media":        string(p.Media()),
+		"fingerprints": p.Fingerprints(),
+		"longestSide":  p.LongestSide(),
+		"dims":         p.Dims(),
+		"weights":      toArray(p.Weights, unchanged),
+		"k":            p.K,
+		"power":        p.Power,
+		"kernel":       string(p.Kernel.Kind),
+		"ground":       string(p.Kernel.Ground),
+		"sigma":        p.Kernel.Sigma,
+		"alpha":        p.Kernel.Alpha,
+		"emdGround":    string(p.EMDGround),
+		"copyDistance": p.CopyDistance,
 	}
-	return profile.Named(name)
 }
 
 func profileOf(it signature.Item) (profile.Profile, error) {
@@ -49,12 +50,18 @@ func profileOf(it signature.Item) (profile.Profile, error) {
 	return profile.Of(it.Profile)
 }
 
-// readProfile takes a name, or a definition whose missing fields are those of its features.
-func readProfile(v js.Value) (profile.Profile, error) {
+func readProfile(v js.Value) (profile.Profile, error) { return resolveProfile(v, profile.Profile{}) }
+
+// resolveProfile takes a name, or a definition whose missing fields are those of its features.
+// A name with no version means that of the existing profile, if it has that name.
+func resolveProfile(v js.Value, existing profile.Profile) (profile.Profile, error) {
 	if v.Type() == js.TypeString {
-		return profileNamed(v.String())
+		if p, ok := defined[v.String()]; ok {
+			return p, nil
+		}
+		return profile.Resolve(v.String(), existing)
 	}
-	p, err := profile.Named(v.Get("features").String())
+	p, err := profile.Resolve(v.Get("features").String(), existing)
 	if err != nil {
 		return p, err
 	}

@@ -87,14 +87,14 @@ func (c *openCollection) search(request js.Value) (any, error) {
 // searchOn takes queries that differ only in their items.
 func (c *openCollection) searchOn(wanted engine, queries []collection.Query) ([]collection.Answer, object, error) {
 	ctx := context.Background()
-	byEMD := queries[0].Metric == refine.EMD
+	bySQFD := queries[0].Metric != refine.EMD && !c.Profile().Fingerprints()
 	class := jobClass{
 		kind:      string(cmp.Or(queries[0].Metric, refine.SQFD)),
 		many:      len(queries) > 1,
 		magnitude: bits.Len(uint(c.Len())),
 	}
 	j := job{class: class, units: len(queries), cpu: simd}
-	if wanted != simd && (c.Indexed() || byEMD) {
+	if wanted != simd && (c.Indexed() || !bySQFD) {
 		j.cpu = index
 	}
 	var answers []collection.Answer
@@ -110,7 +110,7 @@ func (c *openCollection) searchOn(wanted engine, queries []collection.Query) ([]
 		}
 		return nil
 	}
-	if !byEMD {
+	if bySQFD {
 		j.onGPU = func(o *collection.Offload) (err error) {
 			answers, err = o.Search(ctx, queries...)
 			return err
@@ -123,6 +123,9 @@ func (c *openCollection) searchOn(wanted engine, queries []collection.Query) ([]
 // extendMatrix adds binary items, and returns their distances to all that it has added. Each
 // pair is so computed once, and no item that the matrix leaves out costs anything.
 func (c *openCollection) extendMatrix(request js.Value) (any, error) {
+	if c.Profile().Fingerprints() {
+		return nil, signature.Invalid("profile", "%q has no SQFD, so it has no matrix", c.Profile().Name)
+	}
 	items, err := readItems(bridge.FromJS[byte](request.Get("items")))
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ func init() {
 	operations["soundFile"] = extracting(soundFile)
 	operations["sound"] = extracting(soundSamples)
 	operations["video"] = extracting(video)
+	operations["still"] = extracting(still)
 }
 
 // nextPiece waits for what a request's next method promises, and gives io.EOF after the last.
@@ -97,6 +98,22 @@ func soundSamples(request js.Value, p profile.Profile) (signature.Item, error) {
 		return signature.Item{}, signature.Invalid("sound", "has no samples")
 	}
 	return s.Item()
+}
+
+// still makes a query for videos, which is a video of one frame and no length.
+func still(request js.Value, p profile.Profile) (signature.Item, error) {
+	frame, err := readPixels(request)
+	if err != nil {
+		return signature.Item{}, err
+	}
+	v, err := extractor.Video(p)
+	if err != nil {
+		return signature.Item{}, err
+	}
+	if err := v.Add(extractor.Shrink(frame, p.LongestSide()), 0); err != nil {
+		return signature.Item{}, err
+	}
+	return v.Finish(0)
 }
 
 func video(request js.Value, p profile.Profile) (signature.Item, error) {

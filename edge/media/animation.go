@@ -10,8 +10,8 @@ import (
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/semblance/semblance/core/extract"
-	"github.com/semblance/semblance/edge/media/internal/animation"
 	"github.com/semblance/semblance/edge/media/internal/colour"
+	"github.com/semblance/semblance/internal/animation"
 )
 
 // animationFrames passes visit the frames that show at a video's ticks, and returns how long the

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/semblance/semblance/core/profile"
-	"github.com/semblance/semblance/edge/media/internal/animation"
 	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
+	"github.com/semblance/semblance/internal/animation"
 )
 
 // ErrNotMedia means that a file is no picture, sound or video, and is not named as one.

@@ -10,8 +10,8 @@ import (
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/media/internal/animation"
 	"github.com/semblance/semblance/edge/media/internal/colour"
+	"github.com/semblance/semblance/internal/animation"
 )
 
 // Extractor makes items of files. Its zero value is ready. It is not safe for concurrent use: give

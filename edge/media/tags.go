@@ -8,10 +8,10 @@ import (
 
 	"github.com/kovidgoyal/imaging/prism/meta"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
 	"github.com/semblance/semblance/edge/media/internal/colour"
 	"github.com/semblance/semblance/edge/media/internal/jpegscan"
 	"github.com/semblance/semblance/edge/media/internal/tiffscan"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // These readers find a picture's orientation and colour space, as slices of the file. The metadata

@@ -13,7 +13,8 @@ function say(textContent, { warning = false, action } = {}) {
 input.onchange = async () => {
   checking?.abort();
   checking = new AbortController();
-  const [{ signal }, [file]] = [checking, input.files];
+  const { signal } = checking;
+  const [file] = input.files;
   URL.revokeObjectURL(preview.src);
   preview.hidden = !file;
   if (!file) return say("");

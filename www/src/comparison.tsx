@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Profile, Semblance } from "semblance";
-import { figure } from "./format.js";
+import type { Match, Profile, Semblance } from "semblance";
+import { clock, figure, percent, relationNames } from "./format.js";
 import { useBlobURL, useTask } from "./hooks.js";
 import type { Found, MediaItem } from "./item.js";
 import type { OwnFiles } from "./own-files.js";
@@ -16,6 +16,11 @@ interface Props {
   onClose: () => void;
 }
 
+function evidenceOf({ relation, coverage = 0, queryCoverage = 0 }: Match): string {
+  if (!relation) return "Unrelated";
+  return `${relationNames[relation]}: ${percent(queryCoverage)} of the first, and ${percent(coverage)} of the second`;
+}
+
 export function Comparison({ semblance, ownFiles, profile, query, found, onClose }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
@@ -25,19 +30,17 @@ export function Comparison({ semblance, ownFiles, profile, query, found, onClose
         ownFiles.signature(query, profile, signal),
         ownFiles.signature(found.item, profile, signal),
       ]);
-      const sqfd = await semblance.compare(a, b);
-      const spots =
-        query.media === "video"
-          ? await Promise.all([semblance.spots(a, sqfd.queryStart), semblance.spots(b, sqfd.start)])
-          : [];
+      const match = await semblance.compare(a, b);
       const drawing = new Blob([await semblance.draw(a, b)], { type: "image/svg+xml" });
+      if (profile.fingerprints) return { summary: evidenceOf(match), segments: match.segments, spots: [], drawing };
+      const spots =
+        profile.media === "video"
+          ? await Promise.all([semblance.spots(a, match.queryStart), semblance.spots(b, match.start)])
+          : [];
       // Every pair of windows of two long recordings would be too many.
-      return {
-        sqfd,
-        spots,
-        drawing,
-        emd: sqfd.start === undefined ? await semblance.compare(a, b, { metric: "emd" }) : undefined,
-      };
+      const emd = match.start === undefined ? await semblance.compare(a, b, { metric: "emd" }) : undefined;
+      const summary = `SQFD ${figure(match.distance)}${emd ? ` · EMD ${figure(emd.distance)}` : ""}`;
+      return { summary, spots, drawing };
     },
     [query, found],
   );
@@ -46,10 +49,7 @@ export function Comparison({ semblance, ownFiles, profile, query, found, onClose
     <dialog ref={dialog} aria-labelledby="comparison" onClose={onClose}>
       <div class="heading">
         <h2 id="comparison">Comparison</h2>
-        <p>
-          {value && `SQFD ${figure(value.sqfd.distance)}`}
-          {value?.emd && ` · EMD ${figure(value.emd.distance)}`}
-        </p>
+        <p>{value?.summary}</p>
         <button type="button" onClick={() => dialog.current?.close()}>
           Close
         </button>
@@ -68,8 +68,21 @@ export function Comparison({ semblance, ownFiles, profile, query, found, onClose
         <img
           class="flow"
           src={drawing}
-          alt="The two signatures, with lines that show how weight flows from one to the other"
+          alt={
+            profile.fingerprints
+              ? "The two fingerprints, with what they share"
+              : "The two signatures, with lines that show how weight flows from one to the other"
+          }
         />
+      )}
+      {value?.segments && (
+        <ul aria-label="Shared segments">
+          {value.segments.map(({ start, end, queryStart, queryEnd }) => (
+            <li key={`${queryStart} ${start}`}>
+              {clock(queryStart)}–{clock(queryEnd)} of the first is {clock(start)}–{clock(end)} of the second
+            </li>
+          ))}
+        </ul>
       )}
       <div class="pair">
         {value?.spots.map((spots, i) => (

@@ -9,4 +9,8 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 export const engineNames = { webgpu: "WebGPU", index: "the index", simd: "WASM SIMD" };
 
+export const relationNames = { same: "The same", edited: "An edited copy", shares: "Shares a part" };
+
+export const percent = (share: number) => `${Math.round(100 * share)}%`;
+
 export const mediaNames = { image: "picture", audio: "sound", video: "video", custom: "signature" };

@@ -46,6 +46,35 @@ const draftOf = ({ features, k, weights, dims }: Profile): Draft => ({
   weights: weights.length > 0 ? weights : Array(dims).fill(1),
 });
 
+function Settings({ draft, onChange }: { draft: Draft; onChange: (draft: Draft) => void }) {
+  return (
+    <>
+      <Slider
+        label="Points, k"
+        value={draft.k}
+        min={1}
+        max={128}
+        step={1}
+        onChange={(k) => onChange({ ...draft, k })}
+      />
+      <fieldset>
+        <legend>Dimension weights</legend>
+        {draft.weights.map((weight, d) => (
+          <Slider
+            key={d}
+            label={dimensionNames[draft.features]?.[d] ?? `Dimension ${d + 1}`}
+            value={weight}
+            min={0}
+            max={1}
+            step={0.025}
+            onChange={(changed) => onChange({ ...draft, weights: draft.weights.with(d, changed) })}
+          />
+        ))}
+      </fieldset>
+    </>
+  );
+}
+
 export function ProfileForm(props: {
   semblance: Semblance;
   media: Media;
@@ -80,21 +109,9 @@ export function ProfileForm(props: {
           ))}
         </select>
       </label>
-      <Slider label="Points, k" value={draft.k} min={1} max={128} step={1} onChange={(k) => apply({ ...draft, k })} />
-      <fieldset>
-        <legend>Dimension weights</legend>
-        {draft.weights.map((weight, d) => (
-          <Slider
-            key={d}
-            label={dimensionNames[draft.features]?.[d] ?? `Dimension ${d + 1}`}
-            value={weight}
-            min={0}
-            max={1}
-            step={0.025}
-            onChange={(changed) => apply({ ...draft, weights: draft.weights.with(d, changed) })}
-          />
-        ))}
-      </fieldset>
+      {!builtIn.find(({ name }) => name === draft.features)?.fingerprints && (
+        <Settings draft={draft} onChange={apply} />
+      )}
       {error !== undefined && <Notice error={error} />}
       <button type="button" onClick={() => reset(draft.features)}>
         Reset

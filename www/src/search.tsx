@@ -12,7 +12,7 @@ import type {
 } from "semblance";
 import { Comparison } from "./comparison.js";
 import { Consent, Disclosure, staysHere, useConsent } from "./consent.js";
-import { clock, count, engineNames, figure, mediaNames } from "./format.js";
+import { clock, count, engineNames, figure, mediaNames, relationNames } from "./format.js";
 import { useTask } from "./hooks.js";
 import { type Found, type MediaItem, remoteItem } from "./item.js";
 import type { OwnFiles } from "./own-files.js";
@@ -34,6 +34,10 @@ const shown = 20;
 /** No collection on a server can have this name. */
 const device = "";
 
+/** A still picture is also a query for videos. */
+const takes = (profile: Profile, query: MediaItem) =>
+  profile.media === query.media || (profile.media === "video" && query.media === "image");
+
 function summary(stats: Stats | LocalStats): string {
   const how = "engine" in stats ? `on this device, by ${engineNames[stats.engine]}` : "on the server";
   return `${count(stats.items, "item")} searched in ${figure(stats.millis, 2)} ms ${how}`;
@@ -51,7 +55,7 @@ function Sent({ semblance, signature }: { semblance: Semblance; signature: Signa
 }
 
 function Card({ found, onChoose, onCompare }: { found: Found; onChoose: () => void; onCompare: () => void }) {
-  const { item, distance, start } = found;
+  const { item, distance, start, relation } = found;
   const name = (
     <span class="name" title={item.name}>
       {item.name}
@@ -66,7 +70,7 @@ function Card({ found, onChoose, onCompare }: { found: Found; onChoose: () => vo
       {item.media !== "image" && <Media item={item} start={start} />}
       <div class="facts">
         <span class="distance" title="Distance">
-          {figure(distance)}
+          {relation ? relationNames[relation] : figure(distance)}
           {start !== undefined && ` at ${clock(start)}`}
         </span>
         <button type="button" class="link" aria-label={`Compare with ${item.name}`} onClick={onCompare}>
@@ -94,9 +98,7 @@ export function Search({
   const [attempt, setAttempt] = useState(0);
 
   // The server's items have no file here to make another profile's signature from.
-  const remotes = query.remote
-    ? [query.remote.collection]
-    : collections.filter(({ profile }) => profile.media === query.media);
+  const remotes = query.remote ? [query.remote.collection] : collections.filter(({ profile }) => takes(profile, query));
   const places = remotes.map(({ name }): [string, string] => [name, remotes.length > 1 ? name : "The server"]);
   if (query.file) places.unshift([device, "This device"]);
   const usual =
@@ -108,8 +110,8 @@ export function Search({
 
   const search = useTask(
     async (work) => {
-      const options = { n: shown, metric, signal: work.signal };
       const profile = remote?.profile ?? ownProfile ?? (await semblance.profile(query.media));
+      const options = { n: shown, metric: profile.fingerprints ? undefined : metric, signal: work.signal };
       const sent = remote && query.file ? await ownFiles.signature(query, profile, work.signal) : undefined;
       if (sent) await ask(sent, work.signal);
       const answer: Answer = await (remote ?? (await ownFiles.collection(profile, work))).search(
@@ -129,6 +131,7 @@ export function Search({
     [query, remote, metric, ownProfile, attempt],
   );
   const outcome = question ? undefined : search.value;
+  const forCopies = (remote?.profile ?? ownProfile)?.fingerprints;
 
   return (
     <div class="search">
@@ -140,15 +143,17 @@ export function Search({
         {places.length > 1 && (
           <Choice label="Look in" value={place ?? device} options={places} onChange={setPreferred} />
         )}
-        <Choice<Metric>
-          label="Distance"
-          value={metric}
-          options={[
-            ["sqfd", "SQFD"],
-            ["emd", "EMD"],
-          ]}
-          onChange={setMetric}
-        />
+        {!forCopies && (
+          <Choice<Metric>
+            label="Distance"
+            value={metric}
+            options={[
+              ["sqfd", "SQFD"],
+              ["emd", "EMD"],
+            ]}
+            onChange={setMetric}
+          />
+        )}
         {outcome?.sent && <Sent semblance={semblance} signature={outcome.sent} />}
         {!remote && (
           <ProfileForm
@@ -162,7 +167,7 @@ export function Search({
       </aside>
       <section id="results" tabIndex={-1} aria-label="Results" aria-busy={search.busy && !question}>
         <div class="heading">
-          <h1>Most alike</h1>
+          <h1>{forCopies ? "Copies" : "Most alike"}</h1>
           <p role="status">
             {outcome && !search.busy ? summary(outcome.stats) : search.busy && !question && "Searching…"}
           </p>
@@ -171,7 +176,11 @@ export function Search({
         {search.busy && search.progress && <Working label="Making signatures" progress={search.progress} />}
         {search.error !== undefined && <Notice error={search.error} onRetry={() => setAttempt(attempt + 1)} />}
         {outcome?.found.length === 0 && (
-          <p class="empty">There is no other {mediaNames[query.media]} here to compare it with. Add some more.</p>
+          <p class="empty">
+            {outcome.profile.fingerprints
+              ? "Nothing here is a copy of it, or shares a part with it."
+              : `There is no other ${mediaNames[query.media]} here to compare it with. Add some more.`}
+          </p>
         )}
         <ol class="results">
           {outcome?.found.map((found) => (

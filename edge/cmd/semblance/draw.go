@@ -1,14 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"io"
-	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	scale "golang.org/x/image/draw"
@@ -83,31 +80,10 @@ func hasExtension(path, extension string) bool {
 }
 
 func (cmd drawCommand) scene(p profile.Profile, items []signature.Item) (draw.Scene, error) {
-	if p.Fingerprints() {
-		return sceneOfFingerprints(p, items)
-	}
 	if len(items) == 1 {
-		nearest := slices.MinFunc(items[0].Windows, func(a, b signature.Window) int {
-			return cmp.Compare(math.Abs(a.Start-cmd.At), math.Abs(b.Start-cmd.At))
-		})
-		return draw.One(p, nearest.Signature)
+		return draw.Item(p, items[0], cmd.At)
 	}
-	nearest, err := refine.Compare(items[0], items[1], p, refine.EMD)
-	if err != nil {
-		return draw.Scene{}, err
-	}
-	return draw.Two(p, items[0].Windows[nearest.QueryWindow].Signature, items[1].Windows[nearest.Window].Signature)
-}
-
-func sceneOfFingerprints(p profile.Profile, items []signature.Item) (draw.Scene, error) {
-	if len(items) == 1 {
-		return draw.Marks(items[0])
-	}
-	result, err := refine.Compare(items[0], items[1], p, refine.SQFD)
-	if err != nil {
-		return draw.Scene{}, err
-	}
-	return draw.Alignment(items[0], items[1], *result.Evidence)
+	return draw.Pair(p, items[0], items[1], refine.EMD)
 }
 
 type revealCommand struct {

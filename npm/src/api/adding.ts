@@ -63,7 +63,7 @@ async function store(to: Destination, batch: Numbered[], added: Added, signal: A
 /** Yields each entry's item, or its error, in order, while later entries are being extracted. */
 async function* extracted(link: Link, entries: Entry[], profile: Profile, signal: AbortSignal) {
   const extract = (entry: Entry) =>
-    bytesOf(link, sourceOf(entry), { profile, signal })
+    bytesOf(link, sourceOf(entry), { profile, signal, toStore: true })
       .then((bytes) => labelled(bytes, labelOf(entry)))
       .catch((cause) => coded("internal", cause));
   // Twice what can run, so that one slow file leaves no worker idle.
@@ -82,7 +82,7 @@ export function adding(link: Link, to: Destination): Pick<Searchable, "add" | "a
     async add(source, options = {}) {
       allowOnly(options, "id", "meta", "signal");
       const { signal, id = labelOf(source).id, meta = labelOf(source).meta } = options;
-      const item = labelled(await bytesOf(link, source, { profile: to.profile, signal }), { id, meta });
+      const item = labelled(await bytesOf(link, source, { profile: to.profile, signal, toStore: true }), { id, meta });
       await to.put([item], signal);
       await to.settle?.();
       return item.id;

@@ -18,7 +18,7 @@ import { searchOptions } from "./collection.js";
 import { filterJSON, fromJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
-import { isStored, signatureOf } from "./source.js";
+import { isStored, matchQueryOf, signatureOf } from "./source.js";
 
 interface Described {
   name: string;
@@ -52,6 +52,15 @@ function segment(name: string): string {
 function abortable(options: Abortable = {}): Abortable {
   allowOnly(options, "signal");
   return options;
+}
+
+async function ifFound<T>(answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof SemblanceError && error.code === "not-found") return undefined;
+    throw error;
+  }
 }
 
 export function connect(link: Link, address: string | URL, clientOptions: ClientOptions): Client {
@@ -114,13 +123,8 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
       },
 
       async get(id) {
-        try {
-          const item = await ask<ItemJSON>("GET", [name, "items", text("id", id)]);
-          return { id, meta: item.meta ?? {}, signature: await fromJSON(link, item) };
-        } catch (error) {
-          if (error instanceof SemblanceError && error.code === "not-found") return undefined;
-          throw error;
-        }
+        const item = await ifFound(ask<ItemJSON>("GET", [name, "items", text("id", id)]));
+        return item && { id, meta: item.meta ?? {}, signature: await fromJSON(link, item) };
       },
 
       async *list() {
@@ -147,7 +151,7 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
 
       async match(source, options) {
         const { signal } = abortable(options);
-        const binary = await checkedBytes(source, signal);
+        const { bytes: binary } = await matchQueryOf(link, source, { profile, signal });
         return (await ask<{ match: boolean }>("POST", [name, "match"], { binary, signal })).match;
       },
     };
@@ -159,7 +163,8 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
     collection: async (name, options) => remote(await ask("GET", [name], abortable(options))),
 
     async createCollection(name, spec = "image", options) {
-      const { media, dims, ...profile } = await profileOf(link, spec);
+      const existing = await ifFound(ask<Described>("GET", [name], abortable(options)));
+      const { media, dims, fingerprints, longestSide, ...profile } = await profileOf(link, spec, existing?.profile);
       return remote(await ask("PUT", [name], { json: { profile }, ...abortable(options) }));
     },
 

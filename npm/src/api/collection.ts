@@ -7,7 +7,7 @@ import { adding } from "./adding.js";
 import { filterJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
 import { matrixOf } from "./matrix.js";
-import { profileIfGiven, profileOf } from "./profiles.js";
+import { checkSpec, profileOf } from "./profiles.js";
 import { subjectOf } from "./source.js";
 
 export const searchOptions = ["n", "radius", "metric", "filter", "candidates", "signal"] as const;
@@ -15,10 +15,8 @@ export const searchOptions = ["n", "radius", "metric", "filter", "candidates", "
 export async function openCollection(link: Link, options: CollectionOptions): Promise<Collection> {
   allowOnly(options, "name", "profile");
   const name = options.name === undefined ? undefined : text("name", options.name);
-  const { key, profile: stored } = await link.call("openCollection", {
-    name,
-    profile: await profileIfGiven(link, options.profile),
-  });
+  if (options.profile !== undefined) checkSpec(options.profile);
+  const { key, profile: stored } = await link.call("openCollection", { name, profile: options.profile });
   const profile = await profileOf(link, stored);
   const call = link.methods<CollectionOperations>(key);
   const settle = () => call("maintain", {});

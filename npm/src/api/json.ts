@@ -1,5 +1,5 @@
 // The JSON of signatures and metadata, to and from what Go takes.
-import type { Bytes, Filter, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../../index.js";
+import type { Bytes, Filter, FingerprintJSON, ItemJSON, Label, Meta, Signature, SignatureJSON } from "../../index.js";
 import type { Labelled, Rows, Span } from "../backend/operations.js";
 import { coded, invalid, text } from "../errors.js";
 import type { Link } from "./link.js";
@@ -27,10 +27,26 @@ export function toRows(field: string, rows: readonly ArrayLike<number>[]): Rows 
   return { values: bytesOf(values), lengths: bytesOf(lengths) };
 }
 
-export function fromJSON(link: Link, json: ItemJSON | SignatureJSON): Promise<Signature> {
-  const item: ItemJSON = "points" in json ? { signature: json } : json;
-  if (item.signature && item.windows) throw invalid("windows", "cannot stand beside signature");
-  const spans = item.signature ? [{ start: 0, end: 0, signature: item.signature }] : item.windows;
+function fromBase64(given: string): Bytes {
+  try {
+    return Uint8Array.from(atob(text("fingerprint", given)), (character) => character.charCodeAt(0));
+  } catch {
+    throw invalid("fingerprint", "must be base64");
+  }
+}
+
+const toBase64 = (bytes: Bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+
+export function fromJSON(link: Link, json: ItemJSON | SignatureJSON | FingerprintJSON): Promise<Signature> {
+  const { signature: whole, windows: timed }: ItemJSON =
+    "points" in json || "fingerprint" in json ? { signature: json } : json;
+  if (whole && timed) throw invalid("windows", "cannot stand beside signature");
+  if (isObject(whole) && "fingerprint" in whole) {
+    if ("points" in whole) throw invalid("fingerprint", "cannot stand beside points");
+    const request = { profile: text("profile", whole.profile), fingerprint: fromBase64(whole.fingerprint) };
+    return link.plain("encodeFingerprint", request);
+  }
+  const spans = whole ? [{ start: 0, end: 0, signature: whole }] : timed;
   if (!Array.isArray(spans) || spans.some((span) => !span?.signature)) throw invalid("signature", "is missing");
   const profile = spans[0]?.signature.profile ?? "";
   const windows = spans.flatMap(({ start, end, signature }) => {
@@ -49,7 +65,8 @@ export function fromJSON(link: Link, json: ItemJSON | SignatureJSON): Promise<Si
 }
 
 export async function toJSON(link: Link, { bytes }: Signature): Promise<ItemJSON> {
-  const { profile, windows } = await link.plain("decode", { bytes });
+  const { profile, windows, fingerprint } = await link.plain("decode", { bytes });
+  if (fingerprint.length > 0) return { signature: { profile, fingerprint: toBase64(fingerprint) } };
   const named = profile ? { profile } : {};
   const bare = ({ dims, values }: Span & { dims: number; values: Uint8Array }): SignatureJSON => {
     const all = Array.from(new Float32Array(values.buffer));

@@ -20,28 +20,36 @@ const settings = [
 /** The backend that each profile came from, which so has its definition. */
 const origins = new WeakMap<object, Link>();
 
-export async function profileOf(link: Link, spec: ProfileSpec): Promise<Profile> {
-  if (typeof spec !== "string") {
-    if (origins.get(spec) === link) return spec as Profile;
-    allowOnly(spec, ...settings, "name", "media", "dims");
-    if (typeof spec.features !== "string")
-      throw invalid("features", 'must name a built-in profile, as in { features: "image", k: 32 }');
+export function checkSpec(spec: ProfileSpec): void {
+  if (typeof spec === "string") return;
+  allowOnly(spec, ...settings, "name", "media", "dims", "fingerprints", "longestSide");
+  if (typeof spec.features !== "string") {
+    throw invalid("features", 'must name a built-in profile, as in { features: "image", k: 32 }');
   }
-  const profile = Object.freeze(await link.plain("profile", { profile: spec }));
+}
+
+/** For a collection that has the `existing` profile, a name with no version means the version of that. */
+export async function profileOf(link: Link, spec: ProfileSpec, existing?: Profile): Promise<Profile> {
+  if (typeof spec !== "string" && origins.get(spec) === link) return spec as Profile;
+  checkSpec(spec);
+  const profile = Object.freeze(await link.plain("profile", { profile: spec, existing: existing?.features }));
   origins.set(profile, link);
   return profile;
 }
 
-export const profileIfGiven = async (link: Link, spec: ProfileSpec | undefined) =>
+const profileIfGiven = async (link: Link, spec: ProfileSpec | undefined) =>
   spec === undefined ? undefined : profileOf(link, spec);
 
 /** The profile may be still to come, so that a canvas need not wait for it to be read. */
-export type Extracting = Omit<ExtractOptions, "profile"> & { profile?: ProfileSpec | Promise<ProfileSpec> };
+export type Extracting = Omit<ExtractOptions, "profile"> & {
+  profile?: ProfileSpec | Promise<ProfileSpec>;
+  toStore?: boolean;
+};
 
-export async function recipesOf(link: Link, { profile, profiles = {} }: Extracting): Promise<Recipes> {
+export async function recipesOf(link: Link, { profile, profiles = {}, toStore }: Extracting): Promise<Recipes> {
   allowOnly(profiles, "image", "audio", "video", "custom");
   const each = await Promise.all(
     Object.entries(profiles).map(async ([media, spec]) => [media, await profileIfGiven(link, spec)]),
   );
-  return { profile: await profileIfGiven(link, await profile), profiles: Object.fromEntries(each) };
+  return { profile: await profileIfGiven(link, await profile), profiles: Object.fromEntries(each), toStore };
 }

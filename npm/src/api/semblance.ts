@@ -7,7 +7,7 @@ import { openCollection } from "./collection.js";
 import { toJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
-import { isSignature, signatureOf } from "./source.js";
+import { isSignature, matchQueryOf, signatureOf } from "./source.js";
 
 export function semblanceOver(link: Link): Semblance {
   const madeWith = ({ profile }: Signature) => profileOf(link, profile || "points");
@@ -24,7 +24,7 @@ export function semblanceOver(link: Link): Semblance {
       signatureOf(link, a, { profile, signal }),
       signatureOf(link, b, { profile, signal }),
     ]);
-    return link.plain("compare", { a: first.bytes, b: second.bytes, ...measure });
+    return link.call("compare", { a: first.bytes, b: second.bytes, fingerprints: first.isFingerprint, ...measure });
   }
 
   return {
@@ -35,14 +35,13 @@ export function semblanceOver(link: Link): Semblance {
       return signatureOf(link, source, options);
     },
 
-    async draw(a, b) {
-      const { queryStart = 0, start = 0 } = b ? await link.plain("compare", { a: a.bytes, b: b.bytes }) : {};
-      const views = [{ bytes: a.bytes, start: queryStart }, ...(b ? [{ bytes: b.bytes, start }] : [])];
-      return link.call("draw", { profile: await madeWith(a), views });
-    },
-
+    draw: async (a, b) => link.call("draw", { profile: await madeWith(a), bytes: a.bytes, other: b?.bytes }),
     spots: async (signature, start = 0) =>
-      link.call("spots", { profile: await madeWith(signature), views: [{ bytes: signature.bytes, start }] }),
+      link.call("spots", { profile: await madeWith(signature), bytes: signature.bytes, start }),
+    matchQuery: async (source, options = {}) => {
+      allowOnly(options, "profile", "signal", "onProgress");
+      return matchQueryOf(link, source, options);
+    },
     reveal: async (signature) => link.call("reveal", { profile: await madeWith(signature), bytes: signature.bytes }),
     collection: (options = {}) => openCollection(link, options),
     profile: (spec) => profileOf(link, spec),

@@ -15,7 +15,7 @@ export const isPlain = (x: unknown): boolean => kindOf(x) === "Object";
 
 const hasAny = (x: unknown, ...keys: string[]) => isPlain(x) && keys.some((key) => key in (x as object));
 
-export const isSignature = (x: unknown) => hasAny(x, "signature", "windows", "points", "bytes");
+export const isSignature = (x: unknown) => hasAny(x, "signature", "windows", "points", "fingerprint", "bytes");
 
 export const isStored = (query: Query): query is { id: string } =>
   hasAny(query, "id") && !isSignature(query) && !hasAny(query, "vectors", "data", "channels");
@@ -112,6 +112,13 @@ export async function signatureOf(link: Link, source: Source, options: Extractin
       "bitmap" in media ? [media.bitmap] : [],
     );
   }, signal);
+}
+
+/** What a match sends: a fingerprint loses its places, and its sizes, angles and times get a new random offset. */
+export async function matchQueryOf(link: Link, source: Source, options: Extracting): Promise<Signature> {
+  const signature = await signatureOf(link, source, options);
+  const random = crypto.getRandomValues(new Uint8Array(8));
+  return { ...signature, bytes: await link.plain("conceal", { bytes: signature.bytes, random }) };
 }
 
 /** A source's binary signature. One that is given so is checked by whatever takes it. */

@@ -1,45 +1,23 @@
 // All the heavy work. It runs in the worker, or with `worker: false` in the caller's thread.
 import type { Bytes, CollectionOptions, LongWork, Profile } from "../../index.js";
-import { coded, fetchOrExplain, SemblanceError } from "../errors.js";
+import { SemblanceError } from "../errors.js";
 import { pace } from "../pace.js";
 import { openArchiveFile } from "./archive.js";
 import { openCollection } from "./collection.js";
-import { type Extraction, extract, type Modules } from "./extract.js";
-import { startGo } from "./go.js";
-import type { ArchiveOperations, CollectionOperations, Drawing, Duplicates, PlainOperations } from "./operations.js";
+import { type Decodable, Extraction, type Recipes } from "./extract.js";
+import { type Files, loadModules } from "./modules.js";
+import type {
+  ArchiveOperations,
+  CollectionOperations,
+  Drawing,
+  Duplicates,
+  Pair,
+  PlainOperations,
+  Viewing,
+} from "./operations.js";
 import { deleteStore } from "./store.js";
 
-export interface Settings {
-  gpu: boolean;
-  /** The URLs of the package's files. Without `extras`, `core` holds those too. */
-  core: string;
-  extras?: string;
-  demux: string;
-  /** `core`, if another worker has compiled it. */
-  compiled?: WebAssembly.Module;
-}
-
-async function compile(url: string): Promise<WebAssembly.Module> {
-  if (url.startsWith("file:") && typeof process === "object") {
-    return WebAssembly.compile(await process.getBuiltinModule("node:fs/promises").readFile(new URL(url)));
-  }
-  const response = await fetchOrExplain(url);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  if (response.headers.get("Content-Type") === "application/wasm") return WebAssembly.compileStreaming(response);
-  return WebAssembly.compile(await response.arrayBuffer());
-}
-
-/** Loads a file when it is first needed, and again only after a failure. */
-function onDemand<T>(url: string, load: (url: string) => Promise<T>): () => Promise<T> {
-  let loading: Promise<T> | undefined;
-  return () => {
-    loading ??= load(url).catch((cause) => {
-      loading = undefined;
-      throw new SemblanceError("load-failed", `cannot start ${url}: ${coded("internal", cause).message}`, { cause });
-    });
-    return loading;
-  };
-}
+export type Settings = Files & { gpu: boolean };
 
 type Method = keyof CollectionOperations | keyof ArchiveOperations;
 
@@ -49,12 +27,8 @@ interface Opened {
 }
 
 export async function startBackend(settings: Settings) {
-  const core = await onDemand(settings.core, async (url) => startGo(settings.compiled ?? (await compile(url))))();
-  const modules: Modules = {
-    core,
-    extras: settings.extras ? onDemand(settings.extras, async (url) => startGo(await compile(url))) : async () => core,
-    demux: onDemand(settings.demux, (url) => import(/* @vite-ignore */ /* webpackIgnore: true */ url)),
-  };
+  const modules = await loadModules(settings);
+  const { core } = modules;
   const gpu = settings.gpu ? globalThis.navigator?.gpu : undefined;
 
   const opened = new Map<number, Opened>();
@@ -69,15 +43,17 @@ export async function startBackend(settings: Settings) {
     plain: ({ name, request }: { name: keyof PlainOperations; request: unknown }): Promise<unknown> =>
       core.call(name, request as never),
     compiled: async (_: object) => core.module,
-    extract: (request: Extraction, work: LongWork) => extract(modules, request, work),
+    extract: (request: Decodable & Recipes, work: LongWork) => new Extraction(modules, request, work).run(request),
+    compare: async (request: Pair & { fingerprints: boolean }) =>
+      (await modules.forSearching(request)).call("compare", request),
     draw: async (request: Drawing) => (await modules.extras()).call("draw", request),
-    spots: async (request: Drawing) => (await modules.extras()).call("spots", request),
+    spots: async (request: Viewing) => (await modules.extras()).call("spots", request),
     reveal: async (request: { profile: Profile; bytes: Bytes }) => (await modules.extras()).call("reveal", request),
     adapter: (_: object) => core.call("adapter", { gpu }),
     erase: ({ name }: { name: string }) => deleteStore(name),
-    openCollection: async (options: CollectionOptions) => keep(await openCollection(core, gpu, options)),
+    openCollection: async (options: CollectionOptions) => keep(await openCollection(modules, gpu, options)),
     openArchive: async ({ source }: { source: string | Blob }, work: LongWork) =>
-      keep(await openArchiveFile(core, source, work)),
+      keep(await openArchiveFile(modules, source, work)),
 
     async method({ key, name, request }: { key: number; name: Method; request: unknown }, work: LongWork) {
       const found = opened.get(key);

@@ -1,40 +1,55 @@
 // An open collection, on the backend's side.
-import type { CollectionOptions } from "../../index.js";
+import type { CollectionOptions, Profile } from "../../index.js";
 import { invalid } from "../errors.js";
 import { oneAtATime } from "../pace.js";
 import type { GoModule } from "./go.js";
+import type { Modules } from "./modules.js";
 import type { CollectionOperations } from "./operations.js";
 import { changedElsewhere, Store } from "./store.js";
 
 const mostAttempts = 8;
 
-export async function openCollection(core: GoModule, gpu: GPU | undefined, options: CollectionOptions) {
-  const asked = await core.call("profile", { profile: options.profile ?? "image" });
-  const store = options.name === undefined ? undefined : await Store.open(options.name, asked);
-  const stored = store?.profile ?? asked;
+/** The profile that a collection has, or is now given. A name with no version means the version that it has. */
+async function profileOf(core: GoModule, store: Store | undefined, options: CollectionOptions): Promise<Profile> {
+  const existing = await store?.profile();
+  const spec = options.profile ?? existing ?? "image";
+  const asked = await core.call("profile", { profile: spec, existing: existing?.features });
+  const stored = existing ?? (await store?.keepProfile(asked)) ?? asked;
   if (options.profile !== undefined && stored.name !== asked.name) {
-    store?.close();
     throw invalid("profile", `collection "${options.name}" has "${stored.name}", not "${asked.name}"`);
   }
-  const profile = await core.call("profile", { profile: stored });
+  return core.call("profile", { profile: stored });
+}
+
+export async function openCollection(modules: Modules, gpu: GPU | undefined, options: CollectionOptions) {
+  const store = options.name === undefined ? undefined : await Store.open(options.name);
+  let profile: Profile;
+  let go: GoModule;
+  try {
+    profile = await profileOf(modules.core, store, options);
+    go = await modules.forSearching(profile);
+  } catch (error) {
+    store?.close();
+    throw error;
+  }
 
   let handle: number | undefined;
   const release = async () => {
-    if (handle !== undefined) await core.call("close", { handle });
+    if (handle !== undefined) await go.call("close", { handle });
     handle = undefined;
   };
   const refresh = async () => {
     while (handle === undefined || (await store?.isStale())) {
       await release();
       await store?.rewind();
-      handle = await core.call("open", { profile, store, gpu });
+      handle = await go.call("open", { profile, store, gpu });
     }
   };
   const attempt = async (name: keyof CollectionOperations, request: object) => {
     for (let attempts = 1; ; attempts++) {
       await refresh();
       try {
-        return await core.call(name, { ...request, handle } as never);
+        return await go.call(name, { ...request, handle } as never);
       } catch (error) {
         if (error !== changedElsewhere || attempts === mostAttempts) throw error;
       }

@@ -1,137 +1,192 @@
 // Finds out what a piece of media is, and feeds it to Go.
-import type { LongWork, Media, Pixels, Profile, Samples, Signature } from "../../index.js";
+import type { Bytes, LongWork, Media, Pixels, Profile, Samples, Signature } from "../../index.js";
 import { coded, invalid, SemblanceError } from "../errors.js";
 import { pace } from "../pace.js";
-import type { GoModule } from "./go.js";
+import type { Modules } from "./modules.js";
 import type { SoundBlock } from "./operations.js";
-import { decodePicture, pixelsOf } from "./picture.js";
+import { decodePicture, mayBeAnimated, pixelsOf } from "./picture.js";
 
 export type Decodable = { file: Blob } | { bitmap: ImageBitmap } | { pixels: Pixels } | { samples: Samples };
-export type Recipes = { profile?: Profile; profiles?: Partial<Record<Media, Profile>> };
-export type Extraction = Decodable & Recipes;
 
-export interface Modules {
-  core: GoModule;
-  extras(): Promise<GoModule>;
-  demux(): Promise<typeof import("./demux.js")>;
+export interface Recipes {
+  profile?: Profile;
+  profiles?: Partial<Record<Media, Profile>>;
+  /** Whether the signature is to be stored. A still picture may be a query for videos, but is not one of them. */
+  toStore?: boolean;
 }
 
 const unsupported = (message: string, cause?: unknown) => new SemblanceError("unsupported-media", message, { cause });
-const isUnsupported = (error: unknown) => error instanceof SemblanceError && error.code === "unsupported-media";
+
+/** Gives undefined for media that this way of reading does not support, so that another can be tried. */
+async function ifSupported(reading: Promise<Signature>): Promise<Signature | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (error instanceof SemblanceError && error.code === "unsupported-media") return undefined;
+    throw error;
+  }
+}
+
+const decodeOrExplain = (file: Blob, longestSide: number) =>
+  decodePicture(file, longestSide).catch((cause) => {
+    throw unsupported("the file is damaged, or not a picture that this browser reads", cause);
+  });
 
 const pieceBytes = 1 << 20;
+const blockSamples = 1 << 16;
 /** A larger file is not read whole merely to learn whether it is a picture. */
 const largestGuess = 256 << 20;
 
+const bytesOf = async (file: Blob) => new Uint8Array(await file.arrayBuffer());
+
 async function* piecesOf(file: Blob) {
-  for (let at = 0; at < file.size; at += pieceBytes)
-    yield { at, data: new Uint8Array(await file.slice(at, at + pieceBytes).arrayBuffer()) };
+  for (let at = 0; at < file.size; at += pieceBytes) yield { at, data: await bytesOf(file.slice(at, at + pieceBytes)) };
 }
 
 async function* blocksOf({ channels, sampleRate: rate }: Samples): AsyncGenerator<SoundBlock> {
   const total = channels[0]?.length ?? 0;
   if (channels.some((channel) => channel.length !== total)) throw invalid("channels", "have different lengths");
-  for (let at = 0; at < total; at += 1 << 16) {
-    const length = Math.min(1 << 16, total - at);
+  for (let at = 0; at < total; at += blockSamples) {
+    const length = Math.min(blockSamples, total - at);
     const data = new Float32Array(length * channels.length);
     for (const [c, channel] of channels.entries()) data.set(channel.subarray(at, at + length), c * length);
     yield { data, length, rate, seconds: at / rate };
   }
 }
 
-export async function extract(
-  { core, extras, demux }: Modules,
-  request: Extraction,
-  work: LongWork,
-): Promise<Signature> {
-  const asked = request.profile;
-  const profileFor = (media: Media) => asked ?? request.profiles?.[media] ?? media;
-  const mayBe = (media: Media) => !asked || asked.media === media;
-  const report = pace(work);
+/** The work on one piece of media. */
+export class Extraction {
+  readonly #modules: Modules;
+  readonly #recipes: Recipes;
+  readonly #report: ReturnType<typeof pace>;
 
-  async function picture({ data, width, height }: Pixels) {
-    const profile = profileFor("image");
-    return core.lend(data, (loan) => core.call("picture", { data: loan, width, height, profile }));
+  constructor(modules: Modules, recipes: Recipes, work: LongWork) {
+    this.#modules = modules;
+    this.#recipes = recipes;
+    this.#report = pace(work);
   }
 
-  async function pictureFile(file: Blob) {
-    if (!core.facts.decodesPictures) {
-      return picture(
-        await decodePicture(file, core.facts.longestSide).catch((cause) => {
-          throw unsupported("the file is damaged, or not a picture that this browser reads", cause);
-        }),
-      );
+  async run(media: Decodable): Promise<Signature> {
+    if ("file" in media) return this.#file(media.file);
+    if ("pixels" in media) return this.#still(media.pixels);
+    if ("bitmap" in media) return this.#still(pixelsOf(media.bitmap, this.#profileFor("image").longestSide, false));
+    const { channels, sampleRate } = media.samples;
+    return this.#sound(blocksOf(media.samples), (channels[0]?.length ?? 0) / sampleRate);
+  }
+
+  /** The profile that was asked for, whatever its kind, or else the one for this kind. */
+  #profileFor(media: "image" | "audio" | "video"): Profile {
+    return this.#recipes.profile ?? this.#recipes.profiles?.[media] ?? this.#modules.core.facts.defaults[media];
+  }
+
+  #mayBe(media: Media): boolean {
+    return this.#recipes.profile === undefined || this.#recipes.profile.media === media;
+  }
+
+  async #file(file: Blob): Promise<Signature> {
+    const asked = this.#recipes.profile;
+    if (file.size === 0) throw unsupported("the file is empty");
+    if (asked?.media === "custom") throw invalid("profile", `"${asked.name}" is not for media files`);
+    if (asked?.media === "image") return this.#stillFile(file);
+    if (asked?.media === "audio") return (await ifSupported(this.#soundFile(file))) ?? this.#container(file);
+
+    const animation = await this.#ifAnimation(file);
+    if (animation) return animation;
+    if (file.type.startsWith("image/")) return this.#stillFile(file);
+    const asPicture = async () => (file.size <= largestGuess ? ifSupported(this.#stillFile(file)) : undefined);
+    if (!asked) return (await asPicture()) ?? (await ifSupported(this.#soundFile(file))) ?? this.#container(file);
+    try {
+      return await this.#container(file);
+    } catch (error) {
+      const still = await asPicture();
+      if (!still) throw error;
+      return still;
     }
-    const profile = profileFor("image");
-    return core.lend(await file.bytes(), (data) => core.call("pictureFile", { data, profile }));
   }
 
-  async function sound(blocks: AsyncIterable<SoundBlock>, duration: number) {
-    const [go, profile] = [await extras(), profileFor("audio")];
+  /** The module that extracts from a still. For a video profile, that is a video of one frame. */
+  async #moduleForStill({ media }: Profile) {
+    if (media !== "video") return this.#modules.core;
+    if (this.#recipes.toStore) throw invalid("source", "is a still picture, which can only be a query for videos");
+    return this.#modules.extras();
+  }
+
+  async #still({ data, width, height }: Pixels): Promise<Signature> {
+    const profile = this.#profileFor("image");
+    const go = await this.#moduleForStill(profile);
+    const operation = profile.media === "video" ? "still" : "picture";
+    return go.lend(data, (loan) => go.call(operation, { data: loan, width, height, profile }));
+  }
+
+  async #stillFile(file: Blob): Promise<Signature> {
+    const profile = this.#profileFor("image");
+    const { core } = this.#modules;
+    if (core.facts.decodesPictures) {
+      const signature = await core.lend(await bytesOf(file), (data) => core.call("pictureFile", { data, profile }));
+      await this.#moduleForStill(profile); // which refuses a still that is to be stored
+      return signature;
+    }
+    return this.#still(await decodeOrExplain(file, profile.longestSide));
+  }
+
+  /** Go plays animations, since not every browser gives their frames. */
+  async #ifAnimation(file: Blob): Promise<Signature | undefined> {
+    if (!(await mayBeAnimated(file))) return undefined;
+    const go = await this.#modules.extras();
+    const profile = this.#profileFor("video");
+    const bytes = await bytesOf(file);
+    return go.lending((loanOf) => {
+      const decodeWebP = async (frame: Bytes) => {
+        const { data, width, height } = await decodeOrExplain(new Blob([frame]), Number.POSITIVE_INFINITY);
+        return { data: loanOf(data), width, height };
+      };
+      return go.call("animation", { profile, data: loanOf(bytes), report: this.#report, decodeWebP });
+    });
+  }
+
+  async #sound(blocks: AsyncIterable<SoundBlock>, duration: number): Promise<Signature> {
+    const go = await this.#modules.extras();
     return go.feed(
       blocks,
-      ({ seconds }) => report(seconds, duration),
-      (next) => go.call("sound", { next, profile }),
+      ({ seconds }) => this.#report(seconds, duration),
+      (next) => go.call("sound", { next, profile: this.#profileFor("audio") }),
     );
   }
 
-  async function soundFile(file: Blob) {
-    const [go, profile] = [await extras(), profileFor("audio")];
+  async #soundFile(file: Blob): Promise<Signature> {
+    const go = await this.#modules.extras();
     return go.feed(
       piecesOf(file),
-      ({ at }) => report(at, file.size),
-      (next) => go.call("soundFile", { next, profile }),
+      ({ at }) => this.#report(at, file.size),
+      (next) => go.call("soundFile", { next, profile: this.#profileFor("audio") }),
     );
   }
 
-  async function container(file: Blob) {
-    const { open, timesOf, blocks, frames } = await demux();
-    const { video, audio, close } = await open(file);
+  async #container(file: Blob): Promise<Signature> {
+    const { open, timesOf, blocks, frames } = await this.#modules.demux();
+    let tracks: Awaited<ReturnType<typeof open>> | undefined;
     try {
-      if (video && mayBe("video")) {
-        const [go, profile, times] = [await extras(), profileFor("video"), await timesOf(video)];
-        const shown = frames(video, times, go.facts.videoFrameRate, go.facts.videoFrameSide);
+      tracks = await open(file);
+      if (tracks.video && this.#mayBe("video")) {
+        const go = await this.#modules.extras();
+        const profile = this.#profileFor("video");
+        const times = await timesOf(tracks.video);
         return await go.feed(
-          shown,
-          ({ seconds }) => report(seconds, times.duration),
+          frames(tracks.video, times, go.facts.videoFrameRate, profile.longestSide),
+          ({ seconds }) => this.#report(seconds, times.duration),
           (next) => go.call("video", { next, profile, duration: times.duration }),
         );
       }
-      if (audio && mayBe("audio")) {
-        const { origin, duration } = await timesOf(audio);
-        return await sound(blocks(audio, origin), duration);
+      if (tracks.audio && this.#mayBe("audio")) {
+        const { origin, duration } = await timesOf(tracks.audio);
+        return await this.#sound(blocks(tracks.audio, origin), duration);
       }
-      throw unsupported(
-        `the file is damaged, or holds no ${{ audio: "sound", video: "video" }[asked?.media as string] ?? "picture, sound or video"} in a known format`,
-      );
+      const wanted = { audio: "sound", video: "video or picture" }[this.#recipes.profile?.media as string];
+      throw unsupported(`the file is damaged, or holds no ${wanted ?? "picture, sound or video"} in a known format`);
+    } catch (cause) {
+      throw coded("unsupported-media", cause, "cannot read the file: ");
     } finally {
-      close();
+      tracks?.close();
     }
   }
-
-  if ("pixels" in request) return picture(request.pixels);
-  if ("bitmap" in request) return picture(pixelsOf(request.bitmap, core.facts.longestSide, false));
-  if ("samples" in request)
-    return sound(blocksOf(request.samples), (request.samples.channels[0]?.length ?? 0) / request.samples.sampleRate);
-
-  const { file } = request;
-  if (file.size === 0) throw unsupported("the file is empty");
-  if (asked?.media === "custom") throw invalid("profile", `"${asked.name}" is not for media files`);
-  if (mayBe("image") && (asked || file.size <= largestGuess)) {
-    try {
-      return await pictureFile(file);
-    } catch (error) {
-      if (!isUnsupported(error) || asked || file.type.startsWith("image/")) throw error;
-    }
-  }
-  if (mayBe("audio")) {
-    try {
-      return await soundFile(file);
-    } catch (error) {
-      if (!isUnsupported(error)) throw error;
-    }
-  }
-  return container(file).catch((cause) => {
-    throw coded("unsupported-media", cause, "cannot read the file: ");
-  });
 }

@@ -8,6 +8,8 @@ export interface GoModule {
   call: Caller<Operations>;
   /** Lends an array for the length of some work. */
   lend<T>(array: ArrayBufferView, work: (loan: Loan) => Promise<T>): Promise<T>;
+  /** Runs work with a way to make loans, of which only the latest holds its array. */
+  lending<T>(work: (loanOf: (array: ArrayBufferView) => Loan) => Promise<T>): Promise<T>;
   /** Lends the pieces of a stream to some work, one at a time. */
   feed<Piece extends { data: ArrayBufferView }, T>(
     pieces: AsyncIterable<Piece>,
@@ -56,7 +58,6 @@ export async function startGo(module: WebAssembly.Module): Promise<GoModule> {
       );
     });
 
-  /** Runs work with a way to make loans, of which only the latest holds its array. */
   async function lending<T>(work: (loanOf: (array: ArrayBufferView) => Loan) => Promise<T>): Promise<T> {
     let bytes: Uint8Array = new Uint8Array();
     const writeTo = (address: number) => new Uint8Array(memory.buffer).set(bytes, address);
@@ -74,6 +75,7 @@ export async function startGo(module: WebAssembly.Module): Promise<GoModule> {
     call,
     module,
     facts: await call("facts", {}),
+    lending,
     lend: (array, work) => lending((loanOf) => work(loanOf(array))),
     feed: (pieces, before, work) =>
       lending((loanOf) => {

@@ -59,9 +59,8 @@ export interface Frame extends Pixels {
 export type Next<Piece> = () => Promise<(Omit<Piece, "data"> & { data: Loan }) | undefined>;
 
 export interface Facts {
-  longestSide: number;
+  defaults: Record<"image" | "audio" | "video", Profile>;
   videoFrameRate: number;
-  videoFrameSide: number;
   decodesPictures: boolean;
 }
 
@@ -77,18 +76,26 @@ export type Found = Stored & Match;
 type Search = { filter: string } & Omit<SearchOptions, "signal" | "filter">;
 type Findings = Omit<Stats, "millis"> & { results: Found[] };
 type Extraction<T> = (request: T & { profile: ProfileSpec }) => Signature;
-type Pair = { a: Bytes; b: Bytes } & Omit<CompareOptions, "signal" | "profile">;
+export type Pair = { a: Bytes; b: Bytes } & Omit<CompareOptions, "signal" | "profile">;
 
 /** The operations that need nothing but their request. */
 export interface PlainOperations {
-  profile(request: { profile: ProfileSpec }): Profile;
+  /** `existing` names the features of the collection that the profile is for, if there is one. */
+  profile(request: { profile: ProfileSpec; existing?: string }): Profile;
   profiles(request: object): string[];
   vectors: Extraction<{ vectors: Rows }>;
   read(request: { bytes: Bytes }): Signature;
   encode(request: { profile: string; windows: (Span & { points: Rows; weights: Uint8Array })[] }): Signature;
-  decode(request: { bytes: Bytes }): { profile: string; windows: (Span & { dims: number; values: Bytes })[] };
+  encodeFingerprint(request: { profile: string; fingerprint: Bytes }): Signature;
+  decode(request: { bytes: Bytes }): {
+    profile: string;
+    windows: (Span & { dims: number; values: Bytes })[];
+    /** It is empty for a signature. */
+    fingerprint: Bytes;
+  };
   label(request: { items: Labelled[] }): Bytes;
-  compare(request: Pair): Match;
+  /** What a match may send. `random` is eight bytes that are used only once. */
+  conceal(request: { bytes: Bytes; random: Bytes }): Bytes;
 }
 
 /** The operations on an open collection, whose requests also hold its handle. */
@@ -110,7 +117,7 @@ export interface ArchiveOperations {
   searchArchive(request: Search & { query: string | Bytes }): Findings;
   getFromArchive(request: { id: string }): StoredItem | undefined;
   pageOfArchive(request: { first: number; n: number }): StoredItem[];
-  closeArchive(request: object): null;
+  closeArchive(request: { handle?: number }): null;
 }
 
 export interface Duplicates {
@@ -120,16 +127,34 @@ export interface Duplicates {
 
 export interface Drawing {
   profile: ProfileSpec;
-  views: { bytes: Bytes; start: number }[];
+  bytes: Bytes;
+  other?: Bytes;
 }
+
+export interface Viewing {
+  profile: ProfileSpec;
+  bytes: Bytes;
+  start: number;
+}
+
+type Report = (done: number, total: number) => Promise<void>;
 
 export interface Operations extends PlainOperations, CollectionOperations, ArchiveOperations {
   reveal(request: { profile: ProfileSpec; bytes: Bytes }): Revealed;
   facts(request: object): Facts;
-  duplicates(request: Duplicates & { items: Loan; report(done: number, total: number): Promise<void> }): string[][];
+  duplicates(request: Duplicates & { items: Loan; report: Report }): string[][];
   export(request: { profile: Profile; items: Loan }): Bytes;
   draw(request: Drawing): string;
-  spots(request: Drawing): Spot[];
+  spots(request: Viewing): Spot[];
+  compare(request: Pair): Match;
+  /** It gives undefined for a file with one frame. */
+  animation(request: {
+    profile: ProfileSpec;
+    data: Loan;
+    report: Report;
+    decodeWebP(frame: Bytes): Promise<{ data: Loan; width: number; height: number }>;
+  }): Signature | undefined;
+  still: Extraction<{ data: Loan; width: number; height: number }>;
   pictureFile: Extraction<{ data: Loan }>;
   soundFile: Extraction<{ next: Next<object> }>;
   sound: Extraction<{ next: Next<SoundBlock> }>;
@@ -139,7 +164,7 @@ export interface Operations extends PlainOperations, CollectionOperations, Archi
   openArchive(request: { fetch(ranges: Range[]): Promise<Uint8Array[]> }): {
     handle: number;
     items: number;
-    profile: string;
+    profile: Profile;
   };
   open(request: { profile: ProfileSpec; store: Store | undefined; gpu: GPU | undefined }): number;
 }

@@ -4,6 +4,9 @@ import type { Pixels } from "../../index.js";
 /** Above this, even a lossless picture is scaled by the browser: Go's memory never shrinks. */
 const mostPixels = 1 << 25;
 
+const headBytes = 1 << 16;
+const webpAnimationFlag = 2;
+
 const exactBitmap: ImageBitmapOptions = { premultiplyAlpha: "none", imageOrientation: "from-image" };
 
 const contexts: Record<string, OffscreenCanvasRenderingContext2D | null> = {};
@@ -76,8 +79,19 @@ function isPlainPNG(head: DataView): boolean {
   return false;
 }
 
+/** Whether a file starts as an animation does. Whether it has a second frame is for Go to find. */
+export async function mayBeAnimated(file: Blob): Promise<boolean> {
+  const head = new TextDecoder("latin1").decode(await file.slice(0, headBytes).arrayBuffer());
+  if (head.startsWith("GIF8")) return true;
+  if (head.startsWith("RIFF")) return head.startsWith("WEBPVP8X", 8) && (head.charCodeAt(20) & webpAnimationFlag) !== 0;
+  if (!head.startsWith("PNG", 1)) return false;
+  // An animation's own chunk comes before the pixels, which may be past the head.
+  const pixels = head.indexOf("IDAT");
+  return pixels < 0 || head.lastIndexOf("acTL", pixels) >= 0;
+}
+
 export async function decodePicture(file: Blob, longestSide: number): Promise<Pixels> {
-  const head = new DataView(await file.slice(0, 1 << 16).arrayBuffer());
+  const head = new DataView(await file.slice(0, headBytes).arrayBuffer());
   const bitmap = await createImageBitmap(file, {
     ...exactBitmap,
     colorSpaceConversion: isPlainPNG(head) ? "none" : "default",

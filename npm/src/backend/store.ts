@@ -38,32 +38,44 @@ async function storing<T>(work: () => Promise<T>): Promise<T> {
 export const deleteStore = (name: string) => storing(() => deleteDB(databaseName(name)));
 
 export class Store {
-  readonly profile: Profile;
   basis: Uint8Array | undefined;
   #revision: unknown;
   #lastKey = 0;
   #deleted = false;
   readonly #db: IDBPDatabase<Schema>;
 
-  private constructor(db: IDBPDatabase<Schema>, profile: Profile) {
+  private constructor(db: IDBPDatabase<Schema>) {
     this.#db = db;
-    this.profile = profile;
     db.onversionchange = () => {
       this.#deleted = true;
       db.close();
     };
   }
 
-  /** The store takes the given profile only if it is new. */
-  static open(name: string, profile: Profile): Promise<Store> {
+  static open(name: string): Promise<Store> {
     return storing(async () => {
       const db = await openDB<Schema>(databaseName(name), 1, {
         upgrade(created) {
           created.createObjectStore("records", { keyPath: "key" });
-          void created.createObjectStore("about").put(profile, "profile");
+          created.createObjectStore("about");
         },
       });
-      return new Store(db, (await db.get("about", "profile")) as Profile);
+      return new Store(db);
+    });
+  }
+
+  /** A new store has none. */
+  profile(): Promise<Profile | undefined> {
+    return storing(async () => (await this.#db.get("about", "profile")) as Profile | undefined);
+  }
+
+  /** Gives the store a profile, unless another tab just has, and returns the one that it then has. */
+  keepProfile(profile: Profile): Promise<Profile> {
+    return storing(async () => {
+      const { store, done } = this.#db.transaction("about", "readwrite");
+      const existing = (await store.get("profile")) as Profile | undefined;
+      await Promise.all([existing ?? store.put(profile, "profile"), done]);
+      return existing ?? profile;
     });
   }
 

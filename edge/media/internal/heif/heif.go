@@ -9,8 +9,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
 	"github.com/semblance/semblance/edge/media/internal/colour"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // boxes yields the name and body of each box of ISO 14496-12 in data.

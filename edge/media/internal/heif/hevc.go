@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"iter"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // A HEIC file may leave its range and matrix to the HEVC stream, whose decoder does not pass them

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
 	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // ffmpeg decodes HEVC many times as quickly as the embedded decoder. Before version 7 it cannot open

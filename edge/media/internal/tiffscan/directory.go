@@ -10,7 +10,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // The tags of TIFF 6.0 and its supplements.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hhrutter/tiff"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // The limits of a layout. They keep a small file from asking for much memory or time.

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // The bytes that begin the blocks of a GIF.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/image/webp"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 // The flags of a WebP's extended header.

@@ -10,7 +10,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/semblance/semblance/edge/media/internal/bounded"
+	"github.com/semblance/semblance/internal/bounded"
 )
 
 const pngSignature = "\x89PNG\r\n\x1a\n"
