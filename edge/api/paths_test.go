@@ -74,7 +74,7 @@ func TestNoAbsolutePathReachesASearchToken(t *testing.T) {
 
 func TestAnExportedIDDoesNotDependOnOtherItems(t *testing.T) {
 	s := newServer(t)
-	s.indexByPath(filepath.Join(t.TempDir(), "a.png"), 1)
+	first := s.indexByPath(filepath.Join(t.TempDir(), "a.png"), 1)
 	alone := s.Expect("GET /v1/collections/c/export", "", 200)
 	s.indexByPath(filepath.Join(t.TempDir(), "a.png"), 2)
 	both := s.Expect("GET /v1/collections/c/export", "", 200, alone)
@@ -83,6 +83,10 @@ func TestAnExportedIDDoesNotDependOnOtherItems(t *testing.T) {
 	if again := s.Expect("GET /v1/collections/c/export", "", 200); again != both {
 		t.Errorf("after importing its own export, it exports\n%s\nand not\n%s", again, both)
 	}
+	// Another item under the same ID must not push the original out of a backup.
+	id := store.Public(first).ID
+	s.Expect("PUT /v1/collections/c/items/"+url.PathEscape(id), "{"+point(9)+"}", 200)
+	s.Expect("GET /v1/collections/c/export", "", 200, alone, fmt.Sprintf(`{"id":"%s~",%s`, id, point(9)))
 }
 
 func TestAnAddTokenCannotLearnWhichFilesTheServerHas(t *testing.T) {

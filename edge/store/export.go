@@ -8,6 +8,7 @@ import (
 	"encoding/json/jsontext"
 	"fmt"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -66,41 +67,41 @@ func replaceString(meta []byte, text, replacement string) []byte {
 // as [Public] gives them, in order of those IDs.
 func ExportAll(ctx context.Context, c Collection) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
-		// Renamed items wait for their places, which come after those of all paths.
-		var renamed []signature.Item
-		sorted := true
-		yieldRenamedUpTo := func(id string) bool {
-			if !sorted {
-				slices.SortFunc(renamed, func(a, b signature.Item) int { return cmp.Compare(a.ID, b.ID) })
-				sorted = true
-			}
-			for ; len(renamed) > 0 && renamed[0].ID <= id; renamed = renamed[1:] {
-				// With the same ID, it was exported and imported again, and the imported item stands for it.
-				if renamed[0].ID != id && !yield(renamed[0], nil) {
-					return false
-				}
-			}
-			return true
-		}
+		// Renamed items belong among those with the same prefix, so all of these wait to be sorted.
+		var waiting []signature.Item
 		for stored, err := range c.After(ctx, "", Everything) {
 			if err != nil {
 				yield(signature.Item{}, err)
 				return
 			}
 			it := Public(stored)
-			if it.ID != stored.ID {
-				renamed = append(renamed, it)
-				sorted = false
-				continue
-			}
-			if it.ID >= HiddenPrefix && !yieldRenamedUpTo(it.ID) {
+			if it.ID != stored.ID || len(waiting) > 0 && it.ID >= HiddenPrefix {
+				waiting = append(waiting, it)
+			} else if !yield(it, nil) {
 				return
 			}
+		}
+		for _, it := range sortedAndDistinct(waiting) {
 			if !yield(it, nil) {
 				return
 			}
 		}
-		const afterEveryID = "\xff" // which is no part of any UTF-8
-		yieldRenamedUpTo(afterEveryID)
 	}
+}
+
+// sortedAndDistinct deals with an item that was exported and then imported beside its original. If
+// the two are still the same, one is left out. If not, the imported one gets a longer ID.
+func sortedAndDistinct(items []signature.Item) []signature.Item {
+	byID := map[string]signature.Item{}
+	for _, it := range items {
+		for {
+			other, taken := byID[it.ID]
+			if !taken || bytes.Equal(signature.AppendItem(nil, other), signature.AppendItem(nil, it)) {
+				break
+			}
+			it.ID += HiddenPrefix
+		}
+		byID[it.ID] = it
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b signature.Item) int { return cmp.Compare(a.ID, b.ID) })
 }
