@@ -20,6 +20,8 @@ type picture struct {
 	memory int
 	// decode returns the first frame as it is stored, perhaps at a reduced size.
 	decode func(context.Context) (image.Image, error)
+	// fallback, if set, is a slower way to decode it, for when this one fails.
+	fallback *picture
 }
 
 // look is what a file says about how its stored pixels are to be shown.
@@ -63,10 +65,17 @@ func (e *Extractor) decodePicture(ctx context.Context, data []byte, f *format, w
 	if err != nil {
 		return nil, err
 	}
+	img, err := e.decodeAndShow(ctx, p, f, want.side)
+	if err != nil && p.fallback != nil && ctx.Err() == nil {
+		return e.decodeAndShow(ctx, *p.fallback, f, want.side)
+	}
+	return img, err
+}
+
+func (e *Extractor) decodeAndShow(ctx context.Context, p picture, f *format, side int) (img *image.NRGBA, err error) {
 	if p.space.HasOwnChannels() {
 		p.memory += 8 * pixelCount(p.size)
 	}
-	var img *image.NRGBA
 	err = pixelMemory.spend(ctx, p.memory, func() (err error) {
 		defer explainFailure(f, &err)
 		stored, err := p.decode(ctx)
@@ -76,7 +85,7 @@ func (e *Extractor) decodePicture(ctx context.Context, data []byte, f *format, w
 		if stored.Bounds().Empty() {
 			return errors.New("the picture has no pixels")
 		}
-		img = e.show(stored, p.look, want.side)
+		img = e.show(stored, p.look, side)
 		return nil
 	})
 	return img, err

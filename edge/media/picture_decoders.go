@@ -131,24 +131,46 @@ func openPage(directory tiffscan.Directory) (picture, error) {
 	return picture{look: shown, size: page.Size, memory: page.Memory(), decode: decode}, nil
 }
 
-func openAVIF(data []byte, _ detail) (picture, error) {
-	file, err := heif.Read(data)
-	if err != nil {
-		return picture{}, err
-	}
-	return library{avif.DecodeConfig, avif.Decode, 4}.open(data, look{file.Turns(), file.Space()})
+func openAVIF(data []byte, want detail) (picture, error) {
+	const bytesPerPixel = 50
+	return openHEIF(data, want, bytesPerPixel, func(heif.File) (image.Image, error) {
+		// The decoder goes by the size in the stream, which need not be the one in the description.
+		config, err := avif.DecodeConfig(bytes.NewReader(data))
+		if err != nil {
+			return nil, err
+		}
+		if err := checkSize(image.Pt(config.Width, config.Height)); err != nil {
+			return nil, err
+		}
+		return avif.Decode(bytes.NewReader(data))
+	})
 }
 
 func openHEIC(data []byte, want detail) (picture, error) {
-	const bytesPerPixel = 10 // in the embedded decoder, which takes the most
+	const bytesPerPixel = 20
+	return openHEIF(data, want, bytesPerPixel, heif.File.DecodeHEIC)
+}
+
+// openHEIF prefers ffmpeg for a large picture. The embedded decoders are WASM, which takes several
+// times as long, and many bytes for each pixel.
+func openHEIF(data []byte, want detail, bytesPerPixel int, decode func(heif.File) (image.Image, error)) (picture, error) {
+	const largePixels, ffmpegBytesPerPixel = 1_500_000, 8
 	file, err := heif.Read(data)
 	if err != nil {
 		return picture{}, err
 	}
-	return picture{
+	embedded := picture{
 		look:   look{file.Turns(), file.Space()},
 		size:   file.Size(),
 		memory: bytesPerPixel * pixelCount(file.Size()),
-		decode: func(ctx context.Context) (image.Image, error) { return file.DecodeHEIC(ctx, want.metByThumbnail) },
-	}, nil
+		decode: func(context.Context) (image.Image, error) { return decode(file) },
+	}
+	if pixelCount(file.Size()) < largePixels {
+		return embedded, nil
+	}
+	quick := embedded
+	quick.fallback = &embedded
+	quick.memory = ffmpegBytesPerPixel * pixelCount(file.Size())
+	quick.decode = func(ctx context.Context) (image.Image, error) { return file.DecodeByFFmpeg(ctx, want.metByThumbnail) }
+	return quick, nil
 }

@@ -2,7 +2,6 @@ package heif
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
 	"image"
@@ -12,19 +11,10 @@ import (
 	"github.com/semblance/semblance/edge/media/internal/colour"
 )
 
-// DecodeHEIC returns the picture as it is stored, or its thumbnail if that shows the same and
-// enough accepts its size. The caller limits [File.Size] first.
-func (f File) DecodeHEIC(ctx context.Context, enough func(image.Point) bool) (image.Image, error) {
-	if thumbnail := f.faithfulThumbnail(ctx, enough); thumbnail != nil {
-		return thumbnail, nil
-	}
-	img, err := f.decodeTiles(ctx)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		img, err = f.decodeEmbedded(f.primary)
-	}
+// DecodeHEIC returns the picture as it is stored, by the embedded decoder. The caller limits
+// [File.Size] first.
+func (f File) DecodeHEIC() (image.Image, error) {
+	img, err := f.decodeEmbedded(f.primary)
 	if err != nil {
 		return nil, err
 	}
@@ -40,12 +30,17 @@ func (f File) DecodeHEIC(ctx context.Context, enough func(image.Point) bool) (im
 	} else {
 		shown = colour.NRGBA(img)
 	}
+	return f.finishHEIC(shown), nil
+}
+
+// finishHEIC adds the picture's transparency, and crops it.
+func (f File) finishHEIC(shown *image.NRGBA) image.Image {
 	if item := f.alpha(); item != 0 && f.size(item).In(image.Rectangle{Max: f.Size().Mul(2)}) {
 		if alpha, err := f.decodeEmbedded(item); err == nil {
 			colour.SetAlpha(shown, alpha)
 		}
 	}
-	return shown.SubImage(f.aperture(shown.Rect)), nil
+	return shown.SubImage(f.aperture(shown.Rect))
 }
 
 // draw converts planes, which it may overwrite, into an area of dst.

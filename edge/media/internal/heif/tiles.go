@@ -3,30 +3,55 @@ package heif
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"image"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/semblance/semblance/edge/media/internal/colour"
 	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
 	"github.com/semblance/semblance/internal/bounded"
 )
 
-// ffmpeg decodes HEVC many times as quickly as the embedded decoder. Before version 7 it cannot open
-// a HEIC, so it is given the tiles as the frames of a stream.
+// ffmpeg cannot open a HEIC, or an AVIF in tiles, before version 7. So it is given the tiles as the
+// frames of a stream.
 
-// errNotForFFmpeg leaves a file to the embedded decoder, as every error in this file does.
-var errNotForFFmpeg = errors.New("the picture is not plain tiles of HEVC")
+var errNotForFFmpeg = errors.New("the picture is not plain tiles of HEVC or AV1")
 
-// The sizes at which ffmpeg is used.
-const (
-	// fewestPixels take the embedded decoder about as long as ffmpeg takes to start.
-	fewestPixels = 500_000
-	mostTiles    = 1024
-)
+const mostTiles = 1024
+
+// DecodeByFFmpeg returns the picture as it is stored, or its thumbnail if that shows the same and
+// enough accepts its size. The caller limits [File.Size] first. After any error, an embedded
+// decoder may still read the file.
+func (f File) DecodeByFFmpeg(ctx context.Context, enough func(image.Point) bool) (image.Image, error) {
+	g, err := f.grid()
+	if err != nil {
+		return nil, err
+	}
+	isAV1 := f.property(g.tiles[0], "av1C") != nil
+	colours := f.signal(f.primary)
+	// A matrix of 0 is RGB itself, or means that only AV1's stream says what it is.
+	knownMatrix := slices.Contains([]uint8{colour.BT709, colour.Unspecified, 5, 6, colour.BT2020}, colours.matrix)
+	if isAV1 && (!knownMatrix || f.alpha() != 0) {
+		return nil, errNotForFFmpeg
+	}
+	if !isAV1 {
+		if thumbnail := f.faithfulThumbnail(ctx, g, enough); thumbnail != nil {
+			return thumbnail, nil
+		}
+	}
+	img := image.NewNRGBA(image.Rectangle{Max: f.Size()})
+	err = f.decodeFrames(ctx, g.tiles, func(index int, tile *image.YCbCr) {
+		colours.draw(img, g.area(index).Intersect(img.Rect), tile)
+	})
+	if err != nil || isAV1 {
+		return img, err
+	}
+	return f.finishHEIC(img), nil
+}
 
 // grid is the tiles of a picture, by rows. Those at the right and bottom may overhang it.
 type grid struct {
@@ -67,70 +92,88 @@ func (g grid) area(index int) image.Rectangle {
 	return image.Rectangle{corner, corner.Add(g.tileSize)}
 }
 
-// decodeTiles returns the whole picture.
-func (f File) decodeTiles(ctx context.Context) (image.Image, error) {
-	g, err := f.grid()
-	if err != nil || f.Size().X*f.Size().Y < fewestPixels {
-		return nil, errNotForFFmpeg
-	}
-	img := image.NewNRGBA(image.Rectangle{Max: f.Size()})
-	colours := f.signal(f.primary)
-	err = f.decodeFrames(ctx, g.tiles, func(index int, tile *image.YCbCr) {
-		colours.draw(img, g.area(index).Intersect(img.Rect), tile)
-	})
-	return img, err
+// coding is how an item's pixels are stored.
+type coding struct {
+	demuxer string
+	ratio   image.YCbCrSubsampleRatio
+	// extraBits is how many a sample has beyond eight.
+	extraBits int
+	// appendFrame adds an item's content to a stream.
+	appendFrame func(stream []byte, content bounded.Reader) []byte
 }
 
-// appendFrame adds an item to a stream in the form of H.265's annex B.
-func (f File) appendFrame(stream []byte, item int) ([]byte, error) {
+// coding returns false for grey, and for what is neither HEVC nor AV1.
+func (f File) coding(item int) (coding, bool) {
+	if config := f.property(item, "hvcC"); len(config) > parameterSetsAt {
+		return hevcCoding(config)
+	}
+	if config := f.property(item, "av1C"); len(config) >= 4 {
+		return av1Coding(config)
+	}
+	return coding{}, false
+}
+
+// hevcCoding makes a stream in the form of H.265's annex B.
+func hevcCoding(config []byte) (coding, bool) {
 	const start, endOfSequence = "\x00\x00\x00\x01", "\x48\x01"
-	config := f.property(item, "hvcC")
-	content := bounded.Reader(f.content(item))
-	// Tiles may share their bytes, but a small file must not make a vast stream.
-	if len(config) <= parameterSetsAt || content == nil || len(stream) > 2*len(f.data)+1<<20 {
-		return nil, errNotForFFmpeg
+	ratio, inColour := map[byte]image.YCbCrSubsampleRatio{
+		1: image.YCbCrSubsampleRatio420, 2: image.YCbCrSubsampleRatio422, 3: image.YCbCrSubsampleRatio444,
+	}[config[chromaFormatAt]&3]
+	c := coding{demuxer: "hevc", ratio: ratio, extraBits: int(config[lumaDepthAt] & 7)}
+	c.appendFrame = func(stream []byte, content bounded.Reader) []byte {
+		for _, unit := range parameterSets(config) {
+			stream = append(append(stream, start...), unit...)
+		}
+		lengthSize := int(config[lengthSizeAt]&3) + 1
+		for len(content) > 0 {
+			stream = append(append(stream, start...), content.Bytes(content.BigEndian(lengthSize))...)
+		}
+		return append(stream, start+endOfSequence...)
 	}
-	for _, unit := range parameterSets(config) {
-		stream = append(append(stream, start...), unit...)
-	}
-	lengthSize := int(config[lengthSizeAt]&3) + 1
-	for len(content) > 0 {
-		stream = append(append(stream, start...), content.Bytes(content.BigEndian(lengthSize))...)
-	}
-	return append(stream, start+endOfSequence...), nil
+	return c, inColour && c.extraBits == int(config[chromaDepthAt]&7)
 }
 
-var subsamplings = map[byte]image.YCbCrSubsampleRatio{
-	1: image.YCbCrSubsampleRatio420, 2: image.YCbCrSubsampleRatio422, 3: image.YCbCrSubsampleRatio444,
+func av1Coding(config []byte) (coding, bool) {
+	const deep, twelveBits, grey, halfWidth, halfHeight = 0x40, 0x20, 0x10, 0x08, 0x04
+	const temporalDelimiter = "\x12\x00"
+	flags := config[2]
+	c := coding{demuxer: "obu"}
+	c.extraBits = map[byte]int{deep: 2, deep | twelveBits: 4}[flags&(deep|twelveBits)]
+	c.ratio = map[byte]image.YCbCrSubsampleRatio{
+		0: image.YCbCrSubsampleRatio444, halfWidth: image.YCbCrSubsampleRatio422,
+		halfWidth | halfHeight: image.YCbCrSubsampleRatio420,
+	}[flags&(halfWidth|halfHeight)]
+	c.appendFrame = func(stream []byte, content bounded.Reader) []byte {
+		return append(append(stream, temporalDelimiter...), bytes.TrimPrefix(content, []byte(temporalDelimiter))...)
+	}
+	return c, flags&grey == 0
 }
 
 // decodeFrames passes each item to visit, in the size and format of the first. Each overwrites the last.
-func (f File) decodeFrames(ctx context.Context, items []int, visit func(index int, frame *image.YCbCr)) (err error) {
+func (f File) decodeFrames(ctx context.Context, items []int, visit func(index int, frame *image.YCbCr)) error {
+	const largestBlock = 128 // to which the coded size is padded
 	var stream []byte
-	largest := 0
+	mostPixels := 0
 	for _, item := range items {
-		stream, err = f.appendFrame(stream, item)
-		if err != nil {
-			return err
+		c, ok := f.coding(item)
+		content := f.content(item)
+		// Tiles may share their bytes, but a small file must not make a vast stream.
+		if !ok || content == nil || len(stream) > 2*len(f.data)+1<<20 {
+			return errNotForFFmpeg
 		}
-		// The coded size is padded to whole blocks.
+		stream = c.appendFrame(stream, content)
 		size := f.size(item)
-		largest = max(largest, (size.X+128)*(size.Y+128))
+		mostPixels = max(mostPixels, (size.X+largestBlock)*(size.Y+largestBlock))
 	}
-	config := f.property(items[0], "hvcC")
-	ratio, inColour := subsamplings[config[chromaFormatAt]&3]
-	extraBits := int(config[lumaDepthAt] & 7)
-	if !inColour || extraBits != int(config[chromaDepthAt]&7) {
-		return errNotForFFmpeg
-	}
-	frame := image.NewYCbCr(image.Rectangle{Max: f.size(items[0])}, ratio)
-	options := []string{"-nofind_stream_info", "-err_detect", "explode", "-max_pixels", strconv.Itoa(largest)}
-	input := ffmpeg.Input{Stream: bytes.NewReader(stream), Demuxer: "hevc", Options: options}
+	first, _ := f.coding(items[0])
+	frame := image.NewYCbCr(image.Rectangle{Max: f.size(items[0])}, first.ratio)
+	options := []string{"-nofind_stream_info", "-err_detect", "explode", "-max_pixels", strconv.Itoa(mostPixels)}
+	input := ffmpeg.Input{Stream: bytes.NewReader(stream), Demuxer: first.demuxer, Options: options}
 	output := strings.Fields("-xerror -map 0:0 -fps_mode passthrough -f rawvideo -")
 	return ffmpeg.Decode(ctx, input, output, func(r io.Reader) error {
 		for index := range items {
 			for _, plane := range [][]byte{frame.Y, frame.Cb, frame.Cr} {
-				if err := readPlane(r, plane, extraBits); err != nil {
+				if err := readPlane(r, plane, first.extraBits); err != nil {
 					return err
 				}
 			}
@@ -144,121 +187,22 @@ func (f File) decodeFrames(ctx context.Context, items []int, visit func(index in
 	})
 }
 
-// readPlane keeps the highest eight bits of each sample.
+// readPlane rounds each sample to eight bits.
 func readPlane(r io.Reader, plane []byte, extraBits int) error {
 	if extraBits == 0 {
 		_, err := io.ReadFull(r, plane)
 		return err
 	}
-	var wide [1 << 16]byte
+	wide := make([]byte, 1<<16)
+	half := 1 << (extraBits - 1)
 	for part := range slices.Chunk(plane, len(wide)/2) {
 		if _, err := io.ReadFull(r, wide[:2*len(part)]); err != nil {
 			return err
 		}
 		for i := range part {
-			part[i] = byte((int(wide[2*i]) | int(wide[2*i+1])<<8) >> extraBits)
+			sample := int(binary.LittleEndian.Uint16(wide[2*i:]))
+			part[i] = byte(min((sample+half)>>extraBits, 255))
 		}
 	}
 	return nil
-}
-
-// faithfulThumbnail returns a thumbnail that can stand for the picture, or nil. An editor may
-// leave an old one behind, so a few tiles are decoded too, and compared with it.
-func (f File) faithfulThumbnail(ctx context.Context, enough func(image.Point) bool) *image.NRGBA {
-	const checkedTiles = 3
-	item := f.thumbnail(enough)
-	g, err := f.grid()
-	if item == 0 || err != nil || f.alpha() != 0 || f.property(f.primary, "clap") != nil {
-		return nil
-	}
-	var inside []int
-	for index := range g.tiles {
-		if g.area(index).In(image.Rectangle{Max: f.Size()}) {
-			inside = append(inside, index)
-		}
-	}
-	if len(inside) <= checkedTiles {
-		return nil
-	}
-	items := []int{item}
-	var areas []image.Rectangle
-	for i := range checkedTiles {
-		index := inside[(2*i+1)*len(inside)/(2*checkedTiles)]
-		items = append(items, g.tiles[index])
-		areas = append(areas, g.area(index))
-	}
-	var frames []*image.NRGBA
-	colours := f.signal(item) // ffmpeg brings the tiles to the thumbnail's range
-	err = f.decodeFrames(ctx, items, func(_ int, planes *image.YCbCr) {
-		frame := image.NewNRGBA(planes.Rect)
-		colours.draw(frame, frame.Rect, planes)
-		frames = append(frames, frame)
-	})
-	if err != nil {
-		return nil
-	}
-	thumbnail := frames[0]
-	for i, area := range areas {
-		if !showsTile(thumbnail, scaleArea(area, f.Size(), thumbnail.Rect.Size()), frames[i+1]) {
-			return nil
-		}
-	}
-	return thumbnail
-}
-
-// thumbnail returns an item that is a smaller picture of the same shape, and large enough, or 0.
-func (f File) thumbnail(enough func(image.Point) bool) int {
-	whole := f.Size()
-	for item, owners := range f.references("thmb") {
-		size := f.size(item)
-		if !slices.Contains(owners, f.primary) || !size.In(image.Rectangle{Max: whole}) {
-			continue
-		}
-		const roundingPixels = 2
-		misfit := math.Abs(float64(size.Y) - float64(size.X)*float64(whole.Y)/float64(whole.X))
-		if misfit <= roundingPixels && enough(size) {
-			return item
-		}
-	}
-	return 0
-}
-
-// scaleArea moves an area from a picture of one size to the same place in one of another.
-func scaleArea(area image.Rectangle, from, to image.Point) image.Rectangle {
-	scale := func(p image.Point) image.Point {
-		return image.Pt((p.X*to.X+from.X/2)/from.X, (p.Y*to.Y+from.Y/2)/from.Y)
-	}
-	return image.Rectangle{scale(area.Min), scale(area.Max)}
-}
-
-// showsTile reports whether an area of a thumbnail has the colours of a tile, cell by cell.
-func showsTile(thumbnail *image.NRGBA, area image.Rectangle, tile *image.NRGBA) bool {
-	const cells, mostLevels = 4, 5 // across the tile, and the mean difference out of 255
-	if min(area.Dx(), area.Dy()) < cells {
-		return false
-	}
-	var difference float64
-	for i := range cells * cells {
-		cell := image.Rect(i%cells, i/cells, i%cells+1, i/cells+1)
-		small := meanColour(thumbnail, scaleArea(cell, image.Pt(cells, cells), area.Size()).Add(area.Min))
-		large := meanColour(tile, scaleArea(cell, image.Pt(cells, cells), tile.Rect.Size()))
-		for c := range small {
-			difference += math.Abs(small[c] - large[c])
-		}
-	}
-	return difference/(3*cells*cells) <= mostLevels
-}
-
-func meanColour(img *image.NRGBA, area image.Rectangle) (mean [3]float64) {
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for pixel := range slices.Chunk(img.Pix[img.PixOffset(area.Min.X, y):][:4*area.Dx()], 4) {
-			for c := range mean {
-				mean[c] += float64(pixel[c])
-			}
-		}
-	}
-	for c := range mean {
-		mean[c] /= float64(area.Dx() * area.Dy())
-	}
-	return mean
 }

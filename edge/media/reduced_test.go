@@ -9,6 +9,7 @@ import (
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/internal/testmedia"
+	"github.com/semblance/semblance/edge/media/internal/colour"
 )
 
 // bigEndian joins strings, bytes and numbers of fixed sizes.
@@ -79,8 +80,8 @@ func phoneHEIC(t *testing.T, tiled *image.NRGBA, size image.Point, thumbnail ima
 }
 
 func TestAHEICsThumbnailServesOnlyIfItIsFaithfulAndLargeEnough(t *testing.T) {
-	tiled := testmedia.Scene(1, 960, 768)
-	size := image.Pt(880, 660)
+	tiled := testmedia.Scene(1, 1536, 1152)
+	size := image.Pt(1440, 1080)
 	scene := tiled.SubImage(image.Rectangle{Max: size}).(*image.NRGBA)
 	var e Extractor
 	for name, c := range map[string]struct {
@@ -111,6 +112,30 @@ func TestAHEICsThumbnailServesOnlyIfItIsFaithfulAndLargeEnough(t *testing.T) {
 				expect(signatureDetail, profile.PictureSide)
 			}
 		})
+	}
+}
+
+func TestALargeAVIFIsTheSameWithOrWithoutFFmpeg(t *testing.T) {
+	scene := testmedia.Scene(1, 1441, 1081)
+	for _, options := range []string{
+		"-vf scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p ",
+		"-vf scale=out_range=pc -color_range pc -colorspace smpte170m -pix_fmt yuv444p10le ",
+	} {
+		command := "ffmpeg -i - -usage realtime -cpu-used 8 -crf 10 " + options
+		data := testmedia.Read(t, testmedia.Make(t, testmedia.PNG(scene), command, "a.avif"))
+		p, err := openAVIF(data, signatureDetail)
+		if err != nil || p.fallback == nil {
+			t.Fatal(err)
+		}
+		for _, way := range []picture{p, *p.fallback} {
+			img, err := way.decode(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if d := difference(t, colour.NRGBA(img), scene); d > 1.5 {
+				t.Errorf("%s differs by %.1f levels", options, d)
+			}
+		}
 	}
 }
 
