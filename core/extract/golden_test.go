@@ -32,6 +32,7 @@ var frozen = map[string]struct {
 	"video-copy-1":    {"dims 15, k 48, power 1, spacing 0, gaussian l2sq 50 1, emd l2, copy 120, [0.75 1 0.25 0.125 0.25 0.25 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5]", videoGives(0xd05e08be83ff0473)},
 	"audio-1":         {"dims 41, k 20, power 0.5, spacing 0, gaussian l2sq 52 1, emd l2, copy 0, []", soundIsAsKept},
 	"audio-copy-1":    {"dims 31, k 16, power 1, spacing 0, gaussian l2sq 12 1, emd l2, copy 90, []", soundIsAsKept},
+	"audio-copy-2":    {"dims 0, k 0, power 0, spacing 0, gaussian l2sq 1 1, emd l2, copy 0.5, []", soundMarksAreAsKept},
 	"points":          {"dims 0, k 64, power 1, spacing 0, gaussian l2sq 1 1, emd l2, copy 0, []", vectorsClusterAsBefore},
 }
 

@@ -41,7 +41,7 @@ func layoutOf(h Header) layout {
 		l.spare = 1
 		l.weak = MaxWeakBits * weakIndexBits
 	case Private:
-		l.position, l.graphic = 0, 0
+		l.position, l.pitch, l.graphic = 0, 0, 0
 		l.weak = MaxWeakBits * weakIndexBits
 	}
 	return l

@@ -44,6 +44,8 @@ type Evidence struct {
 	Region, QueryRegion Region
 	// Segments has every shared stretch of a recording, in order of QueryStart.
 	Segments []Segment
+	// Strongest is the one of them in which most marks agree.
+	Strongest Segment
 }
 
 // Region is four corners, each an x and a y as fractions of the upright picture.
@@ -55,6 +57,15 @@ func (r Region) IsZero() bool { return r == Region{} }
 // Segment is a stretch of a stored recording and the stretch of the query that it answers to, in seconds.
 type Segment struct{ Start, End, QueryStart, QueryEnd float64 }
 
+// CompareSegments orders segments by QueryStart, and then by Start.
+func CompareSegments(a, b Segment) int {
+	return cmp.Or(cmp.Compare(a.QueryStart, b.QueryStart), cmp.Compare(a.Start, b.Start))
+}
+
+func (s Segment) reversed() Segment {
+	return Segment{Start: s.QueryStart, End: s.QueryEnd, QueryStart: s.Start, QueryEnd: s.End}
+}
+
 // Reversed returns the evidence as it reads with the query and the stored item changing places.
 func (e Evidence) Reversed() Evidence {
 	e.Coverage, e.QueryCoverage = e.QueryCoverage, e.Coverage
@@ -62,9 +73,10 @@ func (e Evidence) Reversed() Evidence {
 	segments := e.Segments
 	e.Segments = nil
 	for _, s := range segments {
-		e.Segments = append(e.Segments, Segment{Start: s.QueryStart, End: s.QueryEnd, QueryStart: s.Start, QueryEnd: s.End})
+		e.Segments = append(e.Segments, s.reversed())
 	}
-	slices.SortStableFunc(e.Segments, func(a, b Segment) int { return cmp.Compare(a.QueryStart, b.QueryStart) })
+	slices.SortStableFunc(e.Segments, CompareSegments)
+	e.Strongest = e.Strongest.reversed()
 	return e
 }
 

@@ -154,8 +154,8 @@ func (f Fingerprint) Stored() (Fingerprint, error) {
 const maxTimeOffset = 1 << 12
 
 // Private returns the query that a match sends: the words with their weak bits, and each one's
-// size, angle, pitch and time, offset by amounts that are taken from random. Pass a new random
-// number for each query. It has no positions and no proportions.
+// size, angle and time, offset by amounts that are taken from random. Pass a new random
+// number for each query. It has no positions, pitches or proportions.
 func (f Fingerprint) Private(random uint64) Fingerprint {
 	if f.IsZero() {
 		return f
@@ -165,9 +165,7 @@ func (f Fingerprint) Private(random uint64) Fingerprint {
 	marks := f.Marks()
 	for i, m := range marks {
 		hidden := Mark{Word: m.Word, Weak: m.Weak, Span: m.Span}
-		if h.Kind == Sound {
-			hidden.Pitch = m.Pitch + uint8(random>>16)
-		} else {
+		if h.Kind != Sound {
 			hidden.Size = (m.Size + uint8(random)) % SizeSteps
 			hidden.Angle = (m.Angle + uint8(random>>8)) % AngleSteps
 		}

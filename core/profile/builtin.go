@@ -20,6 +20,7 @@ const (
 
 	Audio1     = "audio-1"
 	AudioCopy1 = "audio-copy-1"
+	AudioCopy2 = "audio-copy-2"
 
 	Video1        = "video-1"
 	VideoClassic1 = "video-classic-1"
@@ -60,6 +61,9 @@ var builtins = []builtin{
 
 	{dims: 41, Profile: Profile{
 		Name: Audio1, K: 20, Power: 0.5, Kernel: gaussian(signature.L2Squared, 52),
+	}},
+	{fingerprints: true, Profile: Profile{
+		Name: AudioCopy2, Kernel: sqfd.Default(), CopyDistance: fingerprint.CopyDistance,
 	}},
 	{dims: 31, fixedK: true, Profile: Profile{
 		Name: AudioCopy1, K: 16, Power: 1, Kernel: gaussian(signature.L2Squared, 12), CopyDistance: 90,

@@ -81,7 +81,7 @@ func FromEvidence(id string, meta []byte, e fingerprint.Evidence) Result {
 	r := Result{ID: id, Meta: bytes.Clone(meta), Distance: e.Distance, Evidence: &e}
 	if len(e.Segments) > 0 {
 		r.Timed = true
-		r.Start, r.QueryStart = e.Segments[0].Start, e.Segments[0].QueryStart
+		r.Start, r.QueryStart = e.Strongest.Start, e.Strongest.QueryStart
 	}
 	return r
 }

@@ -64,7 +64,7 @@ func TestRevealShowsTheHigherOfTwoTonesHigher(t *testing.T) {
 	for i := range samples {
 		samples[i] = float32(math.Sin(2 * math.Pi * []float64{300, 2000}[2*i/len(samples)] * float64(i) / rate))
 	}
-	for _, name := range []string{"audio", "audio-copy"} {
+	for _, name := range []string{"audio", "audio-copy-1"} {
 		p, _ := profile.Named(name)
 		sound, _ := extract.NewSound(p, rate)
 		_ = sound.Write(samples)

@@ -37,6 +37,9 @@ func eachSecond(f fingerprint.Fingerprint, buffer *[]uint32, visit func(second u
 			slices.Sort(words)
 		}
 		*buffer = words
+		if f.Kind() == fingerprint.Sound {
+			words = listedSoundWords(words)
+		}
 		visit(second, slices.Compact(words))
 	}
 }

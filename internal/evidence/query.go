@@ -36,6 +36,9 @@ type tally interface {
 	candidates() []candidate
 }
 
+// impatient is a matcher whose search gives up sooner than [patience] says.
+type impatient interface{ patience() int }
+
 // candidate is an item that is worth comparing.
 type candidate struct {
 	key uint64
@@ -47,6 +50,9 @@ type candidate struct {
 
 // Prepare readies a fingerprint of any form as a query.
 func Prepare(f fingerprint.Fingerprint) *Query {
+	if f.Kind() == fingerprint.Sound {
+		return &Query{newSoundQuery(f)}
+	}
 	return &Query{newPictureQuery(f)}
 }
 

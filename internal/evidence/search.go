@@ -113,7 +113,11 @@ func (s *search) answered() bool { return s.limits.Any && len(s.results) > 0 }
 
 // nextBatch takes the next candidates that could be among the results.
 func (s *search) nextBatch(waiting []candidate, size int) (keys []uint64, rest []candidate) {
-	if s.disappointments >= patience {
+	limit := patience
+	if m, ok := s.query.matcher.(impatient); ok {
+		limit = m.patience()
+	}
+	if s.disappointments >= limit {
 		return nil, nil
 	}
 	reach := s.limits.Radius

@@ -27,6 +27,7 @@ var table = map[string]any{
 	profile.VideoCopy1: videoCopy1{},
 
 	profile.ImageCopy2: imageCopy2{},
+	profile.AudioCopy2: audioCopy2{},
 }
 
 // Of returns the recipe of a profile's features. It is nil for the user's own points.
