@@ -58,37 +58,52 @@ type trainer struct {
 
 // Fit returns a map for the sets. It is the same for the same arguments on one machine.
 func Fit(sets []Set, o Options) *feature.Map {
-	t := &trainer{Options: o, random: rand.New(rand.NewPCG(o.Seed, 0)), space: newSpace(sets), summaries: map[*feature.Samples]*summary{}}
-	raw := len(t.space.mean)
-	t.parameters = make([]float64, (o.Dims+1)*raw)
-	for i := range o.Dims * raw {
-		t.parameters[i] = t.random.NormFloat64() / math.Sqrt(float64(o.Dims*raw))
-	}
-	main, sharpness := newAdam(t.parameters), newAdam(slices.Repeat([]float64{math.Log(4)}, len(sets)))
+	t := newTrainer(sets, o)
+	mapping := newAdam(t.parameters)
+	// Each set has its own sharpness of the softmax, which is fitted as a logarithm.
+	logSharpness := newAdam(slices.Repeat([]float64{math.Log(4)}, len(sets)))
 	for step := range o.Steps {
-		t.keep()
+		t.restoreKeptRows()
 		current := t.space.toMap(t.parameters)
 		for i, set := range sets {
 			batch, groups := t.draw(set, current)
-			sharpness.gradient[i] = t.backward(main.gradient, batch, groups, math.Exp(sharpness.values[i]), set.Weight)
+			sharpness := math.Exp(logSharpness.values[i])
+			logSharpness.gradient[i] = t.backward(mapping.gradient, batch, groups, sharpness, set.Weight)
 		}
-		for i, p := range t.parameters {
-			main.gradient[i] += o.Decay * p
+		for i, parameter := range t.parameters {
+			mapping.gradient[i] += o.Decay * parameter
 		}
-		rate := o.Rate * (1 + math.Cos(math.Pi*float64(step)/float64(o.Steps))) / 2
-		main.step(rate)
-		sharpness.step(0.02)
+		// The rate falls to 0 along a cosine.
+		mapping.step(o.Rate * (1 + math.Cos(math.Pi*float64(step)/float64(o.Steps))) / 2)
+		logSharpness.step(0.02)
 	}
-	t.keep()
+	t.restoreKeptRows()
 	m := t.space.toMap(t.parameters)
 	toGrid(m, sampleRows(sets), len(o.Kept))
 	return m
 }
 
+// newTrainer starts from a random map, with no salience.
+func newTrainer(sets []Set, o Options) *trainer {
+	t := &trainer{
+		Options:   o,
+		random:    rand.New(rand.NewPCG(o.Seed, 0)),
+		space:     newSpace(sets),
+		summaries: map[*feature.Samples]*summary{},
+	}
+	measures := len(t.space.mean)
+	t.parameters = make([]float64, (o.Dims+1)*measures)
+	for i := range o.Dims * measures {
+		t.parameters[i] = t.random.NormFloat64() / math.Sqrt(float64(o.Dims*measures))
+	}
+	return t
+}
+
 // keptScale is in kernel widths for each deviation of the measure.
 const keptScale = 0.14
 
-func (t *trainer) keep() {
+// restoreKeptRows makes each row for a kept measure only a scale again, after a step.
+func (t *trainer) restoreKeptRows() {
 	for d, measure := range t.Kept {
 		row := t.row(t.parameters, d)
 		scale := max(row[measure], keptScale)
@@ -99,12 +114,14 @@ func (t *trainer) keep() {
 
 // draw returns a batch of whole groups, or of as much of each as fits.
 func (t *trainer) draw(set Set, current *feature.Map) (batch []*summary, groups []int) {
-	each := max(4, t.Batch/len(set.Groups))
+	perGroup := max(4, t.Batch/len(set.Groups))
 	for _, g := range t.random.Perm(len(set.Groups)) {
 		members := t.random.Perm(len(set.Groups[g]))
-		for _, i := range members[:min(each, len(members))] {
+		for _, i := range members[:min(perGroup, len(members))] {
 			variants := set.Groups[g][i]
-			batch, groups = append(batch, t.summarize(variants[t.random.IntN(len(variants))], current)), append(groups, g)
+			variant := variants[t.random.IntN(len(variants))]
+			batch = append(batch, t.summarize(variant, current))
+			groups = append(groups, g)
 		}
 		if len(batch) >= t.Batch {
 			break
@@ -134,24 +151,33 @@ func (t *trainer) summarize(raw *feature.Samples, current *feature.Map) *summary
 		}
 	}
 	s := new(summary)
-	weights := make([]float64, len(clusters.Masses))
-	for c, mass := range clusters.Masses {
-		weights[c] = math.Pow(mass, t.Power)
-	}
-	masses := slices.Clone(clusters.Masses)
-	if t.Spacing > 0 {
-		for c, crowding := range t.kmeans.Crowding(weights, t.Spacing) {
-			masses[c] /= math.Pow(crowding, 0.5/t.Power)
-		}
-	}
+	spaced := t.spacedMasses(clusters.Masses)
 	for c, mass := range clusters.Masses {
 		if mass > 0 {
 			mean := t.space.whiten(sums[c*raw.Dims:][:raw.Dims], mass)
-			s.means, s.masses = append(s.means, mean), append(s.masses, masses[c]/math.Exp(t.salience(mean)))
+			s.means = append(s.means, mean)
+			s.masses = append(s.masses, spaced[c]/math.Exp(t.salience(mean)))
 		}
 	}
 	t.summaries[raw] = s
 	return s
+}
+
+// spacedMasses lowers the masses of the last clusters so that their weights come out as a
+// profile's spacing would make them.
+func (t *trainer) spacedMasses(masses []float64) []float64 {
+	if t.Spacing <= 0 {
+		return masses
+	}
+	weights := make([]float64, len(masses))
+	for c, mass := range masses {
+		weights[c] = math.Pow(mass, t.Power)
+	}
+	spaced := make([]float64, len(masses))
+	for c, crowding := range t.kmeans.Crowding(weights, t.Spacing) {
+		spaced[c] = masses[c] / math.Pow(crowding, 0.5/t.Power)
+	}
+	return spaced
 }
 
 // adam is the optimizer of Kingma and Ba (2015).
@@ -169,7 +195,8 @@ func (a *adam) step(rate float64) {
 	a.steps++
 	rate *= math.Sqrt(1-math.Pow(0.99, a.steps)) / (1 - math.Pow(0.9, a.steps))
 	for i, g := range a.gradient {
-		a.mean[i], a.square[i] = 0.9*a.mean[i]+0.1*g, 0.99*a.square[i]+0.01*g*g
+		a.mean[i] = 0.9*a.mean[i] + 0.1*g
+		a.square[i] = 0.99*a.square[i] + 0.01*g*g
 		a.values[i] -= rate * a.mean[i] / (math.Sqrt(a.square[i]) + 1e-9)
 	}
 	clear(a.gradient)

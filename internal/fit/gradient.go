@@ -45,16 +45,20 @@ func (t *trainer) place(p *placed, s *summary) {
 
 // pairs is scratch space for one batch.
 type pairs struct {
-	placed            []placed
-	field             vec.Field
-	kernel            vec.Points
-	tile, pull, pulls []float32
+	placed []placed
+	field  vec.Field
+	// The squared distances and the weighted kernel between the points of two examples.
+	distances []float32
+	kernel    vec.Points
+	// pull is that of one example on another's points, and pulls the sum over the batch.
+	pull, pulls []float32
 }
 
 // backward adds the gradient of one batch's loss, and returns its slope in the
 // logarithm of the softmax's sharpness.
 func (t *trainer) backward(gradient []float64, batch []*summary, groups []int, sharpness, weight float64) float64 {
-	n, p := len(batch), &t.pairs
+	n := len(batch)
+	p := &t.pairs
 	p.placed = vec.Resize(p.placed, n)
 	products := make([]float64, n*n)
 	for a, s := range batch {
@@ -78,13 +82,15 @@ func (t *trainer) backward(gradient []float64, batch []*summary, groups []int, s
 func lossSlopes(products []float64, groups []int, sharpness float64) (slopes []float64, sharpnessSlope float64) {
 	n := len(groups)
 	slopes = make([]float64, n*n)
+	// For each example b, as seen from a: SQFD², and the softmax's odds of picking it.
 	squared, odds := make([]float64, n), make([]float64, n)
 	for a := range n {
-		var strangers, mates, blame float64
+		var strangerOdds, mates float64
 		for b := range n {
 			squared[b] = max(products[a*n+a]+products[b*n+b]-2*products[a*n+b], 0) + 1e-4*products[a*n+a]
-			if odds[b] = math.Pow(squared[b], -sharpness); groups[b] != groups[a] {
-				strangers += odds[b]
+			odds[b] = math.Pow(squared[b], -sharpness)
+			if groups[b] != groups[a] {
+				strangerOdds += odds[b]
 			} else if b != a {
 				mates++
 			}
@@ -96,18 +102,22 @@ func lossSlopes(products []float64, groups []int, sharpness float64) (slopes []f
 		push := func(b int, slope float64) {
 			sharpnessSlope += slope * math.Log(squared[b])
 			slope /= squared[b]
-			slopes[a*n+a], slopes[b*n+b] = slopes[a*n+a]+2*slope, slopes[b*n+b]+2*slope
-			slopes[a*n+b], slopes[b*n+a] = slopes[a*n+b]-2*slope, slopes[b*n+a]-2*slope
+			slopes[a*n+a] += 2 * slope
+			slopes[b*n+b] += 2 * slope
+			slopes[a*n+b] -= 2 * slope
+			slopes[b*n+a] -= 2 * slope
 		}
+		// Each mate competes with all the strangers, and not with other mates.
+		var lossPerOdds float64 // of any stranger
 		for b := range n {
 			if b != a && groups[b] == groups[a] {
-				push(b, sharpness*strangers/(odds[b]+strangers)/mates)
-				blame += 1 / (odds[b] + strangers) / mates
+				push(b, sharpness*strangerOdds/(odds[b]+strangerOdds)/mates)
+				lossPerOdds += 1 / (odds[b] + strangerOdds) / mates
 			}
 		}
 		for b := range n {
 			// Most strangers matter too little to be worth a pass over their points.
-			if share := odds[b] * blame; groups[b] != groups[a] && share > 0.03/float64(n) {
+			if share := odds[b] * lossPerOdds; groups[b] != groups[a] && share > 0.03/float64(n) {
 				push(b, -sharpness*share)
 			}
 		}
@@ -120,24 +130,26 @@ func lossSlopes(products []float64, groups []int, sharpness float64) (slopes []f
 func (t *trainer) pullOn(b int, slopes []float64) {
 	p := &t.pairs
 	y := &p.placed[b].points
-	p.pull, p.pulls = vec.Resize(p.pull, vec.Padded(t.Dims+1)*y.Stride), vec.Resize(p.pulls, (t.Dims+1)*y.Stride)
+	p.pull = vec.Resize(p.pull, vec.Padded(t.Dims+1)*y.Stride)
+	p.pulls = vec.Resize(p.pulls, (t.Dims+1)*y.Stride)
 	clear(p.pulls)
 	for a, slope := range slopes {
 		if slope == 0 {
 			continue
 		}
 		x := &p.placed[a]
-		p.tile = vec.Resize(p.tile, x.points.Stride*y.Stride)
-		vec.Distances(p.tile, &x.points, 0, x.points.N, y, vec.L2Squared)
+		p.distances = vec.Resize(p.distances, x.points.Stride*y.Stride)
+		vec.Distances(p.distances, &x.points, 0, x.points.N, y, vec.L2Squared)
 		p.kernel.Reset(y.N, x.points.N)
 		for i := range x.points.N {
-			vec.Weigh(p.kernel.Row(i), p.tile[i*y.Stride:], x.points.Weights[i], vec.Decay, decay)
+			vec.Weigh(p.kernel.Row(i), p.distances[i*y.Stride:], x.points.Weights[i], vec.Decay, decay)
 		}
 		vec.Products(p.pull, &x.turned, &p.kernel)
 		vec.AddScaled(p.pulls, p.pull, float32(slope))
 	}
 }
 
+// addGradient carries the pulls on an example's points back to the map and to the salience.
 func (t *trainer) addGradient(gradient []float64, s *summary, y *vec.Points, scale float64) {
 	pulls := t.pairs.pulls
 	field := pulls[t.Dims*y.Stride:]

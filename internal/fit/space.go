@@ -36,7 +36,8 @@ func newSpace(sets []Set) (s space) {
 	rows := sampleRows(sets)
 	for d := range rows.RawMatrix().Cols {
 		mean, deviation := stat.MeanStdDev(mat.Col(nil, d, rows), nil)
-		s.mean, s.deviation = append(s.mean, mean), append(s.deviation, deviation+1e-9)
+		s.mean = append(s.mean, mean)
+		s.deviation = append(s.deviation, deviation+1e-9)
 	}
 	return s
 }
@@ -53,9 +54,12 @@ func (s space) whiten(sum []float64, mass float64) []float64 {
 func (s space) toMap(parameters []float64) *feature.Map {
 	var rows [][]float32
 	for whitened := range slices.Chunk(parameters, len(s.mean)) {
-		row, offset := make([]float32, 0, len(whitened)+1), 0.0
+		row := make([]float32, 0, len(whitened)+1)
+		var offset float64
 		for d, x := range whitened {
-			row, offset = append(row, float32(x/s.deviation[d])), offset-x/s.deviation[d]*s.mean[d]
+			factor := x / s.deviation[d]
+			row = append(row, float32(factor))
+			offset -= factor * s.mean[d]
 		}
 		rows = append(rows, append(row, float32(offset)))
 	}

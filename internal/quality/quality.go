@@ -31,7 +31,9 @@ func Of(query int, distances []float64, groups []int) (s Score) {
 			order = append(order, i)
 		}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), mate(a)-mate(b)) })
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(distances[a], distances[b]), mate(a)-mate(b))
+	})
 	var found float64
 	for rank, i := range order {
 		if mate(i) == 1 {
@@ -45,7 +47,9 @@ func Of(query int, distances []float64, groups []int) (s Score) {
 	if found == 0 {
 		return Score{}
 	}
-	s.Queries, s.MAP, s.First = 1, s.MAP/found, float64(mate(order[0]))
+	s.Queries = 1
+	s.MAP /= found
+	s.First = float64(mate(order[0]))
 	return s
 }
 
@@ -57,7 +61,9 @@ func Mean(scores []Score) (m Score) {
 	for _, s := range scores {
 		if s.Queries > 0 {
 			share := float64(s.Queries) / float64(m.Queries)
-			m.MAP, m.PrecisionAt10, m.First = m.MAP+share*s.MAP, m.PrecisionAt10+share*s.PrecisionAt10, m.First+share*s.First
+			m.MAP += share * s.MAP
+			m.PrecisionAt10 += share * s.PrecisionAt10
+			m.First += share * s.First
 		}
 	}
 	return m

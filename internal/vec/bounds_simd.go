@@ -12,14 +12,18 @@ func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32, 
 	in := start(block)
 	for i := 0; i < Block; i += 4 * lanes() {
 		var a, b, c, d simd.Float32s
+		// The first half of the words often shows that no row is near.
 		near := true
 		for k, end := 0, len(upper)/2; near && k < len(upper); end = len(upper) {
 			for ; k < end; k++ {
 				u, l, at := splat(upper[k]), splat(lower[k]), k*Block+i
-				a, b = a.Add(pairDistances(simd.LoadInt32s(ints(in, at)), u, l)), b.Add(pairDistances(simd.LoadInt32s(ints(in, at+lanes())), u, l))
-				c, d = c.Add(pairDistances(simd.LoadInt32s(ints(in, at+2*lanes())), u, l)), d.Add(pairDistances(simd.LoadInt32s(ints(in, at+3*lanes())), u, l))
+				a = a.Add(pairDistances(simd.LoadInt32s(ints(in, at)), u, l))
+				b = b.Add(pairDistances(simd.LoadInt32s(ints(in, at+lanes())), u, l))
+				c = c.Add(pairDistances(simd.LoadInt32s(ints(in, at+2*lanes())), u, l))
+				d = d.Add(pairDistances(simd.LoadInt32s(ints(in, at+3*lanes())), u, l))
 			}
-			near = math.Float32frombits(uint32(smallest(least(least(a, b), least(c, d)).ToBits().BitsToInt32()))) <= reach
+			nearest := least(least(a, b), least(c, d)).ToBits().BitsToInt32()
+			near = math.Float32frombits(uint32(smallest(nearest))) <= reach
 		}
 		storeColumn(start(dst[i:]), lanes(), a, b, c, d)
 		reached = reached || near
@@ -76,8 +80,10 @@ func sketchDistances(dst *[Block]float32, block, q []uint32, squared bool) {
 	for i := 0; i < Block; i += lanes() {
 		var sum simd.Float32s
 		for d, word := range q {
-			x, y := simd.BroadcastUint32s(word).ReshapeToUint8s(), simd.LoadUint32s(words(in, d*Block+i)).ReshapeToUint8s()
+			x := simd.BroadcastUint32s(word).ReshapeToUint8s()
+			y := simd.LoadUint32s(words(in, d*Block+i)).ReshapeToUint8s()
 			g := x.SubSaturated(y).Or(y.SubSaturated(x)).SubSaturated(ones).ReshapeToUint32s()
+			// Add the four bytes of each word, two and two.
 			g = g.And(evens).Add(g.ShiftAllRight(8).And(evens))
 			gaps := g.And(half).Add(g.ShiftAllRight(16)).BitsToInt32().ConvertToFloat32()
 			if squared {

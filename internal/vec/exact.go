@@ -5,8 +5,10 @@ type Wide struct{ coords, weights, point, deltas []float64 }
 
 // Product returns Σ_f Σ_g a(f)·b(g)·s(f,g). For [Decay], s is e^(−cδ) here.
 func (w *Wide) Product(a, b *Points, g Ground, s Similarity, c float64) (sum float64) {
-	w.coords, w.weights = widen(w.coords, b.Coords[:b.Dims*b.Stride]), widen(w.weights, b.Weights)
-	w.point, w.deltas = Resize(w.point, a.Dims), Resize(w.deltas, b.Stride)
+	w.coords = widen(w.coords, b.Coords[:b.Dims*b.Stride])
+	w.weights = widen(w.weights, b.Weights)
+	w.point = Resize(w.point, a.Dims)
+	w.deltas = Resize(w.deltas, b.Stride)
 	for i, weight := range a.Weights[:a.N] {
 		for d := range w.point {
 			w.point[d] = float64(a.Coords[d*a.Stride+i])

@@ -19,7 +19,8 @@ func wideDistances(dst, coords, point []float64, g Ground) {
 		for _, value := range point {
 			x := simd.BroadcastFloat64s(value)
 			p, q := x.Sub(simd.LoadFloat64s(doubles(in, at))), x.Sub(simd.LoadFloat64s(doubles(in, at+half)))
-			if at += n; g == L1 {
+			at += n
+			if g == L1 {
 				a, b = a.Add(p.Abs()), b.Add(q.Abs())
 			} else {
 				a, b = p.MulAdd(p, a), q.MulAdd(q, b)
@@ -41,7 +42,8 @@ func wideSum(deltas, weights []float64, s Similarity, c float64) (total float64)
 		sum = wideDecay(deltas, weights, c)
 	}
 	for j := 0; j < len(deltas) && s != Decay; j += sum.Len() {
-		if delta, w := simd.LoadFloat64s(deltas[j:]), simd.LoadFloat64s(weights[j:]); s == Inverse {
+		delta, w := simd.LoadFloat64s(deltas[j:]), simd.LoadFloat64s(weights[j:])
+		if s == Inverse {
 			sum = sum.Add(w.Div(delta.Add(wide(c))))
 		} else {
 			sum = sum.Sub(w.Mul(delta))
@@ -60,14 +62,16 @@ func wideSum(deltas, weights []float64, s Similarity, c float64) (total float64)
 func wideDecay(deltas, weights []float64, c float64) (sum simd.Float64s) {
 	rate, lowest, round, ln2 := wide(-c*math.Log2E), wide(-700), wide(3<<51), wide(math.Ln2)
 	one, t2, t3, t4, t5, t6 := wide(1), wide(1.0/2), wide(1.0/6), wide(1.0/24), wide(1.0/120), wide(1.0/720)
-	t7, t8, t9, t10, t11, t12 := wide(1.0/5040), wide(1.0/40320), wide(1.0/362880), wide(1.0/3628800), wide(1.0/39916800), wide(1.0/479001600)
+	t7, t8, t9 := wide(1.0/5040), wide(1.0/40320), wide(1.0/362880)
+	t10, t11, t12 := wide(1.0/3628800), wide(1.0/39916800), wide(1.0/479001600)
 	for j := 0; j < len(deltas); j += sum.Len() {
 		exponent := simd.LoadFloat64s(deltas[j:]).Mul(rate).Max(lowest)
 		whole := exponent.Add(round)
 		x := exponent.Sub(whole.Sub(round)).Mul(ln2)
 		p := x.MulAdd(t12, t11).MulAdd(x, t10).MulAdd(x, t9).MulAdd(x, t8).MulAdd(x, t7).MulAdd(x, t6)
 		p = p.MulAdd(x, t5).MulAdd(x, t4).MulAdd(x, t3).MulAdd(x, t2).MulAdd(x, one).MulAdd(x, one)
-		sum = p.ToBits().Add(whole.ToBits().ShiftAllLeft(52)).BitsToFloat64().MulAdd(simd.LoadFloat64s(weights[j:]), sum)
+		value := p.ToBits().Add(whole.ToBits().ShiftAllLeft(52)).BitsToFloat64()
+		sum = value.MulAdd(simd.LoadFloat64s(weights[j:]), sum)
 	}
 	return sum
 }

@@ -18,16 +18,21 @@ const nearestTile = 3
 
 // SetQuery takes points that are on the grid.
 func (x *Nearest) SetQuery(q *Points) {
-	columns := (q.Stride + nearestTile*Pad - 1) / (nearestTile * Pad) * nearestTile * Pad
-	x.dims, x.query, x.squares = q.Dims, Resize(x.query, (q.Dims+1)*columns), Resize(x.squares, columns)
+	const tileWidth = nearestTile * Pad
+	const bothHalves = 1<<16 | 1
+	columns := (q.Stride + tileWidth - 1) / tileWidth * tileWidth
+	x.dims = q.Dims
+	x.query = Resize(x.query, (q.Dims+1)*columns)
+	x.squares = Resize(x.squares, columns)
 	clear(x.query)
 	for j := range q.N {
-		var half uint16
+		var halfSquare uint16
 		for d := range q.Dims {
 			c := uint16(q.Row(d)[j])
-			x.query[d*columns+j], half = uint32(c)*0x10001, half+(c*c+1)/2
+			x.query[d*columns+j] = uint32(c) * bothHalves
+			halfSquare += (c*c + 1) / 2
 		}
-		x.query[q.Dims*columns+j] = uint32(half) * 0x10001
+		x.query[q.Dims*columns+j] = uint32(halfSquare) * bothHalves
 	}
 }
 
@@ -41,8 +46,10 @@ func (x *Nearest) Squares(n int, words []uint32) []float32 {
 	}
 	// Point i goes with point i+n−pairs, so a few may be there twice. Loads run into the padding.
 	groups, stride := (x.dims+3)/4, Padded(pairs)
-	x.words, x.pairs = Resize(x.words, groups*n+Pad), Resize(x.pairs, (4*groups+1)*stride)
-	if copy(x.words, words[:groups*n]); x.dims%4 != 0 {
+	x.words = Resize(x.words, groups*n+Pad)
+	x.pairs = Resize(x.pairs, (4*groups+1)*stride)
+	copy(x.words, words[:groups*n])
+	if x.dims%4 != 0 {
 		last := x.words[(groups-1)*n:][:n]
 		for i := range last {
 			last[i] &= 1<<24 - 1 // the spare byte may hold a weight

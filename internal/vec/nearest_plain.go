@@ -8,7 +8,9 @@ func pairBytesPlain(dst, words []uint32, n, apart, stride int) {
 		var first, second uint16
 		for d := range len(dst)/stride - 1 {
 			a, b := uint16(uint8(words[d/4*n+i]>>(d%4*8))), uint16(uint8(words[d/4*n+i+apart]>>(d%4*8)))
-			dst[d*stride+i], first, second = uint32(a)|uint32(b)<<16, first+a*a/2, second+b*b/2
+			dst[d*stride+i] = uint32(a) | uint32(b)<<16
+			first += a * a / 2
+			second += b * b / 2
 		}
 		halves[i] = uint32(first) | uint32(second)<<16
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/semblance/semblance/core/signature"
 )
 
-// MaxGridDims is the most dimensions at which sums of squared bytes stay below
+// maxGridDims is the most dimensions at which sums of squared bytes stay below
 // 2²⁴, where float32 arithmetic on whole numbers is exact.
-const MaxGridDims = 128
+const maxGridDims = 128
 
 // Points is a weighted point set stored by dimension, so that one vector holds
 // one coordinate of many points. Padding points have no weight.
@@ -31,7 +31,8 @@ func (p *Points) Reset(n, dims int) {
 }
 
 func (p *Points) shape(n, dims, rows int) {
-	p.N, p.Dims, p.Stride, p.Grid = n, dims, Padded(n), false
+	p.N, p.Dims, p.Stride = n, dims, Padded(n)
+	p.Grid = false
 	p.Coords = Resize(p.Coords, rows*p.Stride)
 	p.Weights = Resize(p.Weights, p.Stride)
 	clear(p.Weights[n:])
@@ -64,10 +65,10 @@ func (p *Points) AppendPoint(dst []float32, i int) []float32 {
 
 // MarkGrid declares that the coordinates now in p are whole numbers from 0 to 255.
 func (p *Points) MarkGrid() {
-	if p.Grid = p.Dims <= MaxGridDims; p.Grid {
+	p.Grid = p.Dims <= maxGridDims
+	if p.Grid {
 		p.norms = Resize(p.norms, p.Stride)
 		columnNorms(p.norms, p.Coords, p.Dims)
-		leave()
 		leave()
 	}
 }
@@ -214,7 +215,8 @@ type Field struct{ values, tile []float32 }
 func (f *Field) At(a, b *Points, g Ground, s Similarity, c float32) []float32 {
 	const cached = 4096 // float32s that stay in the first-level cache beside the points
 	rows := max(4, cached/b.Stride&^3)
-	f.values, f.tile = Resize(f.values, b.Stride), Resize(f.tile, rows*b.Stride)
+	f.values = Resize(f.values, b.Stride)
+	f.tile = Resize(f.tile, rows*b.Stride)
 	clear(f.values)
 	for first := 0; first < a.N; first += rows {
 		weights := a.Weights[first:min(first+rows, a.N)]

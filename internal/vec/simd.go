@@ -17,6 +17,10 @@ func Bits() int {
 
 // The inner loops go through raw pointers: a bounds check for each load would
 // cost as much as the arithmetic. Each kernel checks its lengths once, up front.
+//
+// The hottest loops call no helper, and put a step of a pointer or a counter on each line of
+// arithmetic. The compiler pads a line that holds only inlined calls with no-ops, which can
+// cost a fifth of the speed.
 
 type vector = [Pad]float32
 

@@ -10,7 +10,8 @@ import (
 
 var counting = [Pad]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
-// cheapest goes down two vectors of columns at a time. A last odd one is done twice.
+// cheapest goes down two vectors of columns at a time, v and w, whose costs x and y lie at the
+// places p and q. A last odd one is done twice.
 //
 //go:nocheckptr
 func cheapest(costs, rows, columns []int32, mask int32) int32 {
@@ -21,9 +22,11 @@ func cheapest(costs, rows, columns []int32, mask int32) int32 {
 		v, w := simd.LoadInt32s(ints(vs, j)), simd.LoadInt32s(ints(vs, j+next))
 		p := simd.LoadInt32s(counting[:]).Add(simd.BroadcastInt32s(int32(j)))
 		q := p.Add(simd.BroadcastInt32s(int32(next)))
-		for i := range rows {
-			u, x, y := simd.BroadcastInt32s(rows[i]), simd.LoadInt32s((*[Pad]int32)(unsafe.Add(cs, 4*at))[:]), simd.LoadInt32s((*[Pad]int32)(unsafe.Add(cs, 4*(at+next)))[:])
-			best, p, q, at = x.Add(v).Sub(u).And(keep).Or(p).Min(y.Add(w).Sub(u).And(keep).Or(q)).Min(best), p.Add(step), q.Add(step), at+n
+		for i := 0; i < len(rows); {
+			u, x := simd.BroadcastInt32s(rows[i]), simd.LoadInt32s((*[Pad]int32)(unsafe.Add(cs, 4*at))[:])
+			y := simd.LoadInt32s((*[Pad]int32)(unsafe.Add(cs, 4*(at+next)))[:])
+			x, y, i = x.Add(v).Sub(u).And(keep).Or(p), y.Add(w).Sub(u).And(keep).Or(q), i+1
+			best, p, q, at = x.Min(y).Min(best), p.Add(step), q.Add(step), at+n
 		}
 	}
 	return smallest(best)
@@ -70,13 +73,17 @@ func renumber(places, potentials []int32, shifts []Shift, low, high, rise int32)
 		simd.LoadInt32s(ints(us, i)).Add(up.Masked(hi.Greater(x)).Masked(x.GreaterEqual(lo))).Store(ints(us, i))
 	}
 	for i := 0; i+4*lanes() <= len(places); i += 4 * lanes() {
-		a, b, c, d := simd.LoadInt32s(ints(ps, i)), simd.LoadInt32s(ints(ps, i+lanes())), simd.LoadInt32s(ints(ps, i+2*lanes())), simd.LoadInt32s(ints(ps, i+3*lanes()))
+		a, b := simd.LoadInt32s(ints(ps, i)), simd.LoadInt32s(ints(ps, i+lanes()))
+		c, d := simd.LoadInt32s(ints(ps, i+2*lanes())), simd.LoadInt32s(ints(ps, i+3*lanes()))
 		w, x, y, z := a, b, c, d
 		for _, s := range shifts {
 			below, add := simd.BroadcastInt32s(s.From-1), simd.BroadcastInt32s(s.Add)
-			w, x, y, z = w.Add(add.Masked(a.Greater(below))), x.Add(add.Masked(b.Greater(below))), y.Add(add.Masked(c.Greater(below))), z.Add(add.Masked(d.Greater(below)))
+			w, x = w.Add(add.Masked(a.Greater(below))), x.Add(add.Masked(b.Greater(below)))
+			y, z = y.Add(add.Masked(c.Greater(below))), z.Add(add.Masked(d.Greater(below)))
 		}
-		storeColumn(unsafe.Add(ps, 4*i), lanes(), w.ToBits().BitsToFloat32(), x.ToBits().BitsToFloat32(), y.ToBits().BitsToFloat32(), z.ToBits().BitsToFloat32())
+		storeColumn(unsafe.Add(ps, 4*i), lanes(),
+			w.ToBits().BitsToFloat32(), x.ToBits().BitsToFloat32(),
+			y.ToBits().BitsToFloat32(), z.ToBits().BitsToFloat32())
 	}
 }
 
@@ -87,7 +94,8 @@ func columnMinima(dst, rows []float32) {
 		low := simd.LoadFloat32s(rows[j:]).ToBits()
 		other := low
 		for top, bottom := j, len(rows)-len(dst)+j; top <= bottom; {
-			low, other, top, bottom = low.Min(simd.LoadUint32s(words(in, top))), other.Min(simd.LoadUint32s(words(in, bottom))), top+len(dst), bottom-len(dst)
+			low, top = low.Min(simd.LoadUint32s(words(in, top))), top+len(dst)
+			other, bottom = other.Min(simd.LoadUint32s(words(in, bottom))), bottom-len(dst)
 		}
 		low = low.Min(other)
 		low.BitsToFloat32().Store(dst[j:])

@@ -39,7 +39,7 @@ func near(t *testing.T, what string, got, want []float32, tolerance float64) {
 func TestDistancesMatchFloat64AndAreExactOnTheGrid(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for trial := range 300 {
-		dims, grid, g := 1+r.IntN(MaxGridDims), trial%2 == 0, Ground(trial%3)
+		dims, grid, g := 1+r.IntN(maxGridDims), trial%2 == 0, Ground(trial%3)
 		a, b := randomPoints(r, 1+r.IntN(40), dims, grid), randomPoints(r, 1+r.IntN(70), dims, grid)
 		got := make([]float32, a.Stride*b.Stride)
 		Distances(got, a, 0, a.N, b, g)
