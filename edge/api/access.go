@@ -14,11 +14,12 @@ import (
 // Right is something that a token may do. docs/server.md lists the routes of each.
 type Right string
 
-// The rights. Search includes Match, and Admin includes all.
+// The rights. Search includes Match, Write includes Add, and Admin includes all.
 const (
 	Match   Right = "match"
 	Search  Right = "search"
 	Add     Right = "add"
+	Write   Right = "write"
 	Monitor Right = "monitor"
 	Admin   Right = "admin"
 
@@ -53,7 +54,7 @@ func Hash(token string) string {
 
 func (g *Grant) may(r Right) bool {
 	return r == anyToken || slices.ContainsFunc(g.Can, func(has Right) bool {
-		return has == r || has == Admin || has == Search && r == Match
+		return has == r || has == Admin || has == Search && r == Match || has == Write && r == Add
 	})
 }
 
@@ -92,8 +93,9 @@ func (s *server) identify(r *http.Request) (*Grant, error) {
 var errNoToken = echo.NewHTTPError(http.StatusUnauthorized,
 	"this server needs a valid token, as Authorization: Bearer …")
 
-// needs lets through only callers with a right, and within their rate.
-func (s *server) needs(r Right) echo.MiddlewareFunc {
+// needs lets through only callers with a right and within their rate, whose query string has
+// no parameters but the given ones.
+func (s *server) needs(r Right, parameters ...string) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			g, err := s.identify(c.Request())
@@ -113,6 +115,9 @@ func (s *server) needs(r Right) echo.MiddlewareFunc {
 				return forbidden(fmt.Sprintf("this needs a token that can %s", r))
 			case aboutCollections && !g.reaches(name):
 				return forbidden("this token is held to other collections")
+			}
+			if err := refuseUnknown(c, parameters...); err != nil {
+				return err
 			}
 			return s.admit(c, next)
 		}

@@ -49,12 +49,12 @@ func routes() (all []string) {
 	return slices.Sorted(slices.Values(all))
 }
 
-var kinds = []api.Right{"none", api.Match, api.Search, api.Add, api.Monitor, api.Admin}
+var kinds = []api.Right{"none", api.Match, api.Search, api.Add, api.Write, api.Monitor, api.Admin}
 
 // documentedAccess reads the table in the manual.
 func documentedAccess(t *testing.T) map[string][]api.Right {
 	text, err := os.ReadFile("../../docs/server.md")
-	if header := "| Route | none | match | search | add | monitor | admin |"; !bytes.Contains(text, []byte(header)) {
+	if header := "| Route | none | match | search | add | write | monitor | admin |"; !bytes.Contains(text, []byte(header)) {
 		t.Fatal("no table", err)
 	}
 	table := map[string][]api.Right{}
@@ -104,6 +104,9 @@ func TestEveryRouteGivesExactlyTheDocumentedAccess(t *testing.T) {
 			body := cmp.Or(map[string]string{
 				"{collection}": `{"features":"points","copyDistance":0.5}`, "compare": fmt.Sprintf(`{"a":{%s},"b":{%[1]s}}`, point(1)), "delete": `{"ids":["a"]}`,
 			}[path.Base(route)], fmt.Sprintf(`{"id":"%d",%s}`, fresh, point(1)))
+			if strings.HasPrefix(route, "PATCH") {
+				body = `{"meta":{"price":1}}`
+			}
 			s.Expect(strings.NewReplacer("{collection}", "c", "{id}", id).Replace(route)+header, body, status)
 		}
 		status := func(ok bool, refusal int) int { return map[bool]int{true: 200, false: refusal}[ok] }
@@ -207,7 +210,8 @@ func TestTheOpenAPIDocumentMatchesTheRoutesTheirAccessAndTheirTypes(t *testing.T
 			_ = json.Unmarshal(text, &operation)
 			access[strings.ToUpper(method)+" "+path] = map[string][]api.Right{
 				"[]": kinds, "[{[]}]": kinds[1:], "[{[match]}]": {api.Match, api.Search, api.Admin}, "[{[search]}]": {api.Search, api.Admin},
-				"[{[add]}]": {api.Add, api.Admin}, "[{[monitor]}]": {api.Monitor, api.Admin}, "[{[admin]}]": {api.Admin},
+				"[{[add]}]": {api.Add, api.Write, api.Admin}, "[{[write]}]": {api.Write, api.Admin},
+				"[{[monitor]}]": {api.Monitor, api.Admin}, "[{[admin]}]": {api.Admin},
 			}[fmt.Sprint(operation.Security)]
 		}
 	}
@@ -216,6 +220,7 @@ func TestTheOpenAPIDocumentMatchesTheRoutesTheirAccessAndTheirTypes(t *testing.T
 	}
 	for name, value := range map[string]any{
 		"Signature": wire.Signature{}, "Window": wire.Window{}, "Profile": wire.Profile{}, "Collection": wire.Collection{}, "Distance": wire.Match{}, "Segment": wire.Segment{},
+		"Patch": wire.Patch{}, "Condition": collection.Condition{},
 		"Result": wire.Result{}, "Stats": wire.Stats{}, "Answer": wire.Answer{}, "Listed": wire.Listed{}, "Page": wire.Page{}, "Problem": wire.Problem{},
 	} {
 		if got := slices.Sorted(maps.Keys(document.Components.Schemas[name].Properties)); !slices.Equal(got, jsonNames(value)) {

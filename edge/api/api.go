@@ -95,10 +95,10 @@ func New(o Options) http.Handler {
 func (s *server) addRoutes(e *echo.Echo) {
 	e.GET("/healthz", func(c echo.Context) error {
 		return reply(c, http.StatusOK, map[string]string{"status": "ok"})
-	})
+	}, noParameters)
 	e.GET("/openapi.json", func(c echo.Context) error {
 		return c.Blob(http.StatusOK, echo.MIMEApplicationJSON, openAPI)
-	})
+	}, noParameters)
 	e.GET("/metrics", s.metrics, s.needs(Monitor))
 	e.POST("/v1/compare", s.compare, s.needs(Search))
 	e.GET("/v1/collections", s.listCollections, s.needs(anyToken))
@@ -107,17 +107,18 @@ func (s *server) addRoutes(e *echo.Echo) {
 	e.PUT(collection, s.putCollection, s.needs(Admin))
 	e.GET(collection, s.open(s.getCollection), s.needs(anyToken))
 	e.DELETE(collection, s.dropCollection, s.needs(Admin))
-	e.GET(collection+"/items", s.open(s.listItems), s.needs(Search))
-	e.POST(collection+"/items", s.open(s.putItems), s.needs(Add))
-	e.POST(collection+"/delete", s.open(s.deleteItems), s.needs(Admin))
-	e.POST(collection+"/search", s.open(s.search), s.needs(Search))
+	e.GET(collection+"/items", s.open(s.listItems), s.needs(Search, "after", "limit", "filter"))
+	e.POST(collection+"/items", s.open(s.putItems), s.needs(Add, "replace"))
+	e.POST(collection+"/delete", s.open(s.deleteItems), s.needs(Write))
+	e.POST(collection+"/search", s.open(s.search), s.needs(Search, searchSettings...))
 	e.POST(collection+"/match", s.open(s.match), s.needs(Match))
 	e.GET(collection+"/export", s.open(s.export), s.needs(Admin))
 
 	const item = collection + "/items/:id"
-	e.PUT(item, s.open(s.putItem), s.needs(Add))
+	e.PUT(item, s.open(s.putItem), s.needs(Add, "replace"))
+	e.PATCH(item, s.open(s.patchItem), s.needs(Write))
 	e.GET(item, s.open(s.getItem), s.needs(Admin))
-	e.DELETE(item, s.open(s.deleteItem), s.needs(Admin))
+	e.DELETE(item, s.open(s.deleteItem), s.needs(Write))
 	e.GET(item+"/preview", s.open(s.preview), s.needs(Admin))
 	e.GET(item+"/media", s.open(s.media), s.needs(Admin))
 }

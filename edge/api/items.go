@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"net/http"
@@ -81,8 +82,8 @@ func (s *server) put(c echo.Context, items store.Collection, total cost, batch [
 			return fmt.Errorf("item %.80q: %w", it.ID, err)
 		}
 	}
+	replace = replace && grantOf(c).may(Write)
 	if !isAdmin(c) {
-		replace = false
 		markAsRemote(batch, grantOf(c))
 	}
 	return s.run(c, total, func(ctx context.Context) error {
@@ -96,6 +97,29 @@ func (s *server) put(c echo.Context, items store.Collection, total cost, batch [
 		})
 		return items.Apply(ctx, change)
 	})
+}
+
+func (s *server) patchItem(c echo.Context, items store.Collection) error {
+	var request wire.Patch
+	if err := readJSON(c, MaxPatch, &request, json.RejectUnknownMembers(true)); err != nil {
+		return err
+	}
+	if request.Meta.Kind() != '{' {
+		return signature.Invalid("meta", "must be a JSON object")
+	}
+	_ = request.Meta.Compact() // it has just been read
+	given := parameter(c, "id")
+	stored, err := s.storedID(c, items, given)
+	if err != nil {
+		return err
+	}
+	err = s.run(c, cost{}, func(ctx context.Context) error {
+		return items.Apply(ctx, collection.Batch{Patch: []collection.Patch{{ID: stored, Meta: request.Meta}}})
+	})
+	if err != nil {
+		return withGivenID(err, stored, given)
+	}
+	return reply(c, http.StatusOK, map[string]string{"id": given})
 }
 
 func (s *server) deleteItems(c echo.Context, items store.Collection) (err error) {

@@ -18,9 +18,11 @@ import (
 const (
 	MaxBody     = 64 << 20 // bytes
 	MaxDeletion = 16 << 20 // bytes of a list of IDs
+	MaxPatch    = 1 << 20  // bytes
 	MaxBatch    = 10_000   // items
 	MaxResults  = 1000
-	MaxPage     = 1000 // items
+	MaxRank     = 10_000 // offset and n together, and candidates
+	MaxPage     = 1000   // items
 
 	MaxArrays       = 3_000_000 // in a JSON body, where each point is one
 	MaxBatchWindows = 500_000

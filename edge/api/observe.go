@@ -64,7 +64,7 @@ func isWrite(method, route string) bool {
 	if method == http.MethodPost {
 		return strings.HasSuffix(route, "/items") || strings.HasSuffix(route, "/delete")
 	}
-	return method == http.MethodPut || method == http.MethodDelete
+	return method == http.MethodPut || method == http.MethodPatch || method == http.MethodDelete
 }
 
 func (s *server) metrics(c echo.Context) error {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -69,6 +70,25 @@ func (s *server) storedID(c echo.Context, items store.Collection, id string) (st
 	}
 	return id, nil // the caller reports this one as missing, and not the path
 }
+
+// withGivenID keeps an error about an item from naming the path under which it is stored.
+func withGivenID(err error, stored, given string) error {
+	if err == nil || stored == given {
+		return err
+	}
+	const asInErrors = "%.80q"
+	text := strings.ReplaceAll(err.Error(), fmt.Sprintf(asInErrors, stored), fmt.Sprintf(asInErrors, given))
+	return reworded{err, text}
+}
+
+// reworded is an error with other words.
+type reworded struct {
+	cause error
+	text  string
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.cause }
 
 func exists(ctx context.Context, items store.Collection, id string) bool {
 	_, err := items.Get(ctx, id)

@@ -46,6 +46,8 @@ func TestNoAbsolutePathReachesASearchToken(t *testing.T) {
 	told := s.Expect("POST"+c+"/search"+search, fmt.Sprintf(`{"id":%q}`, firstID), 200,
 		fmt.Sprintf(`"results":[{"id":%q`, secondID), fmt.Sprintf(`"meta":{"file":%q}`, secondID), "/products/12.jpg")
 	told += s.Expect("POST"+c+"/search"+search, fmt.Sprintf(`{"id":"%s.missing"}`, firstID), 404)
+	tooLarge := fmt.Sprintf(`{"meta":{"a":"%s"}}`, strings.Repeat("x", signature.MaxMeta))
+	told += s.Expect("PATCH"+c+"/items/"+url.PathEscape(firstID)+token(api.Write), tooLarge, 400, firstID)
 	told += s.Expect("GET"+c+"/export"+admin, "", 200, firstID, secondID)
 
 	var listed []string

@@ -2,11 +2,13 @@ package api
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -28,6 +30,33 @@ func routeByRawPath(next echo.HandlerFunc) echo.HandlerFunc {
 func parameter(c echo.Context, name string) string {
 	value, _ := url.PathUnescape(c.Param(name)) // net/http has refused bad escapes
 	return value
+}
+
+// refuseUnknown checks the query string, since a misspelt setting would otherwise be passed over in silence.
+func refuseUnknown(c echo.Context, known ...string) error {
+	given, err := url.ParseQuery(c.QueryString())
+	if err != nil {
+		return signature.Invalid("query string", "cannot be read: %v", err)
+	}
+	for name, values := range given {
+		if !slices.Contains(known, name) {
+			return signature.Invalid("query string", "%.80q is not a known setting", name)
+		}
+		if len(values) > 1 {
+			return signature.Invalid("query string", "has %q more than once", name)
+		}
+	}
+	return nil
+}
+
+// noParameters is for the routes that need no token.
+func noParameters(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := refuseUnknown(c); err != nil {
+			return err
+		}
+		return next(c)
+	}
 }
 
 func wantsBinary(c echo.Context) bool {
@@ -98,12 +127,12 @@ func readUpTo(r io.Reader, most int) (data []byte, err error) {
 	return data, nil
 }
 
-func readJSON(c echo.Context, limit int64, into any) error {
+func readJSON(c echo.Context, limit int64, into any, options ...json.Options) error {
 	data, err := readBody(c, limit)
 	if err != nil {
 		return err
 	}
-	return wire.Unmarshal(data, into)
+	return wire.Unmarshal(data, into, options...)
 }
 
 // parseOneItem reads a body of exactly one item or signature, in either form.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"time"
@@ -33,6 +31,9 @@ func readSearch(c echo.Context) (settings wire.Search, query signature.Item, err
 		}
 		return settings, query, err
 	}
+	if c.QueryString() != "" {
+		return settings, query, signature.Invalid("query string", "is only for a binary body; put the settings in the JSON")
+	}
 	if err := wire.Unmarshal(data, &settings, json.RejectUnknownMembers(true)); err != nil {
 		return settings, query, err
 	}
@@ -43,9 +44,14 @@ func readSearch(c echo.Context) (settings wire.Search, query signature.Item, err
 	return settings, query, err
 }
 
+// searchSettings are the parameters that may go with a binary body.
+var searchSettings = []string{"n", "offset", "radius", "metric", "filter", "scan", "candidates"}
+
+// settingsIn takes parameters that are among the searchSettings.
 func settingsIn(parameters url.Values) (settings wire.Search, err error) {
 	inJSON := map[string]any{
-		"n": &settings.N, "filter": &settings.Filter, "scan": &settings.Scan, "candidates": &settings.Candidates,
+		"n": &settings.N, "offset": &settings.Offset, "filter": &settings.Filter,
+		"scan": &settings.Scan, "candidates": &settings.Candidates,
 	}
 	for name := range parameters {
 		value := parameters.Get(name)
@@ -54,8 +60,6 @@ func settingsIn(parameters url.Values) (settings wire.Search, err error) {
 			settings.Radius = jsontext.Value(value)
 		case name == "metric":
 			settings.Metric = refine.Metric(value)
-		case inJSON[name] == nil:
-			return settings, signature.Invalid("query string", "%.80q is not a known setting", name)
 		case value != "":
 			if err := wire.Unmarshal([]byte(value), inJSON[name]); err != nil {
 				return settings, signature.Invalid(name, "cannot be %.80q", value)
@@ -74,8 +78,10 @@ func (s *server) limitQuery(q *collection.Query) error {
 	switch {
 	case s.Values > 0 && values > s.Values:
 		return tooLarge("the filter is past the limit of %d values", s.Values)
-	case q.N > MaxResults || q.Candidates > maxCandidates:
-		return signature.Invalid("n", "is past the limit of %d results, from %d candidates", MaxResults, maxCandidates)
+	case q.N > MaxResults || q.Candidates > MaxRank:
+		return signature.Invalid("n", "is past the limit of %d results, from %d candidates", MaxResults, MaxRank)
+	case q.Offset > MaxRank-max(1, q.N):
+		return signature.Invalid("offset", "is past the limit: a server gives only the nearest %d", MaxRank)
 	case q.Radius != nil && q.N == 0:
 		q.N = MaxResults + 1 // one more shows that there are more
 		if q.Candidates != 0 {
@@ -84,8 +90,6 @@ func (s *server) limitQuery(q *collection.Query) error {
 	}
 	return nil
 }
-
-const maxCandidates = 10 * MaxResults
 
 func (s *server) search(c echo.Context, items store.Collection) error {
 	settings, query, err := readSearch(c)
@@ -143,10 +147,7 @@ func (s *server) find(c echo.Context, items store.Collection, q collection.Query
 		found, err = items.Search(ctx, q)
 		return err
 	})
-	if errors.Is(err, collection.ErrNotFound) && q.Item.ID != given.ID {
-		err = fmt.Errorf("item %.80q: %w", given.ID, collection.ErrNotFound) // and not by its path
-	}
-	return found, err
+	return found, withGivenID(err, q.Item.ID, given.ID)
 }
 
 // match says only whether a copy is there. It takes no settings, which could be used to measure.

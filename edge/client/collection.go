@@ -123,10 +123,17 @@ func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error
 	}
 }
 
-// Apply implements [store.Collection], as one request. A batch may put or delete, but not
-// both. Of an item's Source only an origin is sent, and never a path.
+// Apply implements [store.Collection], as one request. A batch may put, or delete, or patch one
+// item. Of an item's Source only an origin is sent, and never a path.
 func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
+	if err := b.Validate(); err != nil {
+		return err
+	}
 	switch {
+	case len(b.Patch) > 1:
+		return signature.Invalid("batch", "can patch only one item at a time on a server")
+	case len(b.Patch) == 1:
+		return c.patch(ctx, b.Patch[0])
 	case len(b.Put) > 0 && len(b.Delete) > 0:
 		return signature.Invalid("batch", "cannot both put and delete on a server")
 	case len(b.Delete) > 0:
@@ -135,6 +142,16 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 		return c.put(ctx, b.Put, b.KeepExisting)
 	}
 	return nil
+}
+
+func (c *Collection) patch(ctx context.Context, p collection.Patch) error {
+	body, err := json.Marshal(wire.Patch{Meta: p.Meta})
+	if err != nil {
+		return signature.Invalid("meta", "must be a JSON object: %v", err)
+	}
+	k := call{method: http.MethodPatch, path: c.path + "/items" + segment(p.ID), body: body}
+	_, err = ask[struct{}](ctx, c.client, k)
+	return err
 }
 
 func (c *Collection) delete(ctx context.Context, ids []string) error {

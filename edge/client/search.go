@@ -30,7 +30,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (collection
 }
 
 func (c *Collection) searchCall(q collection.Query) (call, error) {
-	request := wire.Search{Metric: q.Metric, Scan: q.Scan, Candidates: q.Candidates, Filter: q.Filter}
+	request := wire.Search{Offset: q.Offset, Metric: q.Metric, Scan: q.Scan, Candidates: q.Candidates, Filter: q.Filter}
 	if q.N != 0 {
 		request.N = &q.N
 	}
@@ -48,7 +48,7 @@ func (c *Collection) searchCall(q collection.Query) (call, error) {
 	}
 	path := c.path + "/search"
 	// A binary body is quickest. But a filter may be too long for a URL, and would be left in proxies' logs.
-	if request.Binary != nil && len(q.Filter) == 0 && !q.Scan && q.Candidates == 0 {
+	if request.Binary != nil && len(q.Filter) == 0 && !q.Scan && q.Candidates == 0 && q.Offset == 0 {
 		settings := url.Values{"metric": {string(q.Metric)}, "radius": {string(request.Radius)}}
 		if q.N != 0 {
 			settings.Set("n", strconv.Itoa(q.N))

@@ -22,6 +22,11 @@ type Deletion struct {
 	IDs []string `json:"ids"`
 }
 
+// Patch is a change to an item's metadata, which is merged in as RFC 7396 defines.
+type Patch struct {
+	Meta jsontext.Value `json:"meta"`
+}
+
 // Problem is an error, as RFC 9457 defines.
 type Problem struct {
 	Type   string `json:"type"`

@@ -16,6 +16,8 @@ import (
 type Search struct {
 	Item
 	N *int `json:"n,omitzero"`
+	// Offset is how many of the nearest to leave out.
+	Offset int `json:"offset,omitzero"`
 	// Radius is a number, or "copy" for the profile's copy distance.
 	Radius     jsontext.Value    `json:"radius,omitzero"`
 	Metric     refine.Metric     `json:"metric,omitempty"`
@@ -26,22 +28,29 @@ type Search struct {
 
 // Settings returns the query for a collection of a profile, without its item.
 func (s Search) Settings(p profile.Profile) (q collection.Query, err error) {
-	q = collection.Query{Metric: s.Metric, Filter: s.Filter, Scan: s.Scan, Candidates: s.Candidates}
+	q = collection.Query{Offset: s.Offset, Metric: s.Metric, Filter: s.Filter, Scan: s.Scan, Candidates: s.Candidates}
 	if s.N != nil {
-		if q.N = *s.N; q.N < 1 {
-			return q, signature.Invalid("n", "is %d; it must be at least 1", q.N)
+		if *s.N < 1 {
+			return q, signature.Invalid("n", "is %d; it must be at least 1", *s.N)
 		}
+		q.N = *s.N
 	}
-	switch text := strings.Trim(string(s.Radius), `"`); text {
+	q.Radius, err = s.radius(p)
+	return q, err
+}
+
+// radius returns nil for a search that has none.
+func (s Search) radius(p profile.Profile) (*float64, error) {
+	text := strings.Trim(string(s.Radius), `"`)
+	switch text {
 	case "", "null":
+		return nil, nil
 	case "copy":
-		q.Radius, err = collection.CopyRadius(p, s.Metric)
-		return q, err
-	default:
-		radius, err := strconv.ParseFloat(text, 64)
-		if q.Radius = &radius; err != nil || math.IsInf(radius, 0) {
-			return q, signature.Invalid("radius", `is %.40q; it must be a number or "copy"`, text)
-		}
+		return collection.CopyRadius(p, s.Metric)
 	}
-	return q, nil
+	radius, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(radius, 0) {
+		return nil, signature.Invalid("radius", `is %.40q; it must be a number or "copy"`, text)
+	}
+	return &radius, nil
 }

@@ -31,7 +31,7 @@ func (f storeFlags) withTokens(ctx context.Context, use func(location.Keyring) e
 }
 
 type createTokenCommand struct {
-	Can         []api.Right `default:"match" enum:"match,search,add,monitor,admin" help:"Any of ${enum}."`
+	Can         []api.Right `default:"match" enum:"match,search,add,write,monitor,admin" help:"Any of ${enum}."`
 	Collections []string    `name:"collection" short:"c" placeholder:"C" help:"Hold it to these. Default: all."`
 	Name        string      `help:"A note of what the token is for."`
 	Where       storeFlags  `embed:""`

@@ -64,7 +64,7 @@ func (t tokens) Find(hash string) (*api.Grant, error) { return t[hash], nil }
 
 const shortestToken = 24
 
-var knownRights = []api.Right{api.Match, api.Search, api.Add, api.Monitor, api.Admin}
+var knownRights = []api.Right{api.Match, api.Search, api.Add, api.Write, api.Monitor, api.Admin}
 
 // add reads "TOKEN [RIGHT,… [COLLECTION,…]]". Its errors hold nothing of the secret.
 func (t tokens) add(id, secret string) error {

@@ -65,6 +65,8 @@ func TestPostingsFollowTheirItems(t *testing.T) {
 		query := marked("", 7)
 		expectFound(t, c, collection.Query{Item: query}, "[3 7 twin]")
 		expectFound(t, c, collection.Query{Item: query, Filter: collection.Filter{"shop": {"north"}}}, "[twin]")
+		check(c.Apply(t.Context(), collection.Batch{Patch: []collection.Patch{{ID: "7", Meta: []byte(`{"shop":"north"}`)}}}))
+		expectFound(t, c, collection.Query{Item: query, Filter: collection.Filter{"shop": {"north"}}}, "[7 twin]")
 		expectFound(t, c, collection.Query{Item: signature.Item{ID: "7"}}, "[3 twin]")
 		expectFound(t, c, collection.Query{Item: marked("", 3)}, "[]")
 		expectFound(t, c, collection.Query{Item: marked("", 4)}, "[]")

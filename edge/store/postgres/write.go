@@ -17,6 +17,9 @@ func about(id string, err error) error { return fmt.Errorf("item %.80q: %w", id,
 // Apply implements [store.Collection]. Of an item's Source only an origin is kept: a path would
 // leave its machine, and would mean some other file to the next server.
 func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
+	if len(b.Patch) > 0 {
+		return c.patch(ctx, b)
+	}
 	if err := c.fixShape(ctx, b.Put); err != nil {
 		return err
 	}
@@ -54,6 +57,43 @@ func (c *Collection) Apply(ctx context.Context, b collection.Batch) error {
 		c.maintainSoon()
 	}
 	return err
+}
+
+// patch reads and writes its items in one turn, so that no other write comes between.
+func (c *Collection) patch(ctx context.Context, b collection.Batch) error {
+	return c.update(ctx, func(tx pgx.Tx, s state) error {
+		items, err := b.Patched(func(id string) (signature.Item, error) { return snapshot{c, tx, s}.Get(ctx, id) })
+		if err != nil {
+			return err
+		}
+		if _, err := c.admit(s.Shape, items); err != nil {
+			return err
+		}
+		if c.profile.Fingerprints() {
+			return updateMeta(ctx, tx, items, c.keyOf)
+		}
+		// Every window and bound has a summary of the metadata beside it.
+		newest, err := c.loadBasis(ctx, tx, s, s.basis)
+		if err != nil {
+			return err
+		}
+		change, err := c.stage(collection.Batch{Put: items})
+		if err != nil {
+			return err
+		}
+		change.boundRows = c.boundRows(newest, change.windows)
+		return change.write(ctx, tx)
+	})
+}
+
+// updateMeta changes only the table items, and leaves postings as they are.
+func updateMeta(ctx context.Context, tx pgx.Tx, items []signature.Item, keyOf func(id string) key) error {
+	var updates pgx.Batch
+	for _, it := range items {
+		updates.Queue("UPDATE semblance.items SET meta = $2, tags = $3 WHERE key = $1",
+			keyOf(it.ID), it.Meta, tagsOf(fields.Of(it.Meta)))
+	}
+	return tx.SendBatch(ctx, &updates).Close()
 }
 
 // admit checks items, and returns the shape that the collection has with them.
