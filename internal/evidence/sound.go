@@ -29,7 +29,7 @@ const (
 	sameShare, sameMarks    = 0.3, 400
 
 	// Two brief sounds are copies if briefShare of their marks agree, and no fewer than leastBriefMarks.
-	briefShare, leastBriefMarks = 0.25, 12
+	briefShare, leastBriefMarks = 0.12, 10
 )
 
 // soundQuery is the matcher of a sound.

@@ -1,6 +1,10 @@
 package peaks
 
-import "github.com/semblance/semblance/core/fingerprint"
+import (
+	"math"
+
+	"github.com/semblance/semblance/core/fingerprint"
+)
 
 const (
 	// briefSeconds is the longest sound, without the quiet around it, that gets [Brief] marks.
@@ -62,14 +66,18 @@ func loudPeaks(peaks []peak) (loud []*peak) {
 
 func briefMark(low, middle, high *peak) fingerprint.Mark {
 	pitch := field{step: 0.4, bits: 6, doubt: 0.05}
-	delay := field{step: 0.03, bits: 6, doubt: 0.006}
+	delay := field{step: 0.03, bits: 3, doubt: 0.006}
+	// Two voices can have the same harmonics, but not at the same levels. A step is 4 dB.
+	level := field{step: 0.23, bits: 3, doubt: 0.04}
 	three := []*peak{low, middle, high}
 	w := newWord(Brief)
 	for _, p := range three {
 		w.add(pitch, float64(p.pitch))
 	}
-	w.add(delay, middle.seconds-low.seconds)
-	w.add(delay, high.seconds-low.seconds)
+	for _, p := range three[1:] {
+		w.add(delay, p.seconds-low.seconds)
+		w.add(level, math.Log(float64(p.strength/low.strength)))
+	}
 	sortPeaks(three, func(p *peak) float64 { return p.seconds })
 	return w.mark(three[0], three[2])
 }
