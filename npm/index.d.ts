@@ -178,6 +178,11 @@ export interface Match {
   /** For recordings, the seconds at which the match starts: in the result (or b), and in the query (or a). */
   start?: number;
   queryStart?: number;
+  /**
+   * For fingerprints, every stretch that two recordings share, in order of `queryStart`.
+   * For other recordings, one: where the query begins and ends in the result.
+   */
+  segments?: Segment[];
   /** The rest is only for fingerprints. Two that `compare` finds unrelated have no relation. */
   relation?: Relation;
   /** How many marks agree. */
@@ -188,8 +193,6 @@ export interface Match {
   /** The part of each picture that is in the other. */
   region?: Region;
   queryRegion?: Region;
-  /** Every stretch that two recordings share, in order of `queryStart`. */
-  segments?: Segment[];
 }
 
 /**

@@ -43,6 +43,7 @@ func matchOf(r refine.Result) object {
 	if r.Timed {
 		match["start"] = r.Start
 		match["queryStart"] = r.QueryStart
+		match["segments"] = toArray(r.Segments(), segmentOf)
 	}
 	if evidence.Linked && r.Evidence != nil {
 		addEvidence(match, *r.Evidence)
@@ -62,9 +63,6 @@ func addEvidence(match object, e fingerprint.Evidence) {
 	}
 	if !e.QueryRegion.IsZero() {
 		match["queryRegion"] = toArray(e.QueryRegion[:], cornerOf)
-	}
-	if len(e.Segments) > 0 {
-		match["segments"] = toArray(e.Segments, segmentOf)
 	}
 }
 

@@ -26,7 +26,6 @@ type entry struct {
 
 type window struct {
 	refine.Window
-	end  float64
 	item *entry
 }
 
@@ -82,7 +81,7 @@ func (e *entry) item(p profile.Profile) signature.Item {
 	}
 	it.Windows = slices.Grow(it.Windows, len(e.windows))
 	for _, w := range e.windows {
-		it.Windows = append(it.Windows, signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part})
+		it.Windows = append(it.Windows, signature.Window{Signature: w.Packed, Start: w.Start, End: w.End, Part: w.Part})
 	}
 	return it
 }
@@ -93,7 +92,7 @@ func (e *entry) livesIn(s *state) bool {
 }
 
 func (w *window) candidate() refine.Candidate {
-	return refine.Candidate{ID: w.item.id(), Meta: w.item.meta(), Timed: w.end > 0, Window: &w.Window}
+	return refine.Candidate{ID: w.item.id(), Meta: w.item.meta(), Timed: w.End > 0, Window: &w.Window}
 }
 
 func (w *window) kindOfView() int {

@@ -88,8 +88,7 @@ func (s *staged) read(r Record, basis *index.Basis) error {
 	for i, w := range it.Windows {
 		prepared := sqfd.Prepared{Packed: w.Signature, Self: math.Float64frombits(data.uint64())}
 		s.windows[i] = window{
-			Window: refine.Window{Prepared: prepared, Start: w.Start, Number: int32(i), Part: w.Part},
-			end:    w.End,
+			Window: refine.Window{Prepared: prepared, Start: w.Start, End: w.End, Number: int32(i), Part: w.Part},
 			item:   s.entry,
 		}
 		row := &s.rows[i]

@@ -52,7 +52,7 @@ func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 	e := newEntry(it, it.Source.Encode())
 	s := staged{entry: e, rows: make([]index.Row[*window], len(it.Windows))}
 	for i, prepared := range w.Prepare(it) {
-		e.windows[i] = window{Window: prepared, end: it.Windows[i].End, item: e}
+		e.windows[i] = window{Window: prepared, item: e}
 		s.rows[i] = index.Row[*window]{Ref: &e.windows[i], Bits: summary, Sketch: Sketch(prepared.Packed)}
 	}
 	return s, nil

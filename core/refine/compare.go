@@ -76,7 +76,7 @@ func compareFingerprints(a, b signature.Item, p profile.Profile) (Result, error)
 	return FromEvidence(b.ID, b.Meta, evidence.Prepare(a.Fingerprint).Compare(stored.Fingerprint)), nil
 }
 
-// FromEvidence returns the result for an item with a fingerprint. Its times are those of the first segment.
+// FromEvidence returns the result for an item with a fingerprint. Its times are those of the strongest segment.
 func FromEvidence(id string, meta []byte, e fingerprint.Evidence) Result {
 	r := Result{ID: id, Meta: bytes.Clone(meta), Distance: e.Distance, Evidence: &e}
 	if len(e.Segments) > 0 {

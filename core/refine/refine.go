@@ -47,7 +47,8 @@ func (m Metric) ValidateFor(p profile.Profile) error {
 // Window is a window of an item, ready to be compared.
 type Window struct {
 	sqfd.Prepared
-	Start float64
+	// Start and End are in seconds. Both are 0 if the item is not a recording in windows.
+	Start, End float64
 	// Number is the window's place in its item.
 	Number int32
 	Part   bool
@@ -70,6 +71,8 @@ type Result struct {
 	// Start and QueryStart place the nearest pair of windows, if either side is Timed.
 	Start, QueryStart float64
 	Timed             bool
+	// Placing is then where that pair puts the whole query. See [Result.Segments].
+	Placing fingerprint.Segment
 	// Window and QueryWindow are the numbers of that pair.
 	Window, QueryWindow int32
 	// Evidence is what two fingerprints have in common. It is nil for signatures.
@@ -113,7 +116,7 @@ func NewLoop(p profile.Profile) (*Loop, error) {
 func (l *Loop) Prepare(it signature.Item) []Window {
 	windows := make([]Window, len(it.Windows))
 	for i, w := range it.Windows {
-		windows[i] = Window{l.quadratic.Prepare(w.Signature), w.Start, int32(i), w.Part}
+		windows[i] = Window{l.quadratic.Prepare(w.Signature), w.Start, w.End, int32(i), w.Part}
 	}
 	return windows
 }
@@ -215,7 +218,8 @@ func (l *Loop) Finalists() []Result {
 			results = append(results, Result{
 				ID: p.ID, Meta: bytes.Clone(p.Meta), Distance: distance,
 				Start: p.Start, QueryStart: query.Start, Timed: p.Timed || l.timed,
-				Window: p.Number, QueryWindow: query.Number,
+				Placing: place(query, *p.Window, l.query[len(l.query)-1].End),
+				Window:  p.Number, QueryWindow: query.Number,
 			})
 		}
 	}

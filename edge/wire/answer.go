@@ -16,14 +16,16 @@ type Match struct {
 	Start      *float64 `json:"start,omitzero"`
 	QueryStart *float64 `json:"queryStart,omitzero"`
 
-	// The rest is the [fingerprint.Evidence] of two fingerprints. Unrelated ones have no Relation.
+	// These are the [fingerprint.Evidence] of two fingerprints. Unrelated ones have no Relation.
 	Relation      fingerprint.Relation `json:"relation,omitempty"`
 	Marks         *int                 `json:"marks,omitzero"`
 	Coverage      *float64             `json:"coverage,omitzero"`
 	QueryCoverage *float64             `json:"queryCoverage,omitzero"`
 	Region        fingerprint.Region   `json:"region,omitzero"`
 	QueryRegion   fingerprint.Region   `json:"queryRegion,omitzero"`
-	Segments      []Segment            `json:"segments,omitempty"`
+
+	// Segments are those of [refine.Result.Segments].
+	Segments []Segment `json:"segments,omitempty"`
 }
 
 // Segment is a stretch of a recording and the stretch of the query that it answers to, in seconds.
@@ -45,9 +47,9 @@ func FromMatch(r refine.Result) Match {
 		m.Marks = new(e.Marks)
 		m.Coverage, m.QueryCoverage = new(e.Coverage), new(e.QueryCoverage)
 		m.Region, m.QueryRegion = e.Region, e.QueryRegion
-		for _, segment := range e.Segments {
-			m.Segments = append(m.Segments, Segment(segment))
-		}
+	}
+	for _, segment := range r.Segments() {
+		m.Segments = append(m.Segments, Segment(segment))
 	}
 	return m
 }
@@ -67,7 +69,12 @@ func (m Match) Core() refine.Result {
 		}
 		for _, segment := range m.Segments {
 			r.Evidence.Segments = append(r.Evidence.Segments, fingerprint.Segment(segment))
+			if r.Timed && segment.Start == r.Start && segment.QueryStart == r.QueryStart {
+				r.Evidence.Strongest = fingerprint.Segment(segment)
+			}
 		}
+	} else if len(m.Segments) > 0 {
+		r.Placing = fingerprint.Segment(m.Segments[0])
 	}
 	return r
 }

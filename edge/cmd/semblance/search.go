@@ -106,6 +106,9 @@ func answerText(label string, answer wire.Answer) string {
 			text.WriteString("  " + evidenceText(r.Match, "query", "item"))
 		} else if r.Start != nil {
 			fmt.Fprintf(&text, "  at %.1f s (query at %.1f s)", *r.Start, *r.QueryStart)
+			for _, s := range r.Segments {
+				fmt.Fprintf(&text, ", so from %.1f to %.1f s", s.Start, s.End)
+			}
 		}
 		text.WriteByte('\n')
 	}

@@ -105,7 +105,8 @@ func (w *Twin) Match(it signature.Item, want bool) {
 func lines(a collection.Answer) []string {
 	all := []string{fmt.Sprint(a.Items, " items")}
 	for _, r := range a.Results {
-		all = append(all, fmt.Sprintf("{%q %v %s %v %v %v}", r.ID, r.Distance, r.Meta, r.Timed, r.Start, r.QueryStart))
+		all = append(all, fmt.Sprintf("{%q %v %s %v %v %v %v}",
+			r.ID, r.Distance, r.Meta, r.Timed, r.Start, r.QueryStart, r.Placing))
 		if e := r.Evidence; e != nil {
 			all = append(all, fmt.Sprintf("%s %.6f %.6f %.6f %.6f %.6f",
 				e.Relation, e.Coverage, e.QueryCoverage, e.Region, e.QueryRegion, e.Segments))

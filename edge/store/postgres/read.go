@@ -68,7 +68,7 @@ func (c *Collection) fill(ctx context.Context, tx pgx.Tx, all []listing) error {
 	}
 	for _, w := range windows {
 		item := places[w.key.window(0)]
-		item[w.Number] = signature.Window{Signature: w.Packed, Start: w.Start, End: w.end, Part: w.Part}
+		item[w.Number] = signature.Window{Signature: w.Packed, Start: w.Start, End: w.End, Part: w.Part}
 	}
 	return nil
 }

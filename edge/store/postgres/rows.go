@@ -17,19 +17,18 @@ import (
 type window struct {
 	refine.Window
 	key  key
-	end  float64
 	bits int64
 }
 
 func (w *window) candidate() refine.Candidate {
-	return refine.Candidate{ID: w.key.item(), Timed: w.end > 0, Window: &w.Window}
+	return refine.Candidate{ID: w.key.item(), Timed: w.End > 0, Window: &w.Window}
 }
 
 var windowColumns = []string{"key", "spread", "collection", "bits", "self", "part", "mean", "signature"}
 
 func (w *window) row(collection int32) []any {
 	// An item of one window, which as a part alone would not be valid.
-	only := signature.Window{Signature: w.Packed, Start: w.Start, End: w.end}
+	only := signature.Window{Signature: w.Packed, Start: w.Start, End: w.End}
 	alone := signature.AppendItem(nil, signature.Item{Windows: []signature.Window{only}})
 	return []any{w.key, w.key.spread(), collection, w.bits, w.Self, w.Part, halfvec(meanOf(w.Packed)), alone}
 }
@@ -47,7 +46,7 @@ func readWindows(ctx context.Context, tx pgx.Tx, sql string, args ...any) (all [
 		}
 		only := it.Windows[0]
 		w.Packed = only.Signature
-		w.Start, w.end = only.Start, only.End
+		w.Start, w.End = only.Start, only.End
 		w.Number = w.key.number()
 		all = append(all, new(w))
 		return nil

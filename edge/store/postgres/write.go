@@ -177,7 +177,7 @@ func (c *Collection) stageWindows(change *staged, k key, it signature.Item, bits
 	loop := c.borrowLoop()
 	defer c.loops.Put(loop)
 	for number, prepared := range loop.Prepare(it) {
-		w := &window{Window: prepared, key: k.window(number), end: it.Windows[number].End, bits: bits}
+		w := &window{Window: prepared, key: k.window(number), bits: bits}
 		change.windows = append(change.windows, w)
 		change.windowRows = append(change.windowRows, w.row(c.number))
 	}

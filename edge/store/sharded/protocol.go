@@ -17,13 +17,13 @@ import (
 
 // request has one of its first six members.
 type request struct {
-	Get     *[]byte `json:"Get,omitzero"`
-	After   *[]byte `json:"After,omitzero"`
-	Check   *batch  `json:"Check,omitzero"`
-	Apply   *batch  `json:"Apply,omitzero"`
+	Get   *[]byte `json:"Get,omitzero"`
+	After *[]byte `json:"After,omitzero"`
+	Check *batch  `json:"Check,omitzero"`
+	Apply *batch  `json:"Apply,omitzero"`
 	// Patch is Apply for a batch that patches, which a shard that knew no patches would take for an empty one.
-	Patch *batch `json:"Patch,omitzero"`
-	Nearest *step   `json:"Nearest,omitzero"`
+	Patch   *batch `json:"Patch,omitzero"`
+	Nearest *step  `json:"Nearest,omitzero"`
 	// Items are those of the batch, or the query of the step.
 	Items []item `json:"Items,omitzero"`
 	// N is the most items after an ID.
@@ -71,15 +71,16 @@ type reply struct {
 }
 
 type result struct {
-	ID          string    `json:"ID"`
-	Meta        []byte    `json:"Meta,omitzero"`
-	Distance    float64   `json:"Distance"`
-	Timed       bool      `json:"Timed,omitzero"`
-	Start       float64   `json:"Start,omitzero"`
-	QueryStart  float64   `json:"QueryStart,omitzero"`
-	Window      int32     `json:"Window,omitzero"`
-	QueryWindow int32     `json:"QueryWindow,omitzero"`
-	Evidence    *evidence `json:"Evidence,omitzero"`
+	ID          string     `json:"ID"`
+	Meta        []byte     `json:"Meta,omitzero"`
+	Distance    float64    `json:"Distance"`
+	Timed       bool       `json:"Timed,omitzero"`
+	Start       float64    `json:"Start,omitzero"`
+	QueryStart  float64    `json:"QueryStart,omitzero"`
+	Placing     [4]float64 `json:"Placing,omitzero"`
+	Window      int32      `json:"Window,omitzero"`
+	QueryWindow int32      `json:"QueryWindow,omitzero"`
+	Evidence    *evidence  `json:"Evidence,omitzero"`
 }
 
 type evidence struct {
@@ -169,10 +170,19 @@ func (s step) with(query signature.Item) collection.Step {
 	}
 }
 
+func packSegment(s fingerprint.Segment) [4]float64 {
+	return [4]float64{s.Start, s.End, s.QueryStart, s.QueryEnd}
+}
+
+func unpackSegment(times [4]float64) fingerprint.Segment {
+	return fingerprint.Segment{Start: times[0], End: times[1], QueryStart: times[2], QueryEnd: times[3]}
+}
+
 func packResult(r refine.Result) result {
 	packed := result{
 		ID: r.ID, Meta: r.Meta, Distance: r.Distance, Timed: r.Timed,
 		Start: r.Start, QueryStart: r.QueryStart, Window: r.Window, QueryWindow: r.QueryWindow,
+		Placing: packSegment(r.Placing),
 	}
 	if e := r.Evidence; e != nil {
 		packed.Evidence = &evidence{
@@ -180,8 +190,7 @@ func packResult(r refine.Result) result {
 			Region: e.Region, QueryRegion: e.QueryRegion,
 		}
 		for _, s := range e.Segments {
-			times := [4]float64{s.Start, s.End, s.QueryStart, s.QueryEnd}
-			packed.Evidence.Segments = append(packed.Evidence.Segments, times)
+			packed.Evidence.Segments = append(packed.Evidence.Segments, packSegment(s))
 		}
 	}
 	return packed
@@ -191,6 +200,7 @@ func (r result) unpack() refine.Result {
 	whole := refine.Result{
 		ID: r.ID, Meta: r.Meta, Distance: r.Distance, Timed: r.Timed,
 		Start: r.Start, QueryStart: r.QueryStart, Window: r.Window, QueryWindow: r.QueryWindow,
+		Placing: unpackSegment(r.Placing),
 	}
 	if e := r.Evidence; e != nil {
 		whole.Evidence = &fingerprint.Evidence{
@@ -198,8 +208,7 @@ func (r result) unpack() refine.Result {
 			Coverage: e.Coverage, QueryCoverage: e.QueryCoverage, Region: e.Region, QueryRegion: e.QueryRegion,
 		}
 		for _, times := range e.Segments {
-			segment := fingerprint.Segment{Start: times[0], End: times[1], QueryStart: times[2], QueryEnd: times[3]}
-			whole.Evidence.Segments = append(whole.Evidence.Segments, segment)
+			whole.Evidence.Segments = append(whole.Evidence.Segments, unpackSegment(times))
 		}
 	}
 	return whole
