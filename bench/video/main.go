@@ -34,4 +34,4 @@ func main() {
 	must.Do(ctx.Run(&o))
 }
 
-var profiles = []profile.Profile{must.Get(profile.Named("video")), must.Get(profile.Named("video-classic")), must.Get(profile.Named("video-copy"))}
+var profiles = []profile.Profile{must.Get(profile.Named("video")), must.Get(profile.Named("video-classic")), must.Get(profile.Named("video-copy-1"))}

@@ -137,7 +137,7 @@ func subtitled(img *image.NRGBA) *image.NRGBA {
 var videoBlack, videoWhite = color.NRGBA{A: 255}, color.NRGBA{255, 255, 255, 255}
 
 func TestVideoCopyMatchesEditsAndNotStrangers(t *testing.T) {
-	p, _ := profile.Named("video-copy")
+	p, _ := profile.Named("video-copy-1")
 	source, other := landscape(1, 128, 72), landscape(2, 128, 72)
 	stored := source.item(t, p, 4, 4)
 	for name, edit := range map[string]func(*image.NRGBA) *image.NRGBA{
@@ -160,7 +160,7 @@ func TestVideoCopyMatchesEditsAndNotStrangers(t *testing.T) {
 }
 
 func TestVideoCopyHasWindowsInStepAtEveryOffset(t *testing.T) {
-	p, _ := profile.Named("video-copy")
+	p, _ := profile.Named("video-copy-1")
 	shared := landscape(1, 32, 18)
 	stored := landscape(2, 32, 18).then(5, shared).item(t, p, 10, 4)
 	for ticks := 20.0; ticks < 33; ticks++ {

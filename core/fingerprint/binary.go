@@ -33,7 +33,7 @@ func layoutOf(h Header) layout {
 	case Sound:
 		l = layout{pitch: 8, span: 8}
 	case Video:
-		l = layout{position: 9, size: 6, angle: 7, graphic: 1, span: 8}
+		l = layout{position: 9, size: 6, angle: 7, graphic: 1, span: 5}
 	}
 	l.time = bits.Len32(h.Ticks)
 	switch h.Form {
@@ -228,6 +228,13 @@ func (r *Reader) Time(i int) uint32 {
 		return 0
 	}
 	return uint32(bitsAt(r.places, i*r.stride) & (1<<r.layout.time - 1))
+}
+
+// Span is the span of mark i.
+func (r *Reader) Span(i int) uint8 {
+	l := &r.layout
+	at := i*r.stride + l.time + 2*l.position + l.size + l.angle + l.pitch
+	return uint8(bitsAt(r.places, at) & (1<<l.span - 1))
 }
 
 // packWeak lists the numbers of a mask's bits from the lowest up, and repeats the last to fill the

@@ -25,6 +25,7 @@ const (
 	Video1        = "video-1"
 	VideoClassic1 = "video-classic-1"
 	VideoCopy1    = "video-copy-1"
+	VideoCopy2    = "video-copy-2"
 )
 
 // builtin is a row of the table of profiles.
@@ -76,6 +77,9 @@ var builtins = []builtin{
 	{dims: 8, Profile: Profile{
 		Name: VideoClassic1, K: 100, Power: 1, Kernel: gaussian(signature.L2, 3),
 		Weights: []float64{0.25, 0.25, 0.125, 0.375, 1, 1, 0.5, 0.5},
+	}},
+	{fingerprints: true, longestSide: 384, Profile: Profile{
+		Name: VideoCopy2, Kernel: sqfd.Default(), CopyDistance: fingerprint.CopyDistance,
 	}},
 	{dims: 15, Profile: Profile{
 		Name: VideoCopy1, K: 48, Power: 1, Kernel: gaussian(signature.L2Squared, 50), CopyDistance: 120,

@@ -32,8 +32,7 @@ func readSearch(c echo.Context) (settings wire.Search, query signature.Item, err
 		return settings, query, err
 	}
 	if c.QueryString() != "" {
-		const problem = "is only for a binary body; put the settings in the JSON"
-		return settings, query, signature.Invalid("query string", problem)
+		return settings, query, signature.Invalid("query string", "is only for a binary body; put the settings in the JSON")
 	}
 	if err := wire.Unmarshal(data, &settings, json.RejectUnknownMembers(true)); err != nil {
 		return settings, query, err

@@ -52,7 +52,7 @@ func videoItem(t *testing.T, path string, p profile.Profile) signature.Item {
 func videoEnd(it signature.Item) float64 { return it.Windows[len(it.Windows)-1].End }
 
 func TestVideoIsReadAsItPlays(t *testing.T) {
-	p, _ := profile.Named("video-copy")
+	p, _ := profile.Named("video-copy-1")
 	source := renderVideo(t, "-source é.mp4", testScene)
 	want := videoItem(t, source, p)
 	sideways := renderVideo(t, "sideways.mp4", "-i IN -vf transpose=clock", source)
@@ -100,7 +100,7 @@ func TestVideoColoursFollowRangeAndMatrix(t *testing.T) {
 }
 
 func TestVideoOfOneFrame(t *testing.T) {
-	p, _ := profile.Named("video-copy")
+	p, _ := profile.Named("video-copy-1")
 	source := renderVideo(t, "a.mp4", strings.Replace(testScene, "-t 6", "-frames:v 1", 1))
 	still := videoItem(t, renderVideo(t, "a.mp4", "-i IN -vf loop=99:1,setpts=N/20/TB", source), p)
 	for _, path := range []string{source, renderVideo(t, "a.mkv", "-i IN -c copy", source), renderVideo(t, "a.mp4", "-i IN -f lavfi -i sine=d=5 -c:v copy", source)} {

@@ -50,8 +50,11 @@ type candidate struct {
 
 // Prepare readies a fingerprint of any form as a query.
 func Prepare(f fingerprint.Fingerprint) *Query {
-	if f.Kind() == fingerprint.Sound {
+	switch f.Kind() {
+	case fingerprint.Sound:
 		return &Query{newSoundQuery(f)}
+	case fingerprint.Video:
+		return &Query{newVideoQuery(f)}
 	}
 	return &Query{newPictureQuery(f)}
 }

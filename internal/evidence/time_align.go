@@ -20,6 +20,8 @@ type timePair struct {
 	query, stored float64
 	// weight is how much the pair says. A moment of the stored recording counts for its heaviest pair.
 	weight float32
+	// bonus adds to the weight of a run, which chooses among runs, but not to its gain, which says where it ends.
+	bonus float32
 	// shift is any other difference that must stay the same along a line, as that of pitch must. It may be 0.
 	shift float32
 }

@@ -67,7 +67,7 @@ func (a *aligner) momentsAlong(line timeLine, from, to float64) (moments []timeM
 			moments = append(moments, timeMoment{timePair: p})
 		}
 		m := &moments[len(moments)-1]
-		m.total += p.weight
+		m.total += p.weight + p.bonus
 		if p.weight > m.weight {
 			m.timePair = p
 		}

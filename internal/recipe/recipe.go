@@ -28,6 +28,7 @@ var table = map[string]any{
 
 	profile.ImageCopy2: imageCopy2{},
 	profile.AudioCopy2: audioCopy2{},
+	profile.VideoCopy2: videoCopy2{},
 }
 
 // Of returns the recipe of a profile's features. It is nil for the user's own points.

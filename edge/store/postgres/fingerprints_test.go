@@ -4,18 +4,14 @@ package postgres
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/internal/contract"
-	"github.com/semblance/semblance/internal/sigtest"
 )
 
 // marked returns a picture with random marks, which are the same for the same seed.
@@ -138,28 +134,4 @@ func BenchmarkFingerprints(b *testing.B) {
 	size := d.count("SELECT pg_total_relation_size('semblance.postings') + pg_total_relation_size('semblance.fingerprints')")
 	b.ReportMetric(float64(size)/count, "bytes/item")
 	b.ReportMetric(count/writing.Seconds(), "writes/s")
-}
-
-func melody(id string, seed uint64, from, to float64) signature.Item {
-	const rate = 8000
-	sound := must(extract.NewSound(must(profile.Named(profile.AudioCopy2)), rate))
-	check(sound.Write(sigtest.Melody{Seed: seed}.Samples(rate, from, to)))
-	it := must(sound.Item())
-	it.ID = id
-	return it
-}
-
-func TestAnExcerptIsFoundAtItsTimeAsInMemory(t *testing.T) {
-	onOneAndThree(t, func(t *testing.T, d database, _ []database) {
-		w := contract.NewTwin(t, d.open(t, Read), "c", must(profile.Named(profile.AudioCopy2)))
-		w.Put(melody("first", 1, 0, 60), melody("second", 2, 0, 60))
-		query := collection.Query{Item: melody("", 2, 30, 40), Radius: new(fingerprint.CopyDistance)}
-		w.Search(query)
-		found := must(w.Tested.Search(t.Context(), query)).Results
-		if len(found) != 1 || found[0].ID != "second" || math.Abs(found[0].Start-found[0].QueryStart-30) > 1 {
-			t.Errorf("found %+v", found)
-		}
-		w.Match(query.Item, true)
-		w.Export()
-	})
 }

@@ -1,0 +1,174 @@
+package track
+
+import (
+	"math/bits"
+
+	"github.com/semblance/semblance/core/fingerprint"
+	"github.com/semblance/semblance/internal/detect"
+)
+
+const (
+	// storedPerKey marks for each key frame keep an hour within 3.5 MB.
+	storedPerKey = 42
+	// leastStored is the allowance of a video so brief that it is more like a picture.
+	leastStored = 4 * storedPerKey
+	// longestGap is the most looks from one sighting of a detail to the next.
+	longestGap = 4
+	// BriefSpan is the longest Span of a mark that is taken to be of something that moves.
+	BriefSpan = 3
+)
+
+const (
+	// A detail has stayed if it is within these steps, and bits of its word, of where it was first seen.
+	stayPositions, stayBits = 4, 5
+	// deepestStill is how far down a frame's marks those that stay are stored.
+	deepestStill = 100
+)
+
+// trail is one detail, for as long as it stays.
+type trail struct {
+	// Mark is its first sighting.
+	fingerprint.Mark
+	first, last int // looks
+	// rank is its best place among the marks of a frame.
+	rank int
+	// moved says that the pixels round it had just changed when it was first seen.
+	moved  bool
+	stored bool
+	// The sums are over its sightings. ones counts those in which each bit of the word was set.
+	sightings, sumX, sumY int
+	ones                  [detect.WordBits]uint8
+}
+
+func (t *trail) see(m fingerprint.Mark, look, rank int) {
+	t.last = look
+	t.rank = min(t.rank, rank)
+	t.sightings++
+	t.sumX += int(m.X)
+	t.sumY += int(m.Y)
+	for bit := range t.ones {
+		t.ones[bit] += uint8(m.Word >> bit & 1)
+	}
+}
+
+// mark is the average of the sightings, which has less noise than any one, and favours no moment.
+func (t *trail) mark() fingerprint.Mark {
+	m := t.Mark
+	m.X = uint16((t.sumX + t.sightings/2) / t.sightings)
+	m.Y = uint16((t.sumY + t.sightings/2) / t.sightings)
+	for bit, ones := range t.ones {
+		if 2*int(ones) > t.sightings {
+			m.Word |= 1 << bit
+		} else if 2*int(ones) < t.sightings {
+			m.Word &^= 1 << bit
+		}
+	}
+	m.Time = uint32(t.first * TicksPerLook)
+	m.Span = uint8(t.last - t.first)
+	m.Spare = !t.stored
+	return m
+}
+
+// block gathers the trails of LooksPerBlock looks.
+type block struct {
+	trails []trail
+	// open numbers the trails that may go on.
+	open []int
+	keys []keyFrame
+}
+
+type keyFrame struct {
+	look int
+	// trails numbers those that were seen in it and may be stored, the best first.
+	trails []int
+}
+
+// add takes the marks of one look, the best first.
+func (b *block) add(look int, marks []fingerprint.Mark, moved func(fingerprint.Mark) bool) {
+	key := keyFrame{look: look}
+	known := len(b.trails)
+	for rank, m := range marks {
+		number, found := b.trailOf(m, look)
+		if !found {
+			number = len(b.trails)
+			b.trails = append(b.trails, trail{Mark: m, first: look, rank: rank, moved: moved(m)})
+		}
+		b.trails[number].see(m, look, rank)
+		if !m.Spare {
+			key.trails = append(key.trails, number)
+		}
+	}
+	if isKey(look) {
+		b.keys = append(b.keys, key)
+	}
+
+	open := b.open[:0]
+	for _, number := range b.open {
+		if look-b.trails[number].last < longestGap {
+			open = append(open, number)
+		}
+	}
+	for number := known; number < len(b.trails); number++ {
+		open = append(open, number)
+	}
+	b.open = open
+}
+
+// trailOf returns the open trail that a mark continues.
+func (b *block) trailOf(m fingerprint.Mark, look int) (number int, found bool) {
+	const staySizes = 2
+	for _, number := range b.open {
+		t := &b.trails[number]
+		if bits.OnesCount32(t.Word^m.Word) <= stayBits && t.last < look &&
+			within(int(t.X), int(m.X), stayPositions) && within(int(t.Y), int(m.Y), stayPositions) &&
+			within(int(t.Size), int(m.Size), staySizes) {
+			return number, true
+		}
+	}
+	return 0, false
+}
+
+func within(a, b, steps int) bool { return a-b <= steps && b-a <= steps }
+
+// chooseStored spends the block's allowance on the best trail of every key frame, then on the
+// second best of each, and so on.
+func (b *block) chooseStored(wholeVideo bool) {
+	allowance := storedPerKey * len(b.keys)
+	if wholeVideo {
+		allowance = max(allowance, leastStored)
+	}
+	deepest := 0
+	for _, key := range b.keys {
+		deepest = max(deepest, len(key.trails))
+	}
+	for rank := range deepest {
+		for _, key := range b.keys {
+			if rank >= len(key.trails) || allowance == 0 {
+				continue
+			}
+			t := &b.trails[key.trails[rank]]
+			if !t.stored && b.worthStoring(t, key, rank) {
+				t.stored = true
+				allowance--
+			}
+		}
+	}
+}
+
+func (b *block) worthStoring(t *trail, key keyFrame, rank int) bool {
+	if t.last-t.first > BriefSpan {
+		return rank < deepestStill || t.moved && t.first%LooksPerBlock > 0
+	}
+	// A detail that comes and goes while its pixels stay the same is noise, and would pass for movement.
+	// A frame that has little else, as a dark one may, needs it all the same.
+	return t.moved || rank < storedPerKey && b.lastingIn(key) < storedPerKey/2
+}
+
+func (b *block) lastingIn(key keyFrame) (count int) {
+	for _, number := range key.trails {
+		if t := &b.trails[number]; t.last-t.first > BriefSpan {
+			count++
+		}
+	}
+	return count
+}
