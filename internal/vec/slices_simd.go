@@ -94,13 +94,12 @@ func keepNearest(best []float32, labels []int32, distances []float32, label int3
 
 func combine(dst, rows, factors []float32, offset float32) {
 	out, in, n, i := start(dst), start(rows), len(dst), 0
-	toNextRow := n - 2*lanes()
 	for ; i+4*lanes() <= n; i += 4 * lanes() {
 		a, b, c, d, at := splat(offset), splat(offset), splat(offset), splat(offset), i
 		for _, factor := range factors {
 			f := splat(factor)
-			a, b, at = load(in, at).Mul(f).Add(a), load(in, at+lanes()).Mul(f).Add(b), at+2*lanes()
-			c, d, at = load(in, at).Mul(f).Add(c), load(in, at+lanes()).Mul(f).Add(d), at+toNextRow
+			// As two lines, this is a sixth slower.
+			a, b, c, d, at = load(in, at).Mul(f).Add(a), load(in, at+lanes()).Mul(f).Add(b), load(in, at+2*lanes()).Mul(f).Add(c), load(in, at+3*lanes()).Mul(f).Add(d), at+n
 		}
 		storeColumn(unsafe.Add(out, 4*i), lanes(), a, b, c, d)
 	}
