@@ -26,7 +26,9 @@ import (
 	"github.com/semblance/semblance/edge/wire"
 )
 
-var callHeadings = []any{"Items", "Through", "Add all", "Search", "1% filter", "By EMD", "Add one", "Export", "Delete a tenth"}
+var callHeadings = []any{
+	"Items", "Through", "Add all", "Search", "1% filter", "By EMD", "Add one", "Export", "Delete a tenth",
+}
 
 // workload is what each catalog is given.
 type workload struct {
@@ -60,7 +62,10 @@ func (t trial) timeCalls(table *report.Table) {
 	defer server.Stop()
 	row("HTTP", must.Get(client.New(server.URL, "")))
 	const token = "a-token-for-the-benchmark-only"
-	worker := must.Get(workerd.Start(workerd.Options{Folder: must.Get(filepath.Abs(t.scratch)), Variables: []string{"TOKEN_BENCH=" + token + " admin"}}))
+	worker := must.Get(workerd.Start(workerd.Options{
+		Folder:    must.Get(filepath.Abs(t.scratch)),
+		Variables: []string{"TOKEN_BENCH=" + token + " admin"},
+	}))
 	defer worker.Kill()
 	row("Worker", must.Get(client.New(worker.URL, token)))
 }
@@ -69,11 +74,9 @@ func (t trial) timeCalls(table *report.Table) {
 func median(n int, do func(i int)) string {
 	var seconds []float64
 	for first := time.Now(); len(seconds) < n && time.Since(first) < 3*time.Second; {
-		began := time.Now()
-		do(len(seconds))
-		seconds = append(seconds, time.Since(began).Seconds())
+		seconds = append(seconds, report.Seconds(func() { do(len(seconds)) }))
 	}
-	return report.Duration(report.Quantile(seconds, 0.5))
+	return report.Duration(report.Median(seconds))
 }
 
 const batchWindows = 2000
@@ -103,7 +106,10 @@ func (w workload) time(ctx context.Context, catalog store.Catalog) []any {
 		tenth.Delete = append(tenth.Delete, w.items[i].ID)
 	}
 	return []any{
-		adding, search(collection.Query{}), search(collection.Query{Filter: collection.Filter{"shop": {7}}}), search(collection.Query{Metric: refine.EMD}),
+		adding,
+		search(collection.Query{}),
+		search(collection.Query{Filter: collection.Filter{"shop": {7}}}),
+		search(collection.Query{Metric: refine.EMD}),
 		median(5, func(i int) { must.Do(c.Apply(ctx, collection.Batch{Put: w.items[i : i+1]})) }),
 		median(1, func(int) {
 			for _, err := range c.Export(ctx) {

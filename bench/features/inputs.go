@@ -47,7 +47,8 @@ func (b *bench) folder(m medium, name string, first, n int) string {
 		path := filepath.Join(dir, fmt.Sprintf("%05d.%s", i, m.extension))
 		if _, err := os.Stat(path); err == nil {
 			return nil
-		} else if i%copyShare == 1 {
+		}
+		if i%copyShare == 1 {
 			return m.write(e, path, first+i-1, true)
 		}
 		return m.write(e, path, first+i, false)
@@ -57,17 +58,16 @@ func (b *bench) folder(m medium, name string, first, n int) string {
 
 // scene lays crops of two photos over a third, so that no two seeds give copies.
 func (b *bench) scene(e *media.Extractor, seed int, size image.Point) (image.Image, error) {
-	r, canvas := rand.New(rand.NewPCG(uint64(seed), 9)), image.NewRGBA(image.Rectangle{Max: size})
-	within := func(size image.Point, least int) image.Rectangle {
-		spare := image.Pt(r.IntN(1+size.X*(100-least)/100), r.IntN(1+size.Y*(100-least)/100))
-		return image.Rectangle{Max: size.Sub(spare)}.Add(image.Pt(r.IntN(1+spare.X), r.IntN(1+spare.Y)))
-	}
-	for _, to := range []image.Rectangle{canvas.Rect, within(size.Mul(3).Div(4), 60), within(size.Mul(2).Div(3), 60).Add(size.Div(3))} {
+	r := rand.New(rand.NewPCG(uint64(seed), 9))
+	canvas := image.NewRGBA(image.Rectangle{Max: size})
+	upperLeft := photos.RandomCrop(r, size.Mul(3).Div(4), 60)
+	lowerRight := photos.RandomCrop(r, size.Mul(2).Div(3), 60).Add(size.Div(3))
+	for _, to := range []image.Rectangle{canvas.Rect, upperLeft, lowerRight} {
 		photo, err := e.ReadPicture(b.photos[r.IntN(len(b.photos))])
 		if err != nil {
 			return nil, err
 		}
-		draw.ApproxBiLinear.Scale(canvas, to, photo, within(photo.Rect.Size(), 50), draw.Src, nil)
+		draw.ApproxBiLinear.Scale(canvas, to, photo, photos.RandomCrop(r, photo.Rect.Size(), 50), draw.Src, nil)
 	}
 	return canvas, nil
 }
@@ -99,7 +99,8 @@ func (b *bench) video(e *media.Extractor, path string, seed int, lower bool) err
 		}
 		must.Do(jpeg.Encode(&scenes, img, nil))
 	}
-	return ffmpeg(scenes.Bytes(), "-f", "image2pipe", "-framerate", "1/6", "-i", "-", "-vf", "format=yuv420p,fps=25,crop=640:360:mod(n\\,150):20",
+	return ffmpeg(scenes.Bytes(), "-f", "image2pipe", "-framerate", "1/6", "-i", "-",
+		"-vf", "format=yuv420p,fps=25,crop=640:360:mod(n\\,150):20",
 		"-preset", "ultrafast", "-crf", pick(lower, "36", "28"), path)
 }
 

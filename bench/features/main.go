@@ -44,12 +44,19 @@ func main() {
 	b.listSources()
 	commands, calls := report.NewTable(commandHeadings...), report.NewTable(callHeadings...)
 	for _, m := range b.media() {
+		if !slices.Contains(b.Media, m.name) {
+			continue
+		}
 		for _, scale := range b.Scales {
-			if !slices.Contains(b.Media, m.name) {
-				continue
-			}
 			n := scale * m.usual
-			t := trial{b, m, fmt.Sprint(n, " ", m.unit), b.folder(m, fmt.Sprint(n), 0, n), b.folder(m, "queries", 1_000_000, queryCount), filepath.Join(b.Cache, "scratch")}
+			t := trial{
+				bench:   b,
+				medium:  m,
+				label:   fmt.Sprint(n, " ", m.unit),
+				files:   b.folder(m, fmt.Sprint(n), 0, n),
+				queries: b.folder(m, "queries", 1_000_000, queryCount),
+				scratch: filepath.Join(b.Cache, "scratch"),
+			}
 			must.Do(os.RemoveAll(t.scratch))
 			must.Do(os.Mkdir(t.scratch, 0o755))
 			t.timeCommands(commands)

@@ -36,26 +36,30 @@ func loadLabelled(dir string, fold, variants int) (set labelled) {
 	set.themes = len(paths) > 10*len(numbers)
 	r := rand.New(rand.NewPCG(1, 1))
 	for i, path := range paths {
-		half, n := set.groups[i]%2, variants
+		half := set.groups[i] % 2
 		if set.themes {
 			half = i % 2
 		}
+		count := variants
 		if half == fold {
-			n = 1
+			count = 1
 		}
-		set.examples, set.leftOut = append(set.examples, sample(path, n, r)), append(set.leftOut, half == fold)
+		set.examples = append(set.examples, sample(path, count, r))
+		set.leftOut = append(set.leftOut, half == fold)
 	}
 	return set
 }
 
 func (l labelled) training() fit.Set {
-	set, last := fit.Set{Weight: 1}, -1
+	set := fit.Set{Weight: 1}
+	last := -1
 	for i, example := range l.examples {
 		if l.leftOut[i] {
 			continue
 		}
 		if l.groups[i] != last {
-			set.Groups, last = append(set.Groups, nil), l.groups[i]
+			set.Groups = append(set.Groups, nil)
+			last = l.groups[i]
 		}
 		set.Groups[len(set.Groups)-1] = append(set.Groups[len(set.Groups)-1], example)
 	}
@@ -65,7 +69,8 @@ func (l labelled) training() fit.Set {
 const unlabelledFiles = 600
 
 func loadUnlabelled(dir string) fit.Set {
-	set, r := fit.Set{Weight: 1}, rand.New(rand.NewPCG(2, 2))
+	set := fit.Set{Weight: 1}
+	r := rand.New(rand.NewPCG(2, 2))
 	paths := must.Get(filepath.Glob(filepath.Join(dir, "*")))
 	for _, i := range r.Perm(len(paths))[:min(len(paths), unlabelledFiles)] {
 		variants := sample(paths[i], 2, r)
@@ -81,7 +86,8 @@ func (l labelled) score(m *feature.Map, p profile.Profile) float64 {
 	var workspace recipe.Workspace
 	var all []sqfd.Prepared
 	for _, example := range l.examples {
-		all = append(all, w.Prepare(must.Get(signature.Pack(workspace.Signature(m.Apply(new(feature.Samples), example[0]), p)))))
+		s := workspace.Signature(m.Apply(&workspace.Samples, example[0]), p)
+		all = append(all, w.Prepare(must.Get(signature.Pack(s))))
 	}
 	var scores []quality.Score
 	for q := range all {
@@ -93,7 +99,8 @@ func (l labelled) score(m *feature.Map, p profile.Profile) float64 {
 		for i := range all {
 			if i != q && (!l.themes || l.leftOut[i]) {
 				_, high := w.Estimate(all[i])
-				distances, groups = append(distances, high), append(groups, l.groups[i])
+				distances = append(distances, high)
+				groups = append(groups, l.groups[i])
 			}
 		}
 		scores = append(scores, quality.Of(0, distances, groups))

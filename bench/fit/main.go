@@ -35,7 +35,7 @@ type options struct {
 	Rate        float64   `default:"0.012"`
 	Decay       float64   `default:"0.03"`
 	Compactness float64   `default:"0.05" help:"More trades quality for search speed."`
-	Narrow      float64   `default:"0.82" help:"A factor on the fitted kernel width, which comes out too wide for unseen data."`
+	Narrow      float64   `default:"0.82" help:"A factor on the fitted kernel width, which is too wide for unseen data."`
 	Seed        uint64    `default:"1"`
 
 	Write writeCommand `cmd:"" help:"Fit on all the data, and write the map as Go."`
@@ -65,8 +65,8 @@ func (o *options) fit(fold int) (m *feature.Map, p profile.Profile, all []labell
 	p.K, p.Power = cmp.Or(o.K, p.K), cmp.Or(o.Power, p.Power)
 	spacing := p.Spacing / p.Kernel.Sigma
 	m = fit.Fit(sets, fit.Options{
-		Dims: cmp.Or(o.Dims, p.Dims()), K: p.K, Power: p.Power, Steps: o.Steps, Batch: o.Batch, Rate: o.Rate, Decay: o.Decay,
-		Compactness: o.Compactness, Seed: o.Seed, Spacing: spacing, Kept: feature.AppearanceKept,
+		Dims: cmp.Or(o.Dims, p.Dims()), K: p.K, Power: p.Power, Spacing: spacing, Kept: feature.AppearanceKept,
+		Steps: o.Steps, Batch: o.Batch, Rate: o.Rate, Decay: o.Decay, Compactness: o.Compactness, Seed: o.Seed,
 	})
 	m.Sigma = math.Round(o.Narrow * m.Sigma)
 	p.Kernel.Sigma, p.Spacing = m.Sigma, spacing*m.Sigma
@@ -96,9 +96,11 @@ func (c scoreCommand) Run(o *options) error {
 			means[i] += set.score(m, p) / 2
 		}
 	}
-	headings, row := []any{"mAP"}, []any{"**`image`, on pictures left out of the fit**"}
+	headings := []any{"mAP"}
+	row := []any{"**`image`, on pictures left out of the fit**"}
 	for i, dir := range o.Sets {
-		headings, row = append(headings, filepath.Base(dir)), append(row, fmt.Sprintf("**%.3f**", means[i]))
+		headings = append(headings, filepath.Base(dir))
+		row = append(row, fmt.Sprintf("**%.3f**", means[i]))
 	}
 	t := report.NewTable(headings...)
 	t.Row(row...)

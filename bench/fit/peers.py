@@ -33,7 +33,10 @@ def mean_average_precision(distances: np.ndarray, groups: np.ndarray) -> float:
     return float(np.mean(precisions))
 
 
-for name, measure in ("8×8×8 HSV histogram, Hellinger", histogram_distances), ("OpenCV `PCTSignatures`, its defaults", pct_distances):
+for name, measure in (
+    ("8×8×8 HSV histogram, Hellinger", histogram_distances),
+    ("OpenCV `PCTSignatures`, its defaults", pct_distances),
+):
     cells = [name]
     for folder in sys.argv[1:]:
         paths = sorted(Path(folder).glob("*/*"))

@@ -10,6 +10,7 @@ import (
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/semblance/semblance/bench/internal/must"
+	"github.com/semblance/semblance/bench/internal/photos"
 	"github.com/semblance/semblance/internal/feature"
 	"github.com/semblance/semblance/internal/fit"
 )
@@ -28,9 +29,7 @@ func sample(path string, variants int, r *rand.Rand) fit.Example {
 
 // vary crops a picture, changes its exposure, and half the time saves it smaller.
 func vary(img *image.NRGBA, r *rand.Rand) *image.NRGBA {
-	w, h := img.Rect.Dx(), img.Rect.Dy()
-	cw, ch := w-r.IntN(1+w/4), h-r.IntN(1+h/4)
-	img = imaging.Crop(img, image.Rect(0, 0, cw, ch).Add(image.Pt(r.IntN(w-cw+1), r.IntN(h-ch+1))))
+	img = imaging.Crop(img, photos.RandomCrop(r, img.Rect.Size(), 75))
 	img = imaging.AdjustGamma(img, 0.87+0.28*r.Float64())
 	if r.IntN(2) == 0 {
 		return img

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -36,7 +35,8 @@ var (
 )
 
 func main() {
-	if flag.Parse(); flag.NArg() != 1 || min(*items, *clients, *rounds) < 1 || *writeEvery < 2 {
+	flag.Parse()
+	if flag.NArg() != 1 || min(*items, *clients, *rounds) < 1 || *writeEvery < 2 {
 		log.Fatal("usage: load [flags] PHOTOS")
 	}
 	if err := run(context.Background(), flag.Arg(0)); err != nil {
@@ -44,10 +44,10 @@ func main() {
 	}
 }
 
-func asItems(all []signature.Item) []signature.Item {
-	items := make([]signature.Item, len(all))
-	for i, it := range all {
-		items[i], items[i].ID = it, fmt.Sprint("item-", i)
+// numbered gives items short IDs.
+func numbered(items []signature.Item) []signature.Item {
+	for i := range items {
+		items[i].ID = fmt.Sprint("item-", i)
 	}
 	return items
 }
@@ -57,7 +57,7 @@ func run(ctx context.Context, photos string) error {
 	if err != nil {
 		return err
 	}
-	stored, queries, p := asItems(all), asItems(apart), profile.Default(profile.Image)
+	stored, queries := numbered(all), numbered(apart)
 	dir, err := os.MkdirTemp("", "semblance-load")
 	if err != nil {
 		return err
@@ -68,14 +68,14 @@ func run(ctx context.Context, photos string) error {
 		return err
 	}
 	defer db.Close()
-	c, _, err := db.Create(ctx, collectionName, p)
-	for batch := range slices.Chunk(stored, 10_000) {
-		if err == nil {
-			err = c.Apply(ctx, collection.Batch{Put: batch})
-		}
-	}
+	c, _, err := db.Create(ctx, collectionName, profile.Default(profile.Image))
 	if err != nil {
 		return err
+	}
+	for batch := range slices.Chunk(stored, 10_000) {
+		if err := c.Apply(ctx, collection.Batch{Put: batch}); err != nil {
+			return err
+		}
 	}
 	db.Settle(ctx)
 	server, err := startServer(db, dir)
@@ -88,7 +88,15 @@ func run(ctx context.Context, photos string) error {
 		{name: "HTTP, binary", connect: server.overHTTP(stored, queries, true)},
 		{name: "HTTP, JSON", connect: server.overHTTP(stored, queries, false)},
 	}
-	var heaps []uint64
+	heaps := takeTurns(ways)
+	if n, _ := c.Len(ctx); n != len(stored) {
+		return fmt.Errorf("%d items are left of %d", n, len(stored))
+	}
+	return publish(ways, heaps)
+}
+
+// takeTurns returns the live heap after each round, in MB.
+func takeTurns(ways []*way) (heaps []uint64) {
 	for range *rounds {
 		for _, w := range ways {
 			w.turn(*duration / time.Duration(*rounds*len(ways)))
@@ -98,15 +106,20 @@ func run(ctx context.Context, photos string) error {
 		runtime.ReadMemStats(&memory)
 		heaps = append(heaps, memory.HeapAlloc>>20)
 	}
+	return heaps
+}
+
+// publish writes the table, and returns the first error of each way.
+func publish(ways []*way, heaps []uint64) (err error) {
 	table := report.NewTable("Way", "Searches a second", "Share", "Writes a second", "Errors")
 	for _, w := range ways {
-		table.Row(w.name, report.Digits(w.rate()), fmt.Sprintf("%.0f%%", 100*w.rate()/ways[0].rate()), report.Digits(float64(w.writes.Load())/w.took.Seconds()), w.errors.Load())
+		share := fmt.Sprintf("%.0f%%", 100*w.rate()/ways[0].rate())
+		writeRate := float64(w.writes.Load()) / w.took.Seconds()
+		table.Row(w.name, report.Digits(w.rate()), share, report.Digits(writeRate), w.errors.Load())
 		err = errors.Join(err, w.firstError)
 	}
-	if n, _ := c.Len(ctx); n != len(stored) {
-		err = cmp.Or(err, fmt.Errorf("%d items are left of %d", n, len(stored)))
-	}
-	fmt.Fprintf(table, "\nOver %v with %d items, the live heap stayed between %d and %d MB.\n", *duration, len(stored), slices.Min(heaps), slices.Max(heaps))
+	fmt.Fprintf(table, "\nOver %v with %d items, the live heap stayed between %d and %d MB.\n",
+		*duration, *items, slices.Min(heaps), slices.Max(heaps))
 	return errors.Join(err, table.Publish(*page, "load"))
 }
 
@@ -126,6 +139,19 @@ type way struct {
 
 func (w *way) rate() float64 { return float64(w.searches.Load()) / w.took.Seconds() }
 
+// request makes the next search or write.
+func (w *way) request(c caller) {
+	do, count := c.search, &w.searches
+	if number := w.requests.Add(1); number%int64(*writeEvery) == 0 {
+		do, count = c.write, &w.writes
+	}
+	if err := do(int(count.Add(1))); err != nil {
+		if failures := w.errors.Add(1); failures == 1 {
+			w.firstError = fmt.Errorf("%s: %w", w.name, err)
+		}
+	}
+}
+
 func (w *way) turn(length time.Duration) {
 	var group sync.WaitGroup
 	began := time.Now()
@@ -134,13 +160,7 @@ func (w *way) turn(length time.Duration) {
 			c := w.connect()
 			defer c.close()
 			for time.Since(began) < length {
-				do, count := c.search, &w.searches
-				if w.requests.Add(1)%int64(*writeEvery) == 0 {
-					do, count = c.write, &w.writes
-				}
-				if err := do(int(count.Add(1))); err != nil && w.errors.Add(1) == 1 {
-					w.firstError = fmt.Errorf("%s: %w", w.name, err)
-				}
+				w.request(c)
 			}
 		})
 	}

@@ -41,7 +41,9 @@ func inProcess(ctx context.Context, c store.Collection, stored, queries []signat
 		}
 		return checkResults(len(answer.Results), len(stored))
 	}
-	write := func(n int) error { return c.Apply(ctx, collection.Batch{Put: []signature.Item{replaced(stored, n)}}) }
+	write := func(n int) error {
+		return c.Apply(ctx, collection.Batch{Put: []signature.Item{replaced(stored, n)}})
+	}
 	return func() caller { return caller{search, write, func() {}} }
 }
 
@@ -57,16 +59,22 @@ func startServer(catalog store.Catalog, dir string) (server, error) {
 	if err != nil {
 		return server{}, err
 	}
-	return server{httptest.NewServer(api.New(api.Options{
-		Catalog: catalog, Tokens: keys, Metrics: metrics.New(catalog), Originals: media.NewOriginals(), Log: slog.New(slog.NewJSONHandler(io.Discard, nil)),
-	})), token}, nil
+	handler := api.New(api.Options{
+		Catalog:   catalog,
+		Tokens:    keys,
+		Metrics:   metrics.New(catalog),
+		Originals: media.NewOriginals(),
+		Log:       slog.New(slog.NewJSONHandler(io.Discard, nil)),
+	})
+	return server{httptest.NewServer(handler), token}, nil
 }
 
 func (s server) request(route string, it signature.Item, inBinary bool) []byte {
 	var body bytes.Buffer
 	_ = wire.WriteItem(&body, it, inBinary) // the item is valid, and a buffer never fails
-	return fmt.Appendf(nil, "POST /v1/collections/%s/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
-		collectionName, route, s.token, body.Len(), body.Bytes())
+	const format = "POST /v1/collections/%s/%s HTTP/1.1\r\n" +
+		"Host: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s"
+	return fmt.Appendf(nil, format, collectionName, route, s.token, body.Len(), body.Bytes())
 }
 
 // overHTTP gives each client a bare connection and searches that are ready to send, since
@@ -94,7 +102,8 @@ func (s server) overHTTP(stored, queries []signature.Item, inBinary bool) func()
 			}
 			defer response.Body.Close()
 			answer.Reset()
-			if _, err = answer.ReadFrom(response.Body); response.StatusCode != http.StatusOK {
+			_, err = answer.ReadFrom(response.Body)
+			if response.StatusCode != http.StatusOK {
 				return fmt.Errorf("%s: %s", response.Status, &answer)
 			}
 			return err

@@ -88,7 +88,8 @@ func (l loaded) answerByGraph(on bool) {
 	must.Do(l.in.Exec(l.database, fmt.Sprint("UPDATE semblance.collections SET hnsw = ", on)))
 }
 
-func (l loaded) warm() {
+func (l loaded) prewarm() {
 	must.Do(l.in.Exec(l.database, `CREATE EXTENSION IF NOT EXISTS pg_prewarm;
-		SELECT pg_prewarm(oid) FROM pg_class WHERE relnamespace = 'semblance'::regnamespace AND relkind IN ('r', 'i')`))
+		SELECT pg_prewarm(oid) FROM pg_class
+		WHERE relnamespace = 'semblance'::regnamespace AND relkind IN ('r', 'i')`))
 }

@@ -27,7 +27,7 @@ import (
 type bench struct {
 	Photos   string `required:"" help:"A folder of JPEG photos."`
 	Cache    string `default:".cache/bench" help:"Where the items' signatures are kept."`
-	Data     string `default:"${data}" help:"Where the databases are kept. For root, other users must be able to reach it."`
+	Data     string `default:"${data}" help:"Where the databases are kept. For root, others must reach it too."`
 	Items    int    `default:"1000000" help:"The size of the larger collection."`
 	Page     string `default:"docs/measurements/postgres.md" help:"The page whose tables are rewritten."`
 	LoadOnly bool   `help:"Load and index what later runs reuse, and time nothing."`
@@ -73,26 +73,26 @@ func main() {
 }
 
 func (b *bench) start(name string, settings ...string) *pgtest.Instance {
-	return must.Get(pgtest.Start(filepath.Join(b.Data, name), append(settings, "max_wal_size=4GB", "random_page_cost=1.1")...))
+	settings = append(settings, "max_wal_size=4GB", "random_page_cost=1.1")
+	return must.Get(pgtest.Start(filepath.Join(b.Data, name), settings...))
 }
 
 func (b *bench) publish(name string, t *report.Table) { must.Do(t.Publish(b.Page, name)) }
 
 func (b *bench) searches(kept []loaded, sharded loaded) {
 	t := report.NewTable("Items", "Search", "Median", "p99", "Distances", "Recall at 10")
-	var exact [][]refine.Result
 	for i, l := range kept {
-		l.warm()
-		truth := b.row(t, l, "Exact", collection.Query{}, nil)
+		l.prewarm()
+		exact := b.row(t, l, "Exact", collection.Query{}, nil)
 		if i == 0 {
-			exact = truth
-			b.row(t, l, "Exact, filtered to a tenth", collection.Query{Filter: collection.Filter{"tenth": {3}}}, nil)
-			b.row(t, l, "Exact, filtered to a thousandth", collection.Query{Filter: collection.Filter{"thousandth": {3}}}, nil)
+			for _, share := range []string{"tenth", "thousandth"} {
+				b.row(t, l, "Exact, filtered to a "+share, collection.Query{Filter: collection.Filter{share: {3}}}, nil)
+			}
 			b.row(t, l, "Exact, by EMD", collection.Query{Metric: refine.EMD}, nil)
 			b.row(t, sharded, "Exact, on three shards", collection.Query{}, exact)
 		}
 		l.answerByGraph(true)
-		b.row(t, l, "HNSW", collection.Query{}, truth)
+		b.row(t, l, "HNSW", collection.Query{}, exact)
 		l.answerByGraph(false)
 	}
 	b.publish("search", t)

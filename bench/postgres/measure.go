@@ -5,48 +5,32 @@ package main
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
+	"github.com/semblance/semblance/bench/internal/searches"
 	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/edge/store/postgres"
 	"github.com/semblance/semblance/internal/pgtest"
 )
 
 const warmUps = 5
 
-// row times the queries one at a time, and returns their results. With no true results to
-// score them by, it holds the first to a scan's.
-func (b *bench) row(t *report.Table, l loaded, label string, q collection.Query, truth [][]refine.Result) (results [][]refine.Result) {
-	var seconds, distances []float64
-	for _, q.Item = range slices.Concat(b.queries[len(b.queries)-warmUps:], b.queries) {
-		began := time.Now()
-		answer := must.Get(l.Search(b.ctx, q))
-		seconds, distances, results = append(seconds, time.Since(began).Seconds()), append(distances, float64(answer.Distances)), append(results, answer.Results)
-	}
-	seconds, distances, results = seconds[warmUps:], distances[warmUps:], results[warmUps:]
+// row times the queries one at a time. With no true results to score them by, it holds the first to a scan's.
+func (b *bench) row(t *report.Table, l loaded, label string, q collection.Query, truth *searches.Run) *searches.Run {
+	searches.Time(b.ctx, l, q, b.queries[len(b.queries)-warmUps:])
+	run := searches.Time(b.ctx, l, q, b.queries)
 	recall := ""
-	if q.Item, q.Scan = b.queries[0], true; truth != nil {
-		recall = fmt.Sprintf("%.4f", recallOf(results, truth))
-	} else if recallOf(results[:1], [][]refine.Result{must.Get(l.Search(b.ctx, q)).Results}) != 1 {
-		panic(label + ": the index and the scan disagree")
-	}
-	t.Row(l.items, label, report.Duration(report.Quantile(seconds, 0.5)), report.Duration(report.Quantile(seconds, 0.99)), report.Digits(report.Quantile(distances, 0.5)), recall)
-	return results
-}
-
-func recallOf(results, truth [][]refine.Result) float64 {
-	var found, wanted float64
-	for i := range truth {
-		for _, r := range truth[i] {
-			if wanted++; slices.ContainsFunc(results[i], func(a refine.Result) bool { return a.ID == r.ID }) {
-				found++
-			}
+	if truth != nil {
+		recall = fmt.Sprintf("%.4f", run.Recall(*truth))
+	} else {
+		q.Scan = true
+		if scan := searches.Time(b.ctx, l, q, b.queries[:1]); run.Recall(scan) != 1 {
+			panic(label + ": the index and the scan disagree")
 		}
 	}
-	return found / wanted
+	t.Row(slices.Concat([]any{l.items, label}, run.Cells(), []any{recall})...)
+	return &run
 }
 
 // writes times a collection from its first item to its removal.
@@ -57,9 +41,7 @@ func (b *bench) writes(in *pgtest.Instance) *report.Table {
 	c, items := b.create(db), b.items(smaller)
 	t := report.NewTable("Work", "Items", "Time", "Items a second")
 	timed := func(label string, count int, do func()) {
-		began := time.Now()
-		do()
-		took := time.Since(began).Seconds()
+		took := report.Seconds(do)
 		t.Row(label, count, report.Duration(took), report.Digits(float64(count)/took))
 	}
 	timed("Load, with three trainings", smaller, func() { b.load(db, c, items) })
@@ -92,8 +74,10 @@ func (l loaded) sizes() *report.Table {
 	t := report.NewTable("Table", "Rows", "Indexes", "HNSW")
 	for _, table := range []string{"items", "windows", "bounds"} {
 		var rows, indexes, graph int
-		must.Do(l.in.Scan(l.database, fmt.Sprintf(`SELECT pg_table_size('semblance.%[1]s'), pg_indexes_size('semblance.%[1]s'), coalesce(sum(pg_relation_size(indexrelid)), 0)::bigint
-			FROM pg_stat_user_indexes WHERE relname = '%[1]s' AND indexrelname LIKE 'hnsw%%'`, table), &rows, &indexes, &graph))
+		query := fmt.Sprintf(`SELECT pg_table_size('semblance.%[1]s'), pg_indexes_size('semblance.%[1]s'),
+			coalesce(sum(pg_relation_size(indexrelid)), 0)::bigint
+			FROM pg_stat_user_indexes WHERE relname = '%[1]s' AND indexrelname LIKE 'hnsw%%'`, table)
+		must.Do(l.in.Scan(l.database, query, &rows, &indexes, &graph))
 		t.Row("`"+table+"`", rows/l.items, (indexes-graph)/l.items, graph/l.items)
 	}
 	return t

@@ -19,12 +19,14 @@ const dims = 7
 
 // random returns signatures in the unit cube, whose weights sum to about 1.
 func random(count, points int) []signature.Signature {
-	r, all := rand.New(rand.NewPCG(uint64(points), 1)), make([]signature.Signature, count)
+	r := rand.New(rand.NewPCG(uint64(points), 1))
+	all := make([]signature.Signature, count)
 	for k := range all {
-		s, total := signature.Signature{Dims: dims}, float32(0)
+		s := signature.Signature{Dims: dims}
 		for range points * dims {
 			s.Points = append(s.Points, r.Float32())
 		}
+		var total float32
 		for i := range points {
 			s.Weights = append(s.Weights, r.Float32())
 			total += s.Weights[i]
@@ -114,14 +116,17 @@ func (b *bench) sqfd() error {
 		if ours := must.Get(sqfd.Distance(all[0], all[1], k)); same && math.Abs(ours-theirs[i].Distance) > 2e-3 {
 			return fmt.Errorf("%v: OpenCV gives %v, and we give %v", k, theirs[i].Distance, ours)
 		}
+		timeAndRatio := func(ours float64) string {
+			return report.Duration(ours) + ", " + report.Ratio(theirs[i].Seconds, ours)
+		}
 		// A subtraction, a product or magnitude, and a sum for each dimension; then the kernel.
 		operations := 3*dims + map[sqfd.Kind]int{sqfd.Gaussian: 18, sqfd.Inverse: 3, sqfd.Minus: 2}[k.Kind]
 		cells := []any{fmt.Sprintf("`%s` on `%s`", k.Kind, k.Ground), report.Duration(theirs[i].Seconds)}
 		for _, w := range widths {
 			share := float64(operations*sqfdPoints*sqfdPoints) / w.Many[i] / w.Peak
-			cells = append(cells, report.Duration(w.Many[i])+", "+report.Ratio(theirs[i].Seconds, w.Many[i]), fmt.Sprintf("%.0f%%", 100*share))
+			cells = append(cells, timeAndRatio(w.Many[i]), fmt.Sprintf("%.0f%%", 100*share))
 		}
-		t.Row(append(cells, report.Duration(widest.Alone[i])+", "+report.Ratio(theirs[i].Seconds, widest.Alone[i]))...)
+		t.Row(append(cells, timeAndRatio(widest.Alone[i]))...)
 	}
 	for _, w := range widths {
 		fmt.Fprintf(t, "\nThe measured peak at %d bits is %.0f GFLOP/s.", w.Bits, w.Peak/1e9)
@@ -139,7 +144,8 @@ func (b *bench) timeEMD(all []signature.Signature, ground signature.Ground) (our
 	if err := b.peer("emd", map[string]any{"signatures": all, "ground": ground}, &theirs); err != nil {
 		return 0, 0, err
 	}
-	solver, pairs := must.Get(emd.NewSolver(ground)), packed(all)
+	solver := must.Get(emd.NewSolver(ground))
+	pairs := packed(all)
 	return each(len(all)/2, func(i int) {
 		solver.SetQuery(pairs[2*i])
 		if d := solver.Distance(pairs[2*i+1]); math.Abs(d-theirs.Distances[i]) > 1e-5*d {
@@ -149,7 +155,8 @@ func (b *bench) timeEMD(all []signature.Signature, ground signature.Ground) (our
 }
 
 func (b *bench) emd() error {
-	sizes, series := []int{16, 32, 64, 128, 512}, map[string][]float64{}
+	sizes := []int{16, 32, 64, 128, 512}
+	series := map[string][]float64{}
 	t := report.NewTable("Points", "POT", "Semblance", "Ratio")
 	for _, points := range sizes {
 		// Enough different pairs that the processor cannot learn their branches.
@@ -157,7 +164,8 @@ func (b *bench) emd() error {
 		if err != nil {
 			return err
 		}
-		series["Semblance"], series["POT"] = append(series["Semblance"], ours), append(series["POT"], pot)
+		series["Semblance"] = append(series["Semblance"], ours)
+		series["POT"] = append(series["POT"], pot)
 		t.Row(points, report.Duration(pot), report.Duration(ours), report.Ratio(pot, ours))
 	}
 	if err := b.plot("emd", "points in each signature", sizes, series); err != nil {

@@ -19,6 +19,9 @@ func (b *bench) extract() error {
 	var e media.Extractor
 	p := profile.Default(profile.Image)
 	t := report.NewTable("From", "OpenCV", "Semblance", "Ratio")
+	row := func(from string, theirs, ours float64) {
+		t.Row(from, report.Duration(theirs), report.Duration(ours), report.Ratio(theirs, ours))
+	}
 	for _, size := range []struct {
 		name                 string
 		width, height, files int
@@ -27,8 +30,10 @@ func (b *bench) extract() error {
 			Files        []string
 			Pixels, File float64
 		}
-		err := b.peer("extract", map[string]any{"photos": paths, "folder": b.Cache, "width": size.width, "height": size.height, "count": size.files}, &theirs)
-		if err != nil {
+		arguments := map[string]any{
+			"photos": paths, "folder": b.Cache, "width": size.width, "height": size.height, "count": size.files,
+		}
+		if err := b.peer("extract", arguments, &theirs); err != nil {
 			return err
 		}
 		if size.width == 384 {
@@ -37,10 +42,10 @@ func (b *bench) extract() error {
 				decoded = append(decoded, must.Get(e.ReadPicture(path)))
 			}
 			ours := each(len(decoded), func(i int) { must.Get(e.Picture(decoded[i], p)) })
-			t.Row("Pixels, "+size.name, report.Duration(theirs.Pixels), report.Duration(ours), report.Ratio(theirs.Pixels, ours))
+			row("Pixels, "+size.name, theirs.Pixels, ours)
 		}
 		ours := each(size.files, func(i int) { must.Get(e.File(context.Background(), theirs.Files[i], p)) })
-		t.Row("JPEG file, "+size.name, report.Duration(theirs.File), report.Duration(ours), report.Ratio(theirs.File, ours))
+		row("JPEG file, "+size.name, theirs.File, ours)
 	}
 	return t.Publish(b.Page, "extract")
 }

@@ -13,7 +13,7 @@ import (
 )
 
 type bench struct {
-	Sections []string `arg:"" optional:"" help:"Of sqfd, emd, extract and search. Default: all, or the first two with no --photos."`
+	Sections []string `arg:"" optional:"" help:"Of sqfd, emd, extract and search. Default: all that can be run."`
 	Photos   string   `help:"A folder of JPEG photos, for extract and search."`
 	Items    int      `default:"1000000" help:"The size of the largest collection."`
 	Python   string   `default:".cache/peers/bin/python" help:"A Python with OpenCV, POT, FAISS and matplotlib."`
@@ -31,17 +31,22 @@ func (b *bench) Run() error {
 	if err := os.MkdirAll(b.Cache, 0o755); err != nil {
 		return err
 	}
-	sections := map[string]func() error{"sqfd": b.sqfd, "emd": b.emd, "extract": b.extract, "search": b.search, "kernels": printKernels}
+	sections := map[string]func() error{
+		"sqfd": b.sqfd, "emd": b.emd, "extract": b.extract, "search": b.search, "kernels": printKernels,
+	}
 	if b.Sections == nil {
-		if b.Sections = []string{"sqfd", "emd", "extract", "search"}; b.Photos == "" {
+		b.Sections = []string{"sqfd", "emd"}
+		if b.Photos == "" {
 			fmt.Fprintln(os.Stderr, "Give PHOTOS=folder to time extraction and search too.")
-			b.Sections = b.Sections[:2]
+		} else {
+			b.Sections = append(b.Sections, "extract", "search")
 		}
 	}
 	for _, name := range b.Sections {
 		if sections[name] == nil {
 			return fmt.Errorf("there is no section %q", name)
-		} else if err := sections[name](); err != nil {
+		}
+		if err := sections[name](); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -58,5 +63,5 @@ func each(n int, do func(i int)) float64 {
 		}
 		passes[pass] = time.Since(began).Seconds() / float64(n)
 	}
-	return report.Quantile(passes, 0.5)
+	return report.Median(passes)
 }

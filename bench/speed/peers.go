@@ -19,7 +19,8 @@ func (b *bench) peer(function string, arguments map[string]any, result any) erro
 	// A fixed OpenBLAS core type would slow the peers down.
 	python.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
 	python.Env = append(python.Env, "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
-	python.Stdin, python.Stderr = bytes.NewReader(must.Get(json.Marshal(arguments))), os.Stderr
+	python.Stdin = bytes.NewReader(must.Get(json.Marshal(arguments)))
+	python.Stderr = os.Stderr
 	output, err := python.Output()
 	if err != nil {
 		return fmt.Errorf("peers.py %s: %w", function, err)

@@ -47,7 +47,8 @@ def sqfd(signatures: list[dict[str, Any]], kernels: list[dict[str, Any]]) -> lis
         # OpenCV's Gaussian squares its distance.
         ground = "l2" if (k["Kind"], k["Ground"]) == ("gaussian", "l2sq") else k["Ground"]
         distance = x.PCTSignaturesSQFD_create(grounds[ground], similarity, parameter).computeQuadraticFormDistance
-        results.append({"Seconds": each(lambda row: distance(rows[0], row), rows[1:]), "Distance": distance(rows[0], rows[1])})
+        seconds = each(lambda row: distance(rows[0], row), rows[1:])
+        results.append({"Seconds": seconds, "Distance": distance(rows[0], rows[1])})
     return results
 
 
@@ -57,7 +58,8 @@ def emd(signatures: list[dict[str, Any]], ground: str) -> dict[str, Any]:
 
     problems = []
     for (a, u), (b, v) in zip(map(arrays, signatures[::2]), map(arrays, signatures[1::2])):
-        costs = ot.dist(a.astype(float), b.astype(float), {"l2": "euclidean", "l2sq": "sqeuclidean", "l1": "cityblock"}[ground])
+        metric = {"l2": "euclidean", "l2sq": "sqeuclidean", "l1": "cityblock"}[ground]
+        costs = ot.dist(a.astype(float), b.astype(float), metric)
         problems.append((u / u.sum(), v / v.sum(), np.ascontiguousarray(costs), 10**9, 1))
     return {"Seconds": each(lambda p: emd_c(*p), problems), "Distances": [emd_c(*p)[1] for p in problems]}
 
@@ -74,7 +76,9 @@ def extract(photos: list[str], folder: str, width: int, height: int, count: int)
         files.append(str(Path(folder) / f"{width}-{number}.jpg"))
         cv2.imwrite(files[-1], picture, [cv2.IMWRITE_JPEG_QUALITY, 90])
     signature = cv2.xfeatures2d.PCTSignatures_create().computeSignature
-    return {"Files": files, "Pixels": each(signature, [cv2.imread(f) for f in files]), "File": each(lambda f: signature(cv2.imread(f)), files)}
+    from_pixels = each(signature, [cv2.imread(f) for f in files])
+    from_file = each(lambda f: signature(cv2.imread(f)), files)
+    return {"Files": files, "Pixels": from_pixels, "File": from_file}
 
 
 def flat(count: int) -> float:

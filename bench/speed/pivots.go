@@ -27,7 +27,12 @@ type pivotTable struct {
 
 // newPivotTable takes each pivot as far as it can from those before.
 func newPivotTable(p profile.Profile, items []signature.Item) *pivotTable {
-	t := &pivotTable{loop: must.Get(refine.NewLoop(p)), workspace: must.Get(sqfd.NewWorkspace(p.Kernel)), items: items, distances: make([][pivotCount]float32, len(items))}
+	t := &pivotTable{
+		loop:      must.Get(refine.NewLoop(p)),
+		workspace: must.Get(sqfd.NewWorkspace(p.Kernel)),
+		items:     items,
+		distances: make([][pivotCount]float32, len(items)),
+	}
 	for _, it := range items {
 		t.windows = append(t.windows, t.loop.Prepare(it)[0])
 	}
@@ -37,7 +42,8 @@ func newPivotTable(p profile.Profile, items []signature.Item) *pivotTable {
 		t.workspace.SetQuery(t.pivots[k])
 		for i, w := range t.windows {
 			_, d := t.workspace.Estimate(w.Prepared)
-			t.distances[i][k], nearest[i] = float32(d), min(nearest[i], d)
+			t.distances[i][k] = float32(d)
+			nearest[i] = min(nearest[i], d)
 		}
 	}
 	return t

@@ -34,14 +34,18 @@ func capacity(w *worker, pictures []signature.Item) {
 		for i := held; i < held+size; i++ {
 			// As the command line indexes a file.
 			it := pictures[i%len(pictures)]
-			it.ID, it.Meta, it.Source = fmt.Sprintf("photos/2026/IMG_%06d.jpg", i), nil, signature.Source{Origin: fmt.Sprintf("%024x %024x", i, i)}
+			it.ID = fmt.Sprintf("photos/2026/IMG_%06d.jpg", i)
+			it.Meta = nil
+			it.Source = signature.Source{Origin: fmt.Sprintf("%024x %024x", i, i)}
 			b.Put = append(b.Put, it)
 		}
-		if err := c.Apply(ctx, b); errors.Is(err, store.ErrFull) {
+		err := c.Apply(ctx, b)
+		if errors.Is(err, store.ErrFull) {
 			size /= 2
-		} else {
-			held += must.Get(size, err)
+			continue
 		}
+		must.Do(err)
+		held += size
 	}
 	// About the largest body that a full shard takes.
 	var same []signature.Item
@@ -50,13 +54,16 @@ func capacity(w *worker, pictures []signature.Item) {
 	}
 	must.Do(c.Apply(ctx, collection.Batch{Put: same}))
 	must.Get(c.Search(ctx, collection.Query{Item: pictures[0], Metric: refine.EMD}))
-	table.Row("`image`", fmt.Sprintf("%d,000 pictures. With its largest request, its WebAssembly memory is %s.", held/1000, megabytes(w.gauge("memory_bytes", "full"))))
+	table.Row("`image`", fmt.Sprintf("%d,000 pictures. With its largest request, its WebAssembly memory is %s.",
+		held/1000, megabytes(w.gauge("memory_bytes", "full"))))
 
 	for _, kind := range windowsAMinute {
 		p := must.Get(profile.Named(kind.profile))
 		c, _, err := w.Create(ctx, kind.profile, p)
-		must.Do(must.Get(c, err).Apply(ctx, collection.Batch{Put: []signature.Item{hour(p, 60*kind.windows)}}))
-		table.Row("`"+kind.profile+"`", fmt.Sprint(w.gauge("capacity_bytes", "")/w.gauge("bytes", kind.profile), " hours"))
+		must.Do(err)
+		must.Do(c.Apply(ctx, collection.Batch{Put: []signature.Item{hour(p, 60*kind.windows)}}))
+		hours := w.gauge("capacity_bytes", "") / w.gauge("bytes", kind.profile)
+		table.Row("`"+kind.profile+"`", fmt.Sprint(hours, " hours"))
 	}
 	must.Do(table.Publish(*page, "capacity"))
 }
@@ -72,7 +79,8 @@ func hour(p profile.Profile, windows int) (it signature.Item) {
 		for unit := range profile.Total {
 			s.Weights[unit%p.K]++
 		}
-		it.Windows = append(it.Windows, signature.Window{Signature: must.Get(signature.Pack(s)), Start: float64(i), End: float64(i + 1)})
+		packed := must.Get(signature.Pack(s))
+		it.Windows = append(it.Windows, signature.Window{Signature: packed, Start: float64(i), End: float64(i + 1)})
 	}
 	return it
 }

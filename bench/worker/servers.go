@@ -41,7 +41,11 @@ type worker struct {
 func startWorker(folder string) *worker {
 	free := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	must.Do(free.Close())
-	w := &worker{options: workerd.Options{Folder: folder, Variables: []string{"TOKEN_BENCH=" + token + " admin"}, InspectorPort: free.Addr().(*net.TCPAddr).Port}}
+	w := &worker{options: workerd.Options{
+		Folder:        folder,
+		Variables:     []string{"TOKEN_BENCH=" + token + " admin"},
+		InspectorPort: free.Addr().(*net.TCPAddr).Port,
+	}}
 	w.start()
 	return w
 }
@@ -63,7 +67,8 @@ func (w *worker) gauge(name, collection string) int {
 	if collection != "" {
 		name += fmt.Sprintf(`{collection=%q,shard="0"}`, collection)
 	}
-	found := regexp.MustCompile(regexp.QuoteMeta("semblance_shard_"+name) + ` (\d+)`).FindSubmatch(must.Get(io.ReadAll(response.Body)))
+	line := regexp.MustCompile(regexp.QuoteMeta("semblance_shard_"+name) + ` (\d+)`)
+	found := line.FindSubmatch(must.Get(io.ReadAll(response.Body)))
 	return must.Get(strconv.Atoi(string(found[1])))
 }
 
@@ -83,7 +88,8 @@ setTimeout(() => process.exit(1), 30_000);`
 
 // javaScript is the rest of the isolate's memory, with and without its garbage.
 func (w *worker) javaScript() (all, live int) {
-	output := must.Get(exec.Command("node", "-e", heapUsage, fmt.Sprintf("ws://127.0.0.1:%d/ws", w.options.InspectorPort)).Output())
+	inspector := fmt.Sprintf("ws://127.0.0.1:%d/ws", w.options.InspectorPort)
+	output := must.Get(exec.Command("node", "-e", heapUsage, inspector).Output())
 	must.Get(fmt.Sscan(string(output), &all, &live))
 	return all, live
 }

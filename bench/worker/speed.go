@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
@@ -18,12 +17,6 @@ import (
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 )
-
-func seconds(do func()) float64 {
-	began := time.Now()
-	do()
-	return time.Since(began).Seconds()
-}
 
 // timing is one row of the table. Only a Worker has a cold start.
 type timing struct {
@@ -44,7 +37,7 @@ func (t *trial) note(name string, measure func(i int) float64) {
 }
 
 func (t *trial) time(name string, do func(store.Collection)) {
-	t.note(name, func(i int) float64 { return seconds(func() { do(t.both[i]) }) })
+	t.note(name, func(i int) float64 { return report.Seconds(func() { do(t.both[i]) }) })
 }
 
 // search takes turns between the two, and checks that they agree.
@@ -55,14 +48,15 @@ func (t *trial) search(name string, q collection.Query, queries int) {
 		for _, q.Item = range t.queries[:count] {
 			var found [2]collection.Answer
 			for i, c := range t.both {
-				took[i] = append(took[i], seconds(func() { found[i] = must.Get(c.Search(ctx, q)) }))
+				took[i] = append(took[i], report.Seconds(func() { found[i] = must.Get(c.Search(ctx, q)) }))
 			}
-			if !slices.EqualFunc(found[0].Results, found[1].Results, func(a, b refine.Result) bool { return a.ID == b.ID }) {
+			sameID := func(a, b refine.Result) bool { return a.ID == b.ID }
+			if !slices.EqualFunc(found[0].Results, found[1].Results, sameID) {
 				panic(fmt.Sprint("the answers differ: ", found))
 			}
 		}
 	}
-	t.note(name, func(i int) float64 { return report.Quantile(took[i], 0.5) })
+	t.note(name, func(i int) float64 { return report.Median(took[i]) })
 }
 
 func speed(w *worker, native store.Catalog, items []signature.Item, queries []signature.Item) {
@@ -75,18 +69,20 @@ func speed(w *worker, native store.Catalog, items []signature.Item, queries []si
 	four := run(w, native, 4, items, queries, func(string) {})
 	times := report.NewTable("", "Native server", "One shard", "Ratio", "Four shards")
 	for i, t := range one {
-		cells := []any{t.name, report.Duration(t.native), report.Duration(t.worker), report.Ratio(t.worker, t.native), report.Duration(four[i].worker)}
-		if t.native == 0 {
-			cells[1], cells[3] = "", ""
+		var nativeTime, ratio string
+		if t.native > 0 {
+			nativeTime, ratio = report.Duration(t.native), report.Ratio(t.worker, t.native)
 		}
-		times.Row(cells...)
+		times.Row(t.name, nativeTime, report.Duration(t.worker), ratio, report.Duration(four[i].worker))
 	}
 	must.Do(times.Publish(*page, "speed"))
 	must.Do(memory.Publish(*page, "memory"))
 }
 
-func run(w *worker, native store.Catalog, shards int, items []signature.Item, queries []signature.Item, after func(string)) []timing {
-	t, name := trial{queries: queries}, fmt.Sprint("pictures", shards)
+// run times everything on a Worker's collection with some shards. It calls after as each part ends.
+func run(w *worker, native store.Catalog, shards int, items, queries []signature.Item, after func(string)) []timing {
+	t := trial{queries: queries}
+	name := fmt.Sprint("pictures", shards)
 	for i, catalog := range []store.Catalog{native, w} {
 		c, _, err := catalog.Create(ctx, name, profile.Default(profile.Image), store.Layout{Shards: i * shards})
 		t.both[i] = must.Get(c, err)
@@ -100,20 +96,22 @@ func run(w *worker, native store.Catalog, shards int, items []signature.Item, qu
 	t.search("The ten nearest by SQFD", collection.Query{}, 200)
 	t.search("The same among a tenth, by a filter", collection.Query{Filter: collection.Filter{"shop": {3}}}, 100)
 	t.search("The ten nearest by EMD", collection.Query{Metric: refine.EMD}, 28)
-	t.search("The trip alone: a filter that admits nothing", collection.Query{Radius: new(0.0), Filter: collection.Filter{"shop": {}}}, 100)
+	nothing := collection.Query{Radius: new(0.0), Filter: collection.Filter{"shop": {}}}
+	t.search("The trip alone: a filter that admits nothing", nothing, 100)
 	t.note("Each request, with 64 clients at once", func(i int) float64 { return crowd(t.both[i], items, queries) })
 	after("Searching, and 64 clients")
 	t.time("Exporting all", func(c store.Collection) {
 		n := 0
 		for _, err := range c.Export(ctx) {
-			n += must.Get(1, err)
+			must.Do(err)
+			n++
 		}
 		mustHaveAll(n, items)
 	})
 	after("Exporting")
 
 	w.restart()
-	t.timings = append(t.timings, timing{name: "Cold start, to the first answer", worker: seconds(func() {
+	t.timings = append(t.timings, timing{name: "Cold start, to the first answer", worker: report.Seconds(func() {
 		t.both[1] = must.Get(w.Open(ctx, name))
 		mustHaveAll(must.Get(t.both[1].Search(ctx, collection.Query{Item: queries[0]})).Items, items)
 	})})
@@ -144,7 +142,7 @@ func crowd(c store.Collection, items []signature.Item, queries []signature.Item)
 	const requests = 640
 	var next atomic.Int64
 	var clients sync.WaitGroup
-	return seconds(func() {
+	return report.Seconds(func() {
 		for range 64 {
 			clients.Go(func() {
 				for i := int(next.Add(1)); i <= requests; i = int(next.Add(1)) {

@@ -26,9 +26,11 @@ func Load(cache, folder string, n int) (items, queries []signature.Item, err err
 	}
 	p := profile.Default(profile.Image)
 	stored, apart := photos.Split(paths)
-	if queries, err = photos.Crops(apart, 0, Queries, p); err == nil {
-		items, err = cached(cache, stored, n, p)
+	queries, err = photos.Crops(apart, 0, Queries, p)
+	if err != nil {
+		return nil, nil, err
 	}
+	items, err = cached(cache, stored, n, p)
 	return items, queries, err
 }
 
@@ -51,7 +53,8 @@ func cached(cache string, paths []string, n int, p profile.Profile) ([]signature
 	var items []signature.Item
 	for len(data) > 0 && len(items) < n {
 		var it signature.Item
-		if it, data, err = signature.ReadItem(data); err != nil {
+		it, data, err = signature.ReadItem(data)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		items = append(items, it)
@@ -59,12 +62,13 @@ func cached(cache string, paths []string, n int, p profile.Profile) ([]signature
 	for len(items) < n {
 		fmt.Fprintf(os.Stderr, "making crops: %d of %d\n", len(items), n)
 		more, err := photos.Crops(paths, len(items), min(n, len(items)+100_000), p)
-		if err == nil {
-			err = appendItems(path, more)
-		}
-		if items = append(items, more...); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		if err := appendItems(path, more); err != nil {
+			return nil, err
+		}
+		items = append(items, more...)
 	}
 	return items, nil
 }

@@ -62,13 +62,25 @@ func Crops(paths []string, from, to int, p profile.Profile) ([]signature.Item, e
 	return items, cores.EachWith(min(len(items), len(paths)), func(e *media.Extractor, first int) error {
 		path := paths[(from+first)%len(paths)]
 		img, err := e.ReadPicture(path)
-		for i := first; i < len(items) && err == nil; i += len(paths) {
-			r, size := rand.New(rand.NewPCG(uint64(from+i), 1)), img.Rect.Size()
-			spare := image.Pt(r.IntN(1+size.X*3/5), r.IntN(1+size.Y*3/5))
-			crop := image.Rectangle{Max: size.Sub(spare)}.Add(image.Pt(r.IntN(1+spare.X), r.IntN(1+spare.Y)))
+		if err != nil {
+			return err
+		}
+		for i := first; i < len(items); i += len(paths) {
+			crop := RandomCrop(rand.New(rand.NewPCG(uint64(from+i), 1)), img.Rect.Size(), 40)
 			items[i], err = e.Picture(img.SubImage(crop).(*image.NRGBA), p)
+			if err != nil {
+				return err
+			}
 			items[i].ID = fmt.Sprint(filepath.Base(path), "#", from+i)
 		}
-		return err
+		return nil
 	})
+}
+
+// RandomCrop returns a part of a picture that keeps at least some percentage of each side.
+func RandomCrop(r *rand.Rand, size image.Point, leastPercent int) image.Rectangle {
+	most := size.Mul(100 - leastPercent).Div(100)
+	spare := image.Pt(r.IntN(1+most.X), r.IntN(1+most.Y))
+	corner := image.Pt(r.IntN(1+spare.X), r.IntN(1+spare.Y))
+	return image.Rectangle{Max: size.Sub(spare)}.Add(corner)
 }

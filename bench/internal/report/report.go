@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Table is Markdown.
@@ -43,6 +44,16 @@ func (t *Table) Publish(page, name string) error {
 // Quantile returns the value that a share q of the values are below.
 func Quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)))]
+}
+
+// Median returns the middle value.
+func Median(values []float64) float64 { return Quantile(values, 0.5) }
+
+// Seconds returns how long a call takes.
+func Seconds(do func()) float64 {
+	began := time.Now()
+	do()
+	return time.Since(began).Seconds()
 }
 
 // Digits writes three significant digits, and no exponent.

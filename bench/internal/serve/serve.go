@@ -19,18 +19,20 @@ type Server struct {
 func Start(binary string, flags ...string) (Server, error) {
 	s := Server{Cmd: exec.Command(binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)}
 	messages, err := s.StderrPipe()
-	if err == nil {
-		err = s.Start()
-	}
 	if err != nil {
 		return s, err
 	}
+	if err := s.Start(); err != nil {
+		return s, err
+	}
+	lines := bufio.NewScanner(messages)
 	var last string
-	for lines := bufio.NewScanner(messages); s.URL == ""; s.URL = address.FindString(last) {
+	for s.URL == "" {
 		if !lines.Scan() {
 			return s, errors.Join(errors.New(last), s.Wait())
 		}
 		last = lines.Text()
+		s.URL = address.FindString(last)
 	}
 	go func() { _, _ = io.Copy(io.Discard, messages) }() // or the server would block on its log
 	return s, nil
@@ -39,4 +41,7 @@ func Start(binary string, flags ...string) (Server, error) {
 var address = regexp.MustCompile(`http://[0-9.:]+`)
 
 // Stop kills the server.
-func (s Server) Stop() { _, _ = s.Process.Kill(), s.Wait() } // it is meant to die
+func (s Server) Stop() {
+	_ = s.Process.Kill()
+	_ = s.Wait() // it is meant to die
+}
