@@ -13,10 +13,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
+	"github.com/kovidgoyal/imaging"
 	"golang.org/x/image/draw"
-	"golang.org/x/image/math/f64"
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/core/extract"
@@ -36,7 +35,7 @@ func (c clip) seconds() float64 { return float64(len(c.frames)) / extract.VideoF
 func decode(path, group string) clip {
 	c := clip{path: path, group: group}
 	_, err := media.VideoFrames(context.Background(), path, func(frame *image.NRGBA, _ float64) error {
-		c.frames = append(c.frames, &image.NRGBA{Pix: slices.Clone(frame.Pix), Stride: frame.Stride, Rect: frame.Rect})
+		c.frames = append(c.frames, imaging.Clone(frame))
 		return nil
 	})
 	if err != nil {
@@ -57,10 +56,10 @@ func (c clip) item(p profile.Profile) signature.Item {
 	return it
 }
 
-// workshop is a folder of videos made by ffmpeg, named by the options that made them.
-type workshop string
+// videoFolder is a folder of videos made by ffmpeg, named by the options that made them.
+type videoFolder string
 
-func (w workshop) make(options ...string) string {
+func (w videoFolder) make(options ...string) string {
 	hash := fnv.New64a()
 	fmt.Fprint(hash, options)
 	path := filepath.Join(string(w), fmt.Sprintf("%016x.mp4", hash.Sum64()))
@@ -81,16 +80,18 @@ func runFFmpeg(options ...string) *os.ProcessState {
 }
 
 // encode filters an input, and encodes it as H.264 at a constant rate factor.
-func (w workshop) encode(filters string, crf int, input ...string) string {
+func (w videoFolder) encode(filters string, crf int, input ...string) string {
 	return w.make(append(input, "-filter_complex", filters+",scale=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p",
 		"-c:v", "libx264", "-preset", "veryfast", "-crf", fmt.Sprint(crf))...)
 }
 
 // film makes a file in which a camera wanders over a photo.
-func (w workshop) film(photo string, width, height, rate int, seconds float64, random *rand.Rand) string {
-	filters := fmt.Sprintf("scale=%d:%d,format=yuv420p,loop=-1:1,setpts=N/%d/TB,fps=%[3]d,trim=duration=%v,", width*3/2, height*3/2, rate, seconds) +
-		fmt.Sprintf("crop=%d:%d:(iw-ow)*(1+sin(%.2f*t))/2:(ih-oh)*(1+cos(%.2f*t))/2,setsar=1", width, height, between(random, 0.3, 1), between(random, 0.2, 0.7))
-	return w.encode(filters, 23, "-i", photo)
+func (w videoFolder) film(photo string, width, height, rate int, seconds float64, random *rand.Rand) string {
+	still := fmt.Sprintf("scale=%d:%d,format=yuv420p,loop=-1:1,setpts=N/%d/TB,fps=%[3]d,trim=duration=%v",
+		width*3/2, height*3/2, rate, seconds)
+	camera := fmt.Sprintf("crop=%d:%d:(iw-ow)*(1+sin(%.2f*t))/2:(ih-oh)*(1+cos(%.2f*t))/2,setsar=1",
+		width, height, between(random, 0.3, 1), between(random, 0.2, 0.7))
+	return w.encode(still+","+camera, 23, "-i", photo)
 }
 
 func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
@@ -106,13 +107,16 @@ func pan(path string, seconds float64, random *rand.Rand) clip {
 	photo := image.NewRGBA(image.Rect(0, 0, int(zoom*float64(view.Dx())), int(1.3*zoom*float64(view.Dy()))))
 	draw.BiLinear.Scale(photo, photo.Rect, original, original.Bounds(), draw.Src, nil)
 
-	room, angle, reach := photo.Rect.Size().Sub(view.Size()), between(random, 0, 2*math.Pi), random.Float64()
+	spare := photo.Rect.Size().Sub(view.Size())
+	angle := between(random, 0, 2*math.Pi)
+	reach := random.Float64()
 	c := clip{path: path, group: path, frames: make([]*image.NRGBA, int(seconds*extract.VideoFrameRate))}
 	for i := range c.frames {
 		along := reach * (float64(i)/float64(len(c.frames)) - 0.5)
-		x, y := float64(room.X)*(0.5+along*math.Cos(angle)), float64(room.Y)*(0.5+along*math.Sin(angle))
+		x := math.Round(float64(spare.X) * (0.5 + along*math.Cos(angle)))
+		y := math.Round(float64(spare.Y) * (0.5 + along*math.Sin(angle)))
 		frame := image.NewRGBA(view)
-		draw.NearestNeighbor.Transform(frame, f64.Aff3{1, 0, -math.Round(x), 0, 1, -math.Round(y)}, photo, photo.Rect, draw.Src, nil)
+		draw.Draw(frame, view, photo, image.Pt(int(x), int(y)), draw.Src)
 		c.frames[i] = (*image.NRGBA)(frame) // opaque, so the two forms are the same
 	}
 	return c

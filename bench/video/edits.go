@@ -18,14 +18,19 @@ type edited struct {
 const excerptKind = "Excerpt of half, scaled"
 
 // edits makes a copy of each kind, and several excerpts, at strengths drawn at random.
-func (w workshop) edits(source clip, excerpts int, random *rand.Rand) (copies []edited) {
-	number := func(format string, low, high float64) string { return fmt.Sprintf(format, between(random, low, high)) }
+func (w videoFolder) edits(source clip, excerpts int, random *rand.Rand) (copies []edited) {
+	number := func(format string, low, high float64) string {
+		return fmt.Sprintf(format, between(random, low, high))
+	}
 	colour := func() string { return []string{"black", "black", "white", "0x203060"}[random.IntN(4)] }
 	caption := func(height string) string {
-		return "drawtext=text='Some words to read':fontcolor=white:borderw=2:x=(w-tw)/2:y=h*" + height + "-th/2:fontsize=" + number("min(h*%.2f\\,w/10)", 0.08, 0.15)
+		size := number("min(h*%.2f\\,w/10)", 0.08, 0.15)
+		return "drawtext=text='Some words to read':fontcolor=white:borderw=2:" +
+			"x=(w-tw)/2:y=h*" + height + "-th/2:fontsize=" + size
 	}
 	add := func(kind, filters string, crf int, offset, seconds float64) {
-		path := w.encode("scale=320:trunc(160/dar)*2,setsar=1,"+filters, crf, "-ss", fmt.Sprintf("%.3f", offset), "-t", fmt.Sprint(seconds), "-i", source.path)
+		input := []string{"-ss", fmt.Sprintf("%.3f", offset), "-t", fmt.Sprint(seconds), "-i", source.path}
+		path := w.encode("scale=320:trunc(160/dar)*2,setsar=1,"+filters, crf, input...)
 		copies = append(copies, edited{decode(path, source.group), kind, source.path, offset})
 	}
 	half := source.seconds() / 2
@@ -49,21 +54,25 @@ func (w workshop) edits(source clip, excerpts int, random *rand.Rand) (copies []
 		add(edit[0], edit[1], 28, 0, source.seconds())
 	}
 	add("Heavily compressed", "null", 40, 0, source.seconds())
-	add("Excerpt, mirrored, captioned and letterboxed", "hflip,"+caption("0.88")+",pad=iw:ih*1.33:0:(oh-ih)/2", 28, between(random, 0, half-0.25), half)
+	everything := "hflip," + caption("0.88") + ",pad=iw:ih*1.33:0:(oh-ih)/2"
+	add("Excerpt, mirrored, captioned and letterboxed", everything, 28, between(random, 0, half-0.25), half)
 	return copies
 }
 
 // longQuery is five minutes of unrelated footage, with the sources fitted into its
 // frame at the times returned.
-func (w workshop) longQuery(sources []clip, photos []string, random *rand.Rand) (query clip, starts []float64) {
+func (w videoFolder) longQuery(sources []clip, photos []string, random *rand.Rand) (query clip, starts []float64) {
 	const length, rate = 300, 25
 	var inputs []string
 	var filters, parts strings.Builder
 	var at float64
 	add := func(path string, seconds float64) {
-		n, frames := len(inputs)/2, int(seconds*rate)
-		inputs, at = append(inputs, "-i", path), at+float64(frames)/rate
-		fmt.Fprintf(&filters, "[%d:v]fps=%d,tpad=stop=-1:stop_mode=clone,trim=end_frame=%d,scale='min(320,180*dar)':'min(180,320/dar)',", n, rate, frames)
+		n := len(inputs) / 2
+		frames := int(seconds * rate)
+		inputs = append(inputs, "-i", path)
+		at += float64(frames) / rate
+		fmt.Fprintf(&filters, "[%d:v]fps=%d,tpad=stop=-1:stop_mode=clone,trim=end_frame=%d,", n, rate, frames)
+		filters.WriteString("scale='min(320,180*dar)':'min(180,320/dar)',")
 		fmt.Fprintf(&filters, "scale=trunc(iw/2)*2:trunc(ih/2)*2,pad=320:180:-1:-1,setsar=1[p%d];", n)
 		fmt.Fprintf(&parts, "[p%d]", n)
 	}

@@ -16,20 +16,19 @@ import (
 )
 
 type fitCommand struct {
-	Sets []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos. Every other folder is used."`
+	Sets []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos. Half are used."`
 	Out  string   `default:"internal/feature/fitted_video1.go"`
 }
 
-const (
-	// tuningSeed chooses the half of the data that the profiles were made with.
-	tuningSeed = 1
-	// sharedDims come before the fitted dimensions: x, y, t, L*, a*, b*.
-	sharedDims = 6
-)
+// tuningSeed chooses the half of the data that the profiles were made with.
+const tuningSeed = 1
 
 func (f *fitCommand) Run(o *options) error {
 	p := profiles[0]
-	m := fit.Fit(f.sets(o.Photos), fit.Options{Dims: p.Dims() - sharedDims, K: p.K, Power: p.Power, Steps: 300, Batch: 80, Rate: 0.015, Decay: 0.01, Seed: tuningSeed})
+	m := fit.Fit(f.sets(o.Photos), fit.Options{
+		Dims: p.Dims() - feature.VideoTexture, K: p.K, Power: p.Power,
+		Steps: 300, Batch: 80, Rate: 0.015, Decay: 0.01, Seed: tuningSeed,
+	})
 	return fitted.Write(f.Out, "Video1Map", p.Name, m, 4)
 }
 
@@ -47,7 +46,8 @@ func (f *fitCommand) sets(unlabelled string) (sets []fit.Set) {
 		for _, folder := range halfOf(set, tuningSeed) {
 			var group []fit.Example
 			for _, photo := range must.Get(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
-				group = append(group, example(append(pan(photo, 0.5, random).frames, pan(photo, 0.5, random).frames...)...))
+				one, another := pan(photo, 0.5, random), pan(photo, 0.5, random)
+				group = append(group, example(append(one.frames, another.frames...)...))
 			}
 			groups = append(groups, group)
 		}
@@ -62,8 +62,9 @@ func (f *fitCommand) sets(unlabelled string) (sets []fit.Set) {
 		case kind == 0:
 			edit = imaging.Grayscale(edit)
 		case kind > 1: // as a screen within another scene
-			room := pan(photos[600+i], 0.25, random).frames[0]
-			edit = imaging.PasteCenter(room, imaging.Resize(edit, int(between(random, 0.5, 0.8)*float64(edit.Rect.Dx())), 0, imaging.Linear))
+			scene := pan(photos[600+i], 0.25, random).frames[0]
+			width := int(between(random, 0.5, 0.8) * float64(edit.Rect.Dx()))
+			edit = imaging.PasteCenter(scene, imaging.Resize(edit, width, 0, imaging.Linear))
 		}
 		copies.Groups = append(copies.Groups, []fit.Example{example(frames[0]), example(edit)})
 	}

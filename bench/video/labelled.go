@@ -29,7 +29,8 @@ func labelledPans(set string, seed uint64) (clips []clip, groups []int) {
 	random := rand.New(rand.NewPCG(seed, 2))
 	for group, folder := range halfOf(set, seed) {
 		for _, photo := range must.Get(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
-			clips, groups = append(clips, pan(photo, 2, random)), append(groups, group)
+			clips = append(clips, pan(photo, 2, random))
+			groups = append(groups, group)
 		}
 	}
 	return clips, groups
@@ -53,7 +54,7 @@ func meanAveragePrecision(p profile.Profile, clips []clip, groups []int) float64
 }
 
 func scoreLabelled(sets []string, seed uint64) *report.Table {
-	t := report.NewTable("Pans over labelled photos, mAP", "`video`", "`video-classic`", "`video-copy`")
+	t := report.NewTable("Pans over labelled photos, mAP", "`video`", "`video-classic`", "`video-copy-1`")
 	for _, set := range sets {
 		clips, groups := labelledPans(set, seed)
 		row := []any{fmt.Sprintf("%s (%d clips)", filepath.Base(set), len(clips))}

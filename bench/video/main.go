@@ -14,9 +14,9 @@ import (
 )
 
 type options struct {
-	Photos string   `required:"" type:"existingdir" help:"A folder of unrelated JPEG photos, from which videos are made."`
-	Page   string   `default:"docs/measurements/video.md" type:"existingfile"`
-	Work   workshop `help:"A folder in which to keep the videos that are made, for the next run."`
+	Photos string      `required:"" type:"existingdir" help:"A folder of unrelated JPEG photos, from which videos are made."`
+	Page   string      `default:"docs/measurements/video.md" type:"existingfile"`
+	Work   videoFolder `help:"A folder in which to keep the videos that are made, for the next run."`
 
 	Quality qualityCommand `cmd:"" help:"Measure ranking, excerpts, edited copies and false matches."`
 	Speed   speedCommand   `cmd:"" help:"Measure time beside ffmpeg's, and peak memory."`
@@ -28,10 +28,14 @@ func main() {
 	var o options
 	ctx := kong.Parse(&o)
 	if o.Work == "" {
-		o.Work = workshop(must.Get(os.MkdirTemp("", "video")))
+		o.Work = videoFolder(must.Get(os.MkdirTemp("", "video")))
 		defer os.RemoveAll(string(o.Work))
 	}
 	must.Do(ctx.Run(&o))
 }
 
-var profiles = []profile.Profile{must.Get(profile.Named("video")), must.Get(profile.Named("video-classic")), must.Get(profile.Named("video-copy-1"))}
+var profiles = []profile.Profile{
+	must.Get(profile.Named(profile.Video1)),
+	must.Get(profile.Named(profile.VideoClassic1)),
+	must.Get(profile.Named(profile.VideoCopy1)),
+}

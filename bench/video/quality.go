@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -22,13 +21,15 @@ import (
 )
 
 type qualityCommand struct {
-	Clips     string   `required:"" type:"existingdir" help:"A folder of folders, each with copies of one clip. The copy named as its folder, or else the last, is the source."`
-	Sets      []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos, on which to measure likeness."`
-	Seed      uint64   `default:"2" help:"Chooses the photos, places and strengths. The profiles were tuned with 1."`
-	Filmed    int      `default:"10" help:"How many more sources to make from photos."`
-	Excerpts  int      `default:"4" help:"Excerpts of each source."`
-	Strangers int      `default:"500" help:"Unrelated clips to rank among."`
-	Crowd     int      `default:"4000" help:"Unrelated clips in which to look for false matches."`
+	// The copy that is named as its folder, or else the last, is the source.
+	Clips string   `required:"" type:"existingdir" help:"A folder of folders, each with copies of one clip."`
+	Sets  []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos, to measure likeness."`
+
+	Seed      uint64 `default:"2" help:"Chooses the photos, places and strengths. The profiles were tuned with 1."`
+	Filmed    int    `default:"10" help:"How many more sources to make from photos."`
+	Excerpts  int    `default:"4" help:"Excerpts of each source."`
+	Strangers int    `default:"500" help:"Unrelated clips to rank among."`
+	Crowd     int    `default:"4000" help:"Unrelated clips in which to look for false matches."`
 }
 
 // material is everything that the profiles are measured on.
@@ -41,7 +42,7 @@ type material struct {
 	unused                    []string // photos
 }
 
-func (q *qualityCommand) gather(w workshop, folder string) (m material) {
+func (q *qualityCommand) gather(w videoFolder, folder string) (m material) {
 	random := rand.New(rand.NewPCG(q.Seed, 0))
 	folders := must.Get(filepath.Glob(filepath.Join(q.Clips, "*")))
 	photos := shuffledPhotos(folder, q.Filmed+len(folders)+1+max(q.Strangers, q.Crowd), random)
@@ -60,7 +61,8 @@ func (q *qualityCommand) gather(w workshop, folder string) (m material) {
 	m.hidden = slices.Clone(m.sources)
 	m.long, m.starts = w.longQuery(m.hidden, photos[q.Filmed:], random)
 	for _, photo := range photos[:q.Filmed] {
-		m.sources = append(m.sources, decode(w.film(photo, 320, 180, 25, math.Round(between(random, 4, 10)), random), photo))
+		seconds := math.Round(between(random, 4, 10))
+		m.sources = append(m.sources, decode(w.film(photo, 320, 180, 25, seconds, random), photo))
 	}
 	for _, source := range m.sources {
 		m.copies = append(m.copies, w.edits(source, q.Excerpts, random)...)
@@ -79,12 +81,14 @@ func (q *qualityCommand) Run(o *options) error {
 		columns = append(columns, m.measure(p))
 	}
 	copies := profiles[len(profiles)-1]
-	t := report.NewTable("Query", "`video`", "`video-classic`", "`video-copy`", "Within the copy distance")
+	t := report.NewTable("Query", "`video`", "`video-classic`", "`video-copy-1`", "Within the copy distance")
 	for _, row := range columns[0].rows {
-		t.Row(row, columns[0].first(row), columns[1].first(row), columns[2].first(row), columns[2].within(row, copies.CopyDistance))
+		asCopies := columns[2].within(row, copies.CopyDistance)
+		t.Row(row, columns[0].first(row), columns[1].first(row), columns[2].first(row), asCopies)
 	}
-	return errors.Join(t.Publish(o.Page, "edits"), scoreLabelled(q.Sets, q.Seed).Publish(o.Page, "likeness"),
-		m.falseMatches(copies, q.Crowd, rand.New(rand.NewPCG(q.Seed, 1))).Publish(o.Page, "false-matches"))
+	must.Do(t.Publish(o.Page, "edits"))
+	must.Do(scoreLabelled(q.Sets, q.Seed).Publish(o.Page, "likeness"))
+	return m.falseMatches(copies, q.Crowd, rand.New(rand.NewPCG(q.Seed, 1))).Publish(o.Page, "false-matches")
 }
 
 // outcome says whether a query got the right answer, and how far away that answer was.
@@ -157,7 +161,8 @@ func (m *material) measure(p profile.Profile) *tally {
 	placed := func(r refine.Result, offset float64) bool { return math.Abs(r.Start-r.QueryStart-offset) <= 1 }
 	for _, c := range m.copies {
 		best := search(stored, collection.Query{Item: c.item(p), N: 1})[0]
-		if t.add(c.kind, best.ID == c.source, best.Distance); c.kind == excerptKind {
+		t.add(c.kind, best.ID == c.source, best.Distance)
+		if c.kind == excerptKind {
 			t.add("… and its place within 1 s", best.ID == c.source && placed(best, c.offset), best.Distance)
 		}
 	}
@@ -187,10 +192,13 @@ func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand)
 	}
 	var pairs []pair
 	var windows, distances int
-	c, radius := collect(p, all...), 1.1*p.CopyDistance
+	c := collect(p, all...)
+	radius := 1.1 * p.CopyDistance
 	for _, it := range all {
-		answer := must.Get(c.Search(context.Background(), collection.Query{Item: signature.Item{ID: it.ID}, Radius: &radius}))
-		windows, distances = windows+len(it.Windows), distances+answer.Distances
+		query := collection.Query{Item: signature.Item{ID: it.ID}, Radius: &radius}
+		answer := must.Get(c.Search(context.Background(), query))
+		windows += len(it.Windows)
+		distances += answer.Distances
 		for _, r := range answer.Results {
 			if it.ID < r.ID {
 				pairs = append(pairs, pair{it.ID, r})
@@ -205,7 +213,8 @@ func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand)
 			matches++
 		}
 	}
-	t := report.NewTable("Unrelated clips", "Pairs that `video-copy` calls copies", "Distances computed, to 1.1 times the copy distance")
+	t := report.NewTable("Unrelated clips", "Pairs that `video-copy-1` calls copies",
+		"Distances computed, to 1.1 times the copy distance")
 	t.Row(len(all), matches, fmt.Sprintf("%.1f%%", 100*float64(distances)/float64(windows*windows)))
 	return t
 }

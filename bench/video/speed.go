@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strings"
 	"syscall"
 	"time"
 
@@ -38,25 +37,37 @@ func (speedCommand) Run(o *options) error {
 	looped := func(tenSeconds string, seconds int) string {
 		return o.Work.make("-stream_loop", fmt.Sprint(seconds/10-1), "-i", tenSeconds, "-c", "copy")
 	}
-	times := report.NewTable("Our share of ffmpeg's decoding time, H.264", "`video`", "`video-classic`", "`video-copy`", "File to `video`, times real time")
-	for _, v := range []struct{ width, height, rate, seconds int }{{320, 180, 15, 360}, {640, 360, 30, 120}, {1280, 720, 30, 60}} {
+	times := report.NewTable("Our share of ffmpeg's decoding time, H.264",
+		"`video`", "`video-classic`", "`video-copy-1`", "File to `video`, times real time")
+	type format struct{ width, height, rate, seconds int }
+	for _, v := range []format{{320, 180, 15, 360}, {640, 360, 30, 120}, {1280, 720, 30, 60}} {
 		path := looped(film(v.width, v.height, v.rate), v.seconds)
 		state := runFFmpeg("-threads", "1", "-i", path, "-an", "-f", "null", "-")
-		row, walls := []any{fmt.Sprintf("%d×%d at %d fps", v.width, v.height, v.rate)}, []float64{}
+		decoding := state.UserTime() + state.SystemTime()
+		row := []any{fmt.Sprintf("%d×%d at %d fps", v.width, v.height, v.rate)}
+		var walls []float64
 		for _, p := range profiles {
 			u := o.extractOnce(path, p)
-			row, walls = append(row, fmt.Sprintf("%.2f", u.ours.Seconds()/(state.UserTime()+state.SystemTime()).Seconds())), append(walls, u.wall.Seconds())
+			row = append(row, fmt.Sprintf("%.2f", u.ours.Seconds()/decoding.Seconds()))
+			walls = append(walls, u.wall.Seconds())
 		}
 		times.Row(append(row, report.Digits(float64(v.seconds)/walls[0]))...)
 	}
 
 	// Our memory does not depend on a frame's size, so the long video is a small one.
 	small := film(128, 72, extract.VideoFrameRate)
-	memory := report.NewTable("Profile", "Our peak, 6 minutes", "An hour", "Ratio", "ffmpeg's peak, an hour", "An hour in binary")
+	memory := report.NewTable("Profile", "Our peak, 6 minutes", "An hour", "Ratio",
+		"ffmpeg's peak, an hour", "An hour in binary")
 	for _, p := range profiles {
 		short, hour := o.extractOnce(looped(small, 360), p), o.extractOnce(looped(small, 3600), p)
-		memory.Row("`"+strings.TrimSuffix(p.Name, "-1")+"`", megabytes(short.peak), megabytes(hour.peak), fmt.Sprintf("%.2f", float64(hour.peak)/float64(short.peak)),
-			megabytes(hour.ffmpegPeak), fmt.Sprintf("%.1f MB", float64(hour.size)/1e6))
+		memory.Row(
+			"`"+p.Name+"`",
+			megabytes(short.peak),
+			megabytes(hour.peak),
+			fmt.Sprintf("%.2f", float64(hour.peak)/float64(short.peak)),
+			megabytes(hour.ffmpegPeak),
+			fmt.Sprintf("%.1f MB", float64(hour.size)/1e6),
+		)
 	}
 	return errors.Join(times.Publish(o.Page, "speed"), memory.Publish(o.Page, "memory"))
 }

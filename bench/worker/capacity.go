@@ -20,7 +20,7 @@ import (
 var windowsAMinute = []struct {
 	profile string
 	windows int
-}{{"audio", 20}, {"audio-copy", 64}, {"video", 60}, {"video-copy-1", 74}}
+}{{"audio", 20}, {"audio-copy-1", 64}, {"video", 60}, {"video-copy-1", 74}}
 
 // capacity fills a shard with pictures until it refuses one. For recordings it stores an hour,
 // in windows with the most points that the profile allows, and divides.
