@@ -7,11 +7,13 @@
 .PHONY: bench-sound bench-sound-speed bench-video bench-video-speed bench-copies bench-copies-speed bench-fit
 
 bench-sound: bench-sound-speed
-	go run ./bench/sound quality --music="$${MUSIC:?}" --sounds="$${SOUNDS:?}"
+	go run ./bench/sound labelled --music="$${MUSIC:?}" --sounds="$${SOUNDS:?}"
+	go run ./bench/sound excerpts --music="$${MUSIC:?}"
 
 bench-sound-speed: build
-	@scripts/need ffmpeg fpcalc
+	@scripts/need ffmpeg fpcalc espeak-ng
 	go run ./bench/sound speed --music="$${MUSIC:?}"
+	go run ./bench/sound scale --music="$${MUSIC:?}"
 
 bench-video: bench-video-speed
 	go run ./bench/video quality --photos="$${PHOTOS:?}" --clips="$${CLIPS:?}" --sets="$${SETS:?}"

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/semblance/semblance/bench/internal/must"
 )
@@ -24,19 +25,59 @@ func fpcalc(path string) chromaprint {
 	return result.Fingerprint
 }
 
-// locate tries the query at every offset of every track, for the fewest different bits.
-func (query chromaprint) locate(tracks []track) (id string, start float64) {
-	fewest := math.MaxInt
-	for _, t := range tracks {
-		for at := 0; at+len(query) <= len(t.chromaprint); at++ {
+// excerpt returns the words that a file of only the given seconds would have.
+func (c chromaprint) excerpt(start, seconds float64) chromaprint {
+	// A word describes the 2.6 seconds after its own time.
+	const reach = 2.6
+	return c[int(math.Round(start/chromaprintStep)):][:int((seconds-reach)/chromaprintStep)]
+}
+
+// locate tries the query at every offset of every track. It returns the place with the fewest different
+// bits, and their number.
+func (c chromaprint) locate(paths []string, tracks []chromaprint) (best place, fewest int) {
+	fewest = math.MaxInt
+	for i, track := range tracks {
+		for at := 0; at+len(c) <= len(track); at++ {
 			var different int
-			for i, word := range query {
-				different += bits.OnesCount32(word ^ t.chromaprint[at+i])
+			for k, word := range track[at:][:len(c)] {
+				different += bits.OnesCount32(word ^ c[k])
 			}
 			if different < fewest {
-				fewest, id, start = different, t.path, float64(at)*chromaprintStep
+				fewest = different
+				best = place{track: paths[i], start: float64(at) * chromaprintStep}
 			}
 		}
 	}
-	return id, start
+	return best, fewest
+}
+
+// chromaprintPlaces returns where Chromaprint puts each excerpt after each edit. It has no threshold of its
+// own, so it gets the most generous one that no stranger reaches.
+func chromaprintPlaces(m *material) (places [][]place) {
+	var tracks []chromaprint
+	for _, path := range m.stored {
+		tracks = append(tracks, fpcalc(path))
+	}
+	places = make([][]place, len(edits))
+	differences := make([][]int, len(edits))
+	threshold := math.MaxInt
+	for which, e := range edits {
+		all := fpcalc(m.edited(which))
+		for i, source := range m.excerpts {
+			best, different := all.excerpt(e.startOf(i), excerptSeconds).locate(m.stored, tracks)
+			places[which] = append(places[which], best)
+			differences[which] = append(differences[which], different)
+			if !slices.Contains(m.stored, source.track) {
+				threshold = min(threshold, different)
+			}
+		}
+	}
+	for which := range edits {
+		for i, different := range differences[which] {
+			if different >= threshold {
+				places[which][i] = place{}
+			}
+		}
+	}
+	return places
 }

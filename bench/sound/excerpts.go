@@ -4,158 +4,154 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"path/filepath"
 	"slices"
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 )
 
-const (
-	excerptSeconds = 10
-	excerptRate    = 44100
-	placeSeconds   = 3
-	// noiseShare is the noise's power against the excerpt's: 10 dB.
-	noiseShare = 0.1
-)
+// placeSeconds is how far from the right place an answer may be.
+const placeSeconds = 2
 
-var noises = []string{"none", "white", "pink"}
+type excerptsCommand struct{}
 
-type track struct {
-	path        string
-	seconds     float64
-	chromaprint chromaprint
+func (excerptsCommand) Run(o *options) error {
+	m := newMaterial(o)
+	current := load(m.stored, copies)
+	return errors.Join(
+		scoreExcerpts(m, current, load(m.stored, oldCopies)).Publish(o.Page, "excerpts"),
+		scoreSegments(m, current).Publish(o.Page, "segments"))
 }
 
-// library is the tracks, under each method.
+// library is the stored tracks under one profile.
 type library struct {
-	tracks      []track
-	collections [len(profiles)]*collection.Collection
-	bytes       [len(profiles)]int
-	seconds     float64
+	*collection.Collection
+	profile profile.Profile
+	bytes   int
+	hours   float64
 }
 
-func load(paths []string) (l library) {
-	for i, p := range profiles {
-		l.collections[i] = must.Get(collection.New(p, nil))
-	}
+func load(paths []string, p profile.Profile) library {
+	l := library{Collection: must.Get(collection.New(p, nil)), profile: p}
 	for _, path := range paths {
 		r := read(path, "")
-		if r.seconds() < excerptSeconds+1 {
-			continue
-		}
-		for i, p := range profiles {
-			it := r.item(p, path)
-			must.Do(l.collections[i].Put(it))
-			l.bytes[i] += len(signature.AppendItem(nil, it))
-		}
-		l.tracks, l.seconds = append(l.tracks, track{path, r.seconds(), fpcalc(path)}), l.seconds+r.seconds()
+		it := must.Get(r.item(p, path).Stored())
+		must.Do(l.Put(it))
+		l.bytes += len(signature.AppendItem(nil, it))
+		l.hours += r.seconds() / 3600
 	}
-	for _, c := range l.collections {
-		must.Do(c.Maintain(context.Background()))
-	}
+	must.Do(l.Maintain(context.Background()))
 	return l
 }
 
-// tally counts the queries of one method under one noise.
-type tally struct {
-	first, placed, matched int
-	// stranger is the least distance to another track.
-	stranger float64
+func (l library) search(query signature.Item, radius float64) []refine.Result {
+	return must.Get(l.Search(context.Background(), collection.Query{Item: query, N: 10, Radius: &radius})).Results
 }
 
-func (t *tally) count(rightTrack bool, miss float64) {
-	if rightTrack {
-		if t.first++; math.Abs(miss) <= placeSeconds {
-			t.placed++
-		}
+// place is where a method says that an excerpt is from. It is zero if the excerpt is not called a copy.
+type place struct {
+	track string
+	start float64
+}
+
+// locate returns the place of a query's nearest copy.
+func (l library) locate(query signature.Item, rate float64) place {
+	results := l.search(query, l.profile.CopyDistance)
+	if len(results) == 0 {
+		return place{}
+	}
+	return place{track: results[0].ID, start: results[0].Start - results[0].QueryStart*rate}
+}
+
+// count is how many of some queries had an outcome.
+type count struct{ yes, of int }
+
+func (c *count) add(yes bool) {
+	c.of++
+	if yes {
+		c.yes++
 	}
 }
 
-// find looks for the excerpt in a file by each method.
-func (l *library) find(path string, source track, start float64, tallies []tally) {
-	r := read(path, "")
-	for i, p := range profiles {
-		answer := must.Get(l.collections[i].Search(context.Background(), collection.Query{Item: r.item(p, ""), N: 2}))
-		best := answer.Results[0]
-		tallies[i].count(best.ID == source.path, best.Start-best.QueryStart-start)
-		for _, result := range answer.Results {
-			if result.ID != source.path {
-				tallies[i].stranger = min(tallies[i].stranger, result.Distance)
-			} else if result.Distance <= profiles[i].CopyDistance {
-				tallies[i].matched++
+func (c *count) String() string { return percent(c.yes, c.of) }
+
+// The columns of the table of excerpts.
+const (
+	inAll = iota
+	inMusic
+	inSpeech
+	byMatch
+	byVersion1
+	byChromaprint
+	columns
+)
+
+type countRow [columns]count
+
+func (r *countRow) cells(name string, text func(*count) string) []any {
+	cells := []any{name}
+	for i := range r {
+		cells = append(cells, text(&r[i]))
+	}
+	return cells
+}
+
+func scoreExcerpts(m *material, current, old library) *report.Table {
+	t := report.NewTable("Edit", "`audio-copy`", "Music", "Speech", "`match`", "`audio-copy-1`", "Chromaprint")
+	peer := chromaprintPlaces(m)
+	var mean, strangers countRow
+	var related count
+	for which, e := range edits {
+		var row countRow
+		oldQueries := m.queries(which, oldCopies)
+		for i, query := range m.queries(which, copies) {
+			source := m.excerpts[i]
+			private := signature.Item{Profile: query.Profile, Fingerprint: query.Fingerprint.Private(m.random.Uint64())}
+			found, kind := current.locate(query, e.rate), inMusic
+			if source.isSpeech() {
+				kind = inSpeech
+			}
+			answers := map[int]place{
+				inAll: found, kind: found, byMatch: current.locate(private, e.rate),
+				byVersion1: old.locate(oldQueries[i], e.rate), byChromaprint: peer[which][i],
+			}
+			isStranger := !slices.Contains(m.stored, source.track)
+			if isStranger {
+				related.add(len(current.search(query, 1)) > 0)
+			}
+			for column, answer := range answers {
+				if isStranger {
+					strangers[column].add(answer.track != "")
+					if answer.track != "" && column != kind {
+						fmt.Printf("column %d, %s: %v is called a copy of %v\n", column, e.name, source, answer)
+					}
+					continue
+				}
+				// A match gives no place.
+				placed := column == byMatch || math.Abs(answer.start-source.start-e.lead()) <= placeSeconds
+				right := answer.track == source.track && placed
+				row[column].add(right)
+				if e.inMean {
+					mean[column].add(right)
+				}
 			}
 		}
+		t.Row(row.cells(e.name, (*count).String)...)
 	}
-	id, at := fpcalc(path).locate(l.tracks)
-	tallies[len(profiles)].count(id == source.path, at-start)
-}
+	t.Row(mean.cells("**Mean**, without the MP3", (*count).String)...)
+	t.Row(strangers.cells("Strangers called copies", func(c *count) string { return fmt.Sprint(c.yes, " of ", c.of) })...)
 
-// stereo returns interleaved samples of an excerpt's length.
-func stereo(before, input string) []float32 {
-	data := ffmpeg(nil, before, input, fmt.Sprint("-vn -ac 2 -f f32le -ar ", excerptRate, " -af apad -t ", excerptSeconds), "-")
-	samples := make([]float32, len(data)/4)
-	must.Get(binary.Decode(data, binary.LittleEndian, samples))
-	return samples
-}
-
-func energy(samples []float32) (sum float64) {
-	for _, x := range samples {
-		sum += float64(x * x)
-	}
-	return sum
-}
-
-// encode adds any noise, changes the level, and saves a 64 kbit/s MP3.
-func encode(path string, excerpt, noise []float32, decibels float64) {
-	mixed := slices.Clone(excerpt)
-	gain := float32(math.Sqrt(noiseShare * energy(excerpt) / energy(noise)))
-	for i := range min(len(mixed), len(noise)) {
-		mixed[i] += gain * noise[i]
-	}
-	data := must.Get(binary.Append(nil, binary.LittleEndian, mixed))
-	ffmpeg(data, fmt.Sprint("-f f32le -ac 2 -ar ", excerptRate), "-", fmt.Sprintf("-af volume=%.1fdB -b:a 64k", decibels), path)
-}
-
-func (c qualityCommand) scoreExcerpts(o *options) *report.Table {
-	l := load(o.tracks())
-	noise, tallies := make([][]float32, len(noises)), make([][]tally, len(noises))
-	for n, colour := range noises {
-		if tallies[n] = slices.Repeat([]tally{{stranger: math.Inf(1)}}, len(methods)); n > 0 {
-			noise[n] = stereo("-f lavfi", fmt.Sprintf("anoisesrc=c=%s:r=%d:seed=%d", colour, excerptRate, c.Seed))
-		}
-	}
-	r, path := rand.New(rand.NewPCG(c.Seed, 0)), filepath.Join(o.scratch, "excerpt.mp3")
-	for _, t := range slices.Repeat(l.tracks, c.Excerpts) {
-		start, decibels := r.Float64()*(t.seconds-excerptSeconds), -2-10*r.Float64()
-		excerpt := stereo(fmt.Sprintf("-ss %.3f", start), t.path)
-		for n := range noises {
-			encode(path, excerpt, noise[n], decibels)
-			l.find(path, t, start, tallies[n])
-		}
-	}
-	return l.table(tallies, len(l.tracks)*c.Excerpts)
-}
-
-func (l *library) table(tallies [][]tally, queries int) *report.Table {
-	table := report.NewTable("Noise at 10 dB", "Method", "Track first", "And place within 3 s", "Within the copy distance", "Nearest other track")
-	for n, noise := range noises {
-		for m, t := range tallies[n] {
-			matched, stranger := "", ""
-			if m == copies {
-				matched, stranger = percent(t.matched, queries), fmt.Sprintf("%.0f", t.stranger)
-			}
-			table.Row(noise, methods[m], percent(t.first, queries), percent(t.placed, queries), matched, stranger)
-		}
-	}
-	anHour := func(which int) float64 { return float64(l.bytes[which]) * 3600 / l.seconds / 1e6 }
-	fmt.Fprintf(table, "\nThat is %d excerpts of %d tracks (%.1f hours). An hour is %.1f MB in binary with `audio`, and %.1f MB with `audio-copy`.\n",
-		queries, len(l.tracks), l.seconds/3600, anHour(alike), anHour(copies))
-	return table
+	stored := len(m.excerpts) - related.of/len(edits)
+	fmt.Fprintf(t, "\nThat is %d excerpts of %d stored tracks (%.1f hours). ", stored, len(m.stored), current.hours)
+	fmt.Fprintf(t, "Of the strangers, %d had any result, even `shares`.\n", related.yes)
+	fmt.Fprintf(t, "An hour is %.2f MB in binary with `audio-copy`, and %.2f MB with version 1.\n",
+		float64(current.bytes)/current.hours/1e6, float64(old.bytes)/old.hours/1e6)
+	return t
 }

@@ -4,71 +4,80 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/evidence"
 	"github.com/semblance/semblance/internal/quality"
 )
 
-// clip is a short sound under each profile.
-type clip = [len(profiles)][]refine.Window
+type labelledCommand struct {
+	Sounds []string `required:"" type:"existingdir" help:"Folders of group folders of short sounds."`
+}
 
-var loops = [...]*refine.Loop{must.Get(refine.NewLoop(profiles[alike])), must.Get(refine.NewLoop(profiles[copies]))}
-
-func scoreLabelled(dirs []string) *report.Table {
-	t := report.NewTable("Set", "Sounds", "`audio` mAP", "8 kHz copy finds its original", "`audio-copy`: MP3 copies that match", "Other pairs that match")
-	for _, dir := range dirs {
+func (c labelledCommand) Run(o *options) error {
+	t := report.NewTable("Set", "Sounds", "`audio` mAP", "8 kHz copy finds its original",
+		"`audio-copy`: MP3 copies that match", "Other pairs that match")
+	for _, dir := range c.Sounds {
 		paths := must.Get(filepath.Glob(filepath.Join(dir, "*", "*")))
-		clips, narrow, groups, found := make([]clip, len(paths)), make([]clip, len(paths)), make([]int, len(paths)), 0
-		for i, path := range paths {
-			groups[i] = slices.IndexFunc(paths, func(other string) bool { return filepath.Dir(other) == filepath.Dir(path) })
-			clips[i], narrow[i] = readClip(path, ""), readClip(path, "-ar 8000 -f wav")
-			// With no Xing frame, the encoder's delay stays in.
-			copied := readClip(path, "-af volume=-6dB -ar 48000 -b:a 64k -write_xing 0 -f mp3")
-			if distances(copied, clips[i:i+1], copies)[0] <= profiles[copies].CopyDistance {
-				found++
-			}
-		}
-		var scores []quality.Score
-		var matches, first int
-		for i := range clips {
-			scores = append(scores, quality.Of(i, distances(clips[i], clips, alike), groups))
-			if d := distances(narrow[i], clips, alike); d[i] == slices.Min(d) {
-				first++
-			}
-			matches += len(slices.DeleteFunc(distances(clips[i], clips[:i], copies), func(d float64) bool { return d > profiles[copies].CopyDistance }))
-		}
-		n := len(clips)
-		t.Row(filepath.Base(dir), n, fmt.Sprintf("%.3f", quality.Mean(scores).MAP), percent(first, n), percent(found, n), fmt.Sprint(matches, " of ", n*(n-1)/2))
+		n := len(paths)
+		meanPrecision, first := scoreLikeness(paths)
+		found, others := scoreCopies(paths)
+		t.Row(filepath.Base(dir), n, fmt.Sprintf("%.3f", meanPrecision), percent(first, n),
+			percent(found, n), fmt.Sprint(others, " of ", n*(n-1)/2))
 	}
-	return t
+	return t.Publish(o.Page, "labelled")
 }
 
-// readClip reads a file, or what ffmpeg makes of it with some options.
-func readClip(path, options string) (c clip) {
-	r := read(path, options)
-	for i, p := range profiles {
-		c[i] = loops[i].Prepare(r.item(p, path))
+// scoreLikeness returns the mean average precision, and how many 8 kHz copies are nearest to their original.
+func scoreLikeness(paths []string) (meanPrecision float64, first int) {
+	var items []signature.Item
+	var groups []int
+	for _, path := range paths {
+		items = append(items, read(path, "").item(alike, path))
+		inGroup := func(other string) bool { return filepath.Dir(other) == filepath.Dir(path) }
+		groups = append(groups, slices.IndexFunc(paths, inGroup))
 	}
-	return c
+	distances := func(query signature.Item) (all []float64) {
+		for _, it := range items {
+			all = append(all, must.Get(refine.Compare(query, it, alike, refine.SQFD)).Distance)
+		}
+		return all
+	}
+	var scores []quality.Score
+	for i, path := range paths {
+		scores = append(scores, quality.Of(i, distances(items[i]), groups))
+		narrow := distances(read(path, "-ar 8000 -f wav").item(alike, path))
+		if narrow[i] == slices.Min(narrow) {
+			first++
+		}
+	}
+	return quality.Mean(scores).MAP, first
 }
 
-// distances gives the distance to each clip under one profile.
-func distances(query clip, clips []clip, which int) []float64 {
-	all, loop := make([]float64, len(clips)), loops[which]
-	for i, c := range clips {
-		loop.Start(query[which], false, refine.SQFD, 1, math.Inf(1))
-		for turn := range query[which] {
-			loop.Turn(turn)
-			for j := range c[which] {
-				loop.Offer(refine.Candidate{Window: &c[which][j]})
+// scoreCopies returns how many MP3 copies are called copies, and how many pairs of different sounds are.
+func scoreCopies(paths []string) (found, others int) {
+	var stored []signature.Item
+	for _, path := range paths {
+		it := read(path, "").item(copies, path)
+		query := evidence.Prepare(it.Fingerprint)
+		for _, other := range stored {
+			if query.Compare(other.Fingerprint).Relation.IsCopy() {
+				fmt.Println("called copies:", path, other.ID)
+				others++
 			}
 		}
-		all[i] = loop.Results()[0].Distance
+		stored = append(stored, must.Get(it.Stored()))
+
+		// With no Xing frame, the encoder's delay stays in.
+		copied := read(path, "-af volume=-6dB -ar 48000 -b:a 64k -write_xing 0 -f mp3").item(copies, "")
+		if must.Get(refine.Compare(copied, it, copies, refine.SQFD)).Evidence.Relation.IsCopy() {
+			found++
+		}
 	}
-	return all
+	return found, others
 }

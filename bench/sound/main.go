@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command sound measures the sound profiles, and writes its tables to docs/measurements/sound.md. It needs
-// ffmpeg, and Chromaprint's fpcalc. `make bench-sound` runs it.
+// ffmpeg, espeak-ng and Chromaprint's fpcalc. `make bench-sound` runs it.
 package main
 
 import (
@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -25,11 +27,18 @@ import (
 )
 
 type options struct {
-	Music []string `required:"" type:"existingdir" help:"Folders with Ogg, FLAC, MP3 or WAV tracks anywhere below them."`
-	Page  string   `default:"docs/measurements/sound.md" type:"existingfile"`
+	Music  []string `required:"" type:"existingdir" help:"Folders with Ogg, FLAC, MP3 or WAV tracks anywhere below them."`
+	Page   string   `default:"docs/measurements/sound.md" type:"existingfile"`
+	Text   string   `default:"/usr/share/common-licenses/GPL-3" help:"English text, whose words espeak-ng speaks."`
+	Speech int      `default:"16" help:"How many tracks of speech to make, each of three minutes."`
+	Cuts   int      `default:"4" help:"How many excerpts to cut from each track."`
+	Seed   uint64   `default:"1"`
+	Keep   string   `help:"A folder in which to keep the material for later runs with the same options."`
 
-	Quality qualityCommand `cmd:"" help:"Score ranking, copies and excerpts."`
-	Speed   speedCommand   `cmd:"" help:"Measure time and peak memory."`
+	Labelled labelledCommand `cmd:"" help:"Score ranking and copies of short sounds."`
+	Excerpts excerptsCommand `cmd:"" help:"Look for edited excerpts, compilations and repeated adverts."`
+	Scale    scaleCommand    `cmd:"" help:"Search among more and more hours."`
+	Speed    speedCommand    `cmd:"" help:"Measure time and peak memory."`
 
 	scratch string // a folder for the files of one run
 }
@@ -42,22 +51,18 @@ func main() {
 	must.Do(ctx.Run(&o))
 }
 
-type qualityCommand struct {
-	Sounds   []string `required:"" type:"existingdir" help:"Folders of group folders of short sounds."`
-	Excerpts int      `default:"3" help:"How many to cut from each track."`
-	Seed     uint64   `default:"1"`
+var (
+	alike     = must.Get(profile.Named(profile.Audio1))
+	copies    = must.Get(profile.Named(profile.AudioCopy2))
+	oldCopies = must.Get(profile.Named(profile.AudioCopy1))
+)
+
+// processorTime is what this process has used so far.
+func processorTime() time.Duration {
+	var used syscall.Rusage
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
-
-func (c qualityCommand) Run(o *options) error {
-	return errors.Join(scoreLabelled(c.Sounds).Publish(o.Page, "labelled"), c.scoreExcerpts(o).Publish(o.Page, "excerpts"))
-}
-
-const alike, copies = 0, 1
-
-var profiles = [...]profile.Profile{alike: must.Get(profile.Named(profile.Audio1)), copies: must.Get(profile.Named(profile.AudioCopy1))}
-
-// methods names the profiles, and then the peer.
-var methods = []string{alike: "`audio`", copies: "`audio-copy`", "Chromaprint"}
 
 func (o *options) tracks() (paths []string) {
 	for _, dir := range o.Music {
@@ -88,7 +93,9 @@ func run(stdin []byte, program string, args ...string) ([]byte, *os.ProcessState
 
 // ffmpeg takes the options that come before and after its input as words in a string.
 func ffmpeg(stdin []byte, before, input, after, out string) []byte {
-	data, _ := run(stdin, "ffmpeg", slices.Concat(strings.Fields("-v error -y "+before), []string{"-i", input}, strings.Fields(after), []string{out})...)
+	args := append(strings.Fields("-v error -y "+before), "-i", input)
+	args = append(args, strings.Fields(after)...)
+	data, _ := run(stdin, "ffmpeg", append(args, out)...)
 	return data
 }
 
@@ -99,6 +106,11 @@ type recording struct {
 }
 
 func (r recording) seconds() float64 { return float64(len(r.samples)) / float64(r.rate) }
+
+// between is a stretch of the recording, in seconds.
+func (r recording) between(from, to float64) recording {
+	return recording{r.samples[int(from*float64(r.rate)):int(to*float64(r.rate))], r.rate}
+}
 
 // read decodes a file as the product does, or after ffmpeg has encoded it with some options.
 func read(path, options string) recording {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
+	"github.com/semblance/semblance/core/profile"
 )
 
 type speedCommand struct {
@@ -23,6 +24,8 @@ type speedCommand struct {
 
 const timedSeconds = 240
 
+var profiles = []profile.Profile{alike, copies}
+
 func (c speedCommand) Run(o *options) error {
 	source := filepath.Join(o.scratch, "track.wav")
 	ffmpeg(nil, "-stream_loop -1", o.tracks()[0], fmt.Sprint("-vn -ar 44100 -ac 2 -t ", timedSeconds), source)
@@ -30,42 +33,45 @@ func (c speedCommand) Run(o *options) error {
 	return errors.Join(c.memory(source).Publish(o.Page, "memory"), c.times(source).Publish(o.Page, "speed"))
 }
 
-// quickest is the least of five times.
-func quickest(job func()) time.Duration {
-	least := time.Duration(math.MaxInt64)
-	for range 5 {
-		start := time.Now()
-		job()
-		least = min(least, time.Since(start))
-	}
-	return least
-}
-
 func realTimes(d time.Duration) string { return fmt.Sprintf("%.0f", timedSeconds/d.Seconds()) }
 
-// timeProgram gives the speed by elapsed time, and then by CPU time.
+// timeJob gives the best speed of five runs by elapsed time, and then by the processor time that the job returns.
+func timeJob(job func() time.Duration) string {
+	elapsed, processor := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
+	for range 5 {
+		start := time.Now()
+		processor = min(processor, job())
+		elapsed = min(elapsed, time.Since(start))
+	}
+	return realTimes(elapsed) + " (" + realTimes(processor) + ")"
+}
+
 func timeProgram(program string, args ...string) string {
-	cpu := time.Duration(math.MaxInt64)
-	elapsed := quickest(func() {
+	return timeJob(func() time.Duration {
 		_, used := run(nil, program, args...)
-		cpu = min(cpu, used.UserTime()+used.SystemTime())
+		return used.UserTime() + used.SystemTime()
 	})
-	return realTimes(elapsed) + " (" + realTimes(cpu) + ")"
 }
 
 func (c speedCommand) times(source string) *report.Table {
-	t := report.NewTable("Times real time, from", methods[alike], methods[copies], "`fpcalc`")
-	for _, format := range [][2]string{{"WAV", ".wav"}, {"FLAC", ".flac"}, {"MP3 at 128 kbit/s", ".mp3"}, {"Ogg Vorbis, through ffmpeg", ".ogg"}} {
-		path, row := source+format[1], []any{format[0]}
+	t := report.NewTable("Times real time, from", "`audio`", "`audio-copy`", "`fpcalc`")
+	for _, format := range []struct{ name, extension string }{
+		{"WAV", ".wav"}, {"FLAC", ".flac"}, {"MP3 at 128 kbit/s", ".mp3"}, {"Ogg Vorbis, through ffmpeg", ".ogg"},
+	} {
+		path, row := source+format.extension, []any{format.name}
 		ffmpeg(nil, "", source, "", path)
 		for _, p := range profiles {
 			row = append(row, timeProgram(c.Semblance, "extract", "--profile", p.Name, path))
 		}
 		t.Row(append(row, timeProgram("fpcalc", append(fpcalcOptions, path)...))...)
 	}
-	r, row := read(source, ""), []any{"Samples, on one core"}
+	r, row := read(source, ""), []any{"Samples"}
 	for _, p := range profiles {
-		row = append(row, realTimes(quickest(func() { r.item(p, "") })))
+		row = append(row, timeJob(func() time.Duration {
+			before := processorTime()
+			r.item(p, "")
+			return processorTime() - before
+		}))
 	}
 	t.Row(append(row, "")...)
 	return t
@@ -79,7 +85,7 @@ func (c speedCommand) memory(source string) *report.Table {
 	}
 	t, data := report.NewTable("Peak memory", "Profile", "6 minutes", "An hour", "Ratio"), source+".data"
 	for _, command := range [][]string{{"extract"}, {"extract", "--binary"}, {"index"}} {
-		for which, p := range profiles {
+		for _, p := range profiles {
 			var megabytes [2]float64
 			for i, path := range paths {
 				args := append(command, "--profile", p.Name, path)
@@ -90,7 +96,8 @@ func (c speedCommand) memory(source string) *report.Table {
 				megabytes[i] = peakMegabytes(used)
 				must.Do(os.RemoveAll(data))
 			}
-			t.Row("`"+strings.Join(command, " ")+"`", methods[which], fmt.Sprintf("%.0f MB", megabytes[0]), fmt.Sprintf("%.0f MB", megabytes[1]), fmt.Sprintf("%.2f", megabytes[1]/megabytes[0]))
+			t.Row("`"+strings.Join(command, " ")+"`", "`"+p.Name+"`", fmt.Sprintf("%.0f MB", megabytes[0]),
+				fmt.Sprintf("%.0f MB", megabytes[1]), fmt.Sprintf("%.2f", megabytes[1]/megabytes[0]))
 		}
 	}
 	return t

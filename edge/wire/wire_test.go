@@ -93,7 +93,8 @@ func TestABadFingerprintIsRefusedByItsField(t *testing.T) {
 func ExampleFromMatch() {
 	result := refine.FromEvidence("", nil, fingerprint.Evidence{
 		Relation: fingerprint.Edited, Distance: 0.25, Marks: 40, Coverage: 0.125, QueryCoverage: 1,
-		Segments: []fingerprint.Segment{{Start: 30, End: 40, QueryStart: 0, QueryEnd: 10}},
+		Segments:  []fingerprint.Segment{{Start: 30, End: 40, QueryStart: 0, QueryEnd: 10}},
+		Strongest: fingerprint.Segment{Start: 30, End: 40, QueryStart: 0, QueryEnd: 10},
 	})
 	match := wire.FromMatch(result)
 	fmt.Println(reflect.DeepEqual(match.Core(), result))

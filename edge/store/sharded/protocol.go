@@ -91,7 +91,8 @@ type evidence struct {
 	Region        fingerprint.Region   `json:"Region,omitzero"`
 	QueryRegion   fingerprint.Region   `json:"QueryRegion,omitzero"`
 	// Segments has the start and end of each, in the item and then in the query.
-	Segments [][4]float64 `json:"Segments,omitzero"`
+	Segments  [][4]float64 `json:"Segments,omitzero"`
+	Strongest [4]float64   `json:"Strongest,omitzero"`
 }
 
 // failure is an error that keeps its kind on the way.
@@ -187,7 +188,7 @@ func packResult(r refine.Result) result {
 	if e := r.Evidence; e != nil {
 		packed.Evidence = &evidence{
 			Relation: e.Relation, Marks: e.Marks, Coverage: e.Coverage, QueryCoverage: e.QueryCoverage,
-			Region: e.Region, QueryRegion: e.QueryRegion,
+			Region: e.Region, QueryRegion: e.QueryRegion, Strongest: packSegment(e.Strongest),
 		}
 		for _, s := range e.Segments {
 			packed.Evidence.Segments = append(packed.Evidence.Segments, packSegment(s))
@@ -206,6 +207,7 @@ func (r result) unpack() refine.Result {
 		whole.Evidence = &fingerprint.Evidence{
 			Relation: e.Relation, Distance: r.Distance, Marks: e.Marks,
 			Coverage: e.Coverage, QueryCoverage: e.QueryCoverage, Region: e.Region, QueryRegion: e.QueryRegion,
+			Strongest: unpackSegment(e.Strongest),
 		}
 		for _, times := range e.Segments {
 			whole.Evidence.Segments = append(whole.Evidence.Segments, unpackSegment(times))
