@@ -214,8 +214,22 @@ export interface Segment {
 
 export type Meta = Record<string, unknown>;
 export type Scalar = string | number | boolean | null;
-/** Admits the items whose metadata has, for each field, one of its values. */
-export type Filter = Record<string, Scalar | readonly Scalar[]>;
+/** Bounds are all numbers or all text, and admit only values of that kind. Every part that is given must hold. */
+export interface Condition {
+  gt?: number | string;
+  gte?: number | string;
+  lt?: number | string;
+  lte?: number | string;
+  /** An item without the field has none of these values. */
+  not?: Scalar | readonly Scalar[];
+}
+
+/** Admits the items whose metadata has, for each field, one of its values. A name with dots reaches into objects. */
+export type Filter = Record<string, Scalar | Condition | readonly (Scalar | Condition)[]>;
+
+export interface ListOptions {
+  filter?: Filter;
+}
 
 export interface Label {
   /** The default is random, so that no file name is kept or sent. */
@@ -248,6 +262,8 @@ export type Query = Source | { id: string };
 export interface SearchOptions extends Abortable {
   /** The most results. The default is 10, or all that are within `radius`. */
   n?: number;
+  /** How many of the nearest to leave out, for a later page. On a server, `offset` and `n` reach at most 10,000. */
+  offset?: number;
   /** "copy" gives only copies. Without it, results that only share something follow them. */
   radius?: number | "copy";
   metric?: Metric;
@@ -292,8 +308,10 @@ export interface Searchable {
   /** Removes one item or many, passing over any that is not there. */
   remove(ids: string | Iterable<string>): Promise<void>;
   get(id: string): Promise<Item | undefined>;
-  /** Every item, in order of id. */
-  list(): AsyncIterable<Listed>;
+  /** Merges fields into an item's metadata, as RFC 7396 does: null removes one. No signature is read or sent. */
+  patch(id: string, meta: Meta): Promise<void>;
+  /** Every item that the filter admits, in order of id. */
+  list(options?: ListOptions): AsyncIterable<Listed>;
   count(): Promise<number>;
   search(query: Query, options?: SearchOptions): Promise<Answer>;
 }
@@ -325,7 +343,7 @@ export interface Archive {
   search(query: Query, options?: ArchiveSearchOptions): Promise<Answer<ArchiveStats>>;
   get(id: string): Promise<Item | undefined>;
   /** Every item, fetched as it is wanted, with like ones together. A collection's `addAll` takes this. */
-  list(): AsyncIterable<Item>;
+  list(options?: ListOptions): AsyncIterable<Item>;
   /** Frees what has been fetched. */
   close(): Promise<void>;
 }

@@ -223,7 +223,8 @@ test("duplicates groups copies, and nothing else", async ({ inPage, folder }) =>
 });
 
 test("the client and a collection on the device give the same answers", async ({ folder }) => {
-  const server = await startServer(join(folder, "client-data"));
+  // The last digit of a sum depends on the width of the vectors, so the server takes WebAssembly's.
+  const server = await startServer(join(folder, "client-data"), { GODEBUG: "simd=128" });
   try {
     const semblance = await initialize();
     const client = semblance.connect(server.url);

@@ -19,14 +19,14 @@ test("the gallery shows more like a photo of its own, or the visitor's, and only
     sea: "navy-cyan",
     moss: "darkgreen-black",
   })) {
-    for (const seed of [1, 2, 3]) clouds(join(folder, "gallery", theme, `${seed}.jpg`), colours, seed);
+    for (const seed of [1, 2, 3, 4, 5, 6, 7]) clouds(join(folder, "gallery", theme, `${seed}.jpg`), colours, seed);
   }
-  const { url } = await follow("gallery", join(folder, "gallery"));
+  const { cwd, url } = await follow("gallery", join(folder, "gallery"));
   const sent = listen(context);
   await page.goto(url);
   const tiles = page.locator("main img");
   const themes = (n) => tiles.evaluateAll((all, n) => all.slice(0, n).map(({ alt }) => alt.split("/")[0]), n);
-  await expect(tiles).toHaveCount(9);
+  await expect(tiles).toHaveCount(21);
 
   await page.getByRole("button", { name: "fire & 100%/2.jpg" }).click();
   await expect(page.getByRole("status")).toHaveText("More like this");
@@ -35,6 +35,23 @@ test("the gallery shows more like a photo of its own, or the visitor's, and only
 
   await page.getByLabel(/your own/).setInputFiles(clouds(join(folder, "visitor.jpg"), "navy-cyan", 9));
   await expect.poll(() => themes(3)).toEqual(["sea", "sea", "sea"]);
+
+  // The pages of one search hold each photo once.
+  const alts = () => tiles.evaluateAll((all) => all.map(({ alt }) => alt));
+  const firstPage = await alts();
+  await page.getByRole("button", { name: "Next" }).click();
+  await expect(tiles).toHaveCount(3);
+  expect(new Set([...firstPage, ...(await alts())]).size).toBe(21);
+  await expect(page.getByRole("button", { name: "Next" })).toBeDisabled();
+
+  const prices = readFileSync(join(cwd, "prices.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const cheap = prices.filter(({ price }) => price <= 30).map(({ id }) => id);
+  expect(cheap.length).toBeGreaterThan(3);
+  await page.getByLabel("Priced at most").fill("30");
+  await expect.poll(async () => (await alts()).sort()).toEqual(cheap.sort());
   expect(sent.filter((request) => request.method() !== "GET" || !request.url().startsWith(url))).toEqual([]);
   expect(modulesIn(sent)).toEqual(["semblance"]);
 });

@@ -40,8 +40,9 @@ export async function serveFiles(fileAt) {
 }
 
 /** Runs `semblance serve` on a free port. */
-export async function startServer(data) {
-  const child = spawn(binary, ["serve", "--data", data, "--listen", "127.0.0.1:0"]);
+export async function startServer(data, variables = {}) {
+  const env = { ...process.env, ...variables };
+  const child = spawn(binary, ["serve", "--data", data, "--listen", "127.0.0.1:0"], { env });
   const url = await new Promise((resolve, reject) => {
     let said = "";
     const hear = (text) => {

@@ -20,11 +20,7 @@ func init() {
 	operations["getFromArchive"] = func(request js.Value) (any, error) {
 		return ifFound(archiveOf(request).Get(contextOf(request), request.Get("id").String()))
 	}
-	operations["pageOfArchive"] = func(request js.Value) (any, error) {
-		first, n := request.Get("first").Int(), request.Get("n").Int()
-		items, err := archiveOf(request).Page(contextOf(request), first, n)
-		return toArray(items, storedOf), err
-	}
+	operations["pageOfArchive"] = pageOfArchive
 	operations["closeArchive"] = func(request js.Value) (any, error) {
 		delete(archives, request.Get("handle").Int())
 		return nil, nil
@@ -59,6 +55,22 @@ func openArchive(request js.Value) (any, error) {
 	archives[lastHandle] = a
 	defined[a.Profile().Name] = a.Profile()
 	return object{"handle": lastHandle, "items": a.Len(), "profile": definitionOf(a.Profile())}, nil
+}
+
+// pageOfArchive reads n items, and returns those that the filter admits.
+func pageOfArchive(request js.Value) (any, error) {
+	admits, err := readAdmitter(request)
+	if err != nil {
+		return nil, err
+	}
+	items, err := archiveOf(request).Page(contextOf(request), request.Get("first").Int(), request.Get("n").Int())
+	admitted := []any{}
+	for _, it := range items {
+		if admits(it.Meta) {
+			admitted = append(admitted, storedOf(it))
+		}
+	}
+	return admitted, err
 }
 
 // searchArchive calls the request's method soFar(results) after each round.

@@ -34,6 +34,7 @@ func init() {
 	operations["open"] = open
 	methods := map[string]func(*openCollection, js.Value) (any, error){
 		"put":          (*openCollection).put,
+		"patch":        (*openCollection).patch,
 		"remove":       (*openCollection).remove,
 		"get":          (*openCollection).get,
 		"list":         (*openCollection).list,
@@ -99,6 +100,11 @@ func (c *openCollection) put(request js.Value) (any, error) {
 	return nil, c.Put(items...)
 }
 
+func (c *openCollection) patch(request js.Value) (any, error) {
+	patch := collection.Patch{ID: request.Get("id").String(), Meta: []byte(request.Get("meta").String())}
+	return nil, c.Apply(collection.Batch{Patch: []collection.Patch{patch}})
+}
+
 func (c *openCollection) count(js.Value) (any, error) { return c.Len(), nil }
 
 func (c *openCollection) remove(request js.Value) (any, error) {
@@ -121,10 +127,16 @@ func ifFound(it signature.Item, err error) (any, error) {
 	return storedOf(it), err
 }
 
-func (c *openCollection) list(js.Value) (any, error) {
-	items := make([]any, 0, c.Len())
+func (c *openCollection) list(request js.Value) (any, error) {
+	admits, err := readAdmitter(request)
+	if err != nil {
+		return nil, err
+	}
+	items := []any{}
 	for it := range c.All() {
-		items = append(items, object{"id": it.ID, "meta": string(it.Meta)})
+		if admits(it.Meta) {
+			items = append(items, object{"id": it.ID, "meta": string(it.Meta)})
+		}
 	}
 	return items, nil
 }

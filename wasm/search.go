@@ -28,19 +28,37 @@ func readRadius(request js.Value, p profile.Profile, metric refine.Metric) (*flo
 	return collection.CopyRadius(p, metric)
 }
 
+func readFilter(request js.Value) (filter collection.Filter, err error) {
+	err = filter.UnmarshalJSON([]byte(request.Get("filter").String()))
+	return filter, err
+}
+
+// readAdmitter returns a function that reports whether the request's filter admits some metadata.
+func readAdmitter(request js.Value) (func(meta []byte) bool, error) {
+	filter, err := readFilter(request)
+	if err != nil {
+		return nil, err
+	}
+	return filter.Admitter()
+}
+
 func readQuery(request js.Value, p profile.Profile) (q collection.Query, err error) {
 	setText(&q.Metric, request, "metric")
 	q.Radius, err = readRadius(request, p, q.Metric)
 	if err != nil {
 		return q, err
 	}
-	if err := q.Filter.UnmarshalJSON([]byte(request.Get("filter").String())); err != nil {
+	q.Filter, err = readFilter(request)
+	if err != nil {
 		return q, err
 	}
 	if n := request.Get("n"); n.Equal(js.ValueOf(0)) {
 		return q, signature.Invalid("n", "is 0; it must be at least 1")
 	}
 	if err := setNumber(&q.N, request, "n"); err != nil {
+		return q, err
+	}
+	if err := setNumber(&q.Offset, request, "offset"); err != nil {
 		return q, err
 	}
 	err = setNumber(&q.Candidates, request, "candidates")

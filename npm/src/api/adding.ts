@@ -3,9 +3,9 @@ import type { Added, Entry, Label, Profile, Searchable, Source } from "../../ind
 import type { Labelled } from "../backend/operations.js";
 import { allowOnly, coded, invalid, SemblanceError } from "../errors.js";
 import { scoped } from "../pace.js";
-import { isObject, labelled } from "./json.js";
+import { isObject, isPlain, labelled } from "./json.js";
 import type { Link } from "./link.js";
-import { bytesOf, isPlain } from "./source.js";
+import { bytesOf } from "./source.js";
 
 export interface Destination {
   profile: Profile;

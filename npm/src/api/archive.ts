@@ -48,10 +48,12 @@ export async function openArchive(link: Link, file: string | URL | Blob, options
       return item && withMeta(item);
     },
 
-    async *list() {
+    async *list(options = {}) {
+      allowOnly(options, "filter");
+      const filter = filterJSON(options.filter);
       let first = 0;
       for (let n = firstPage; first < items; n = Math.min(4 * n, largestPage)) {
-        yield* (await call("pageOfArchive", { first, n })).map(withMeta);
+        yield* (await call("pageOfArchive", { first, n, filter })).map(withMeta);
         first += n;
       }
     },

@@ -15,7 +15,7 @@ import type {
 import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text, urlOf } from "../errors.js";
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
-import { filterJSON, fromJSON } from "./json.js";
+import { filterJSON, fromJSON, metaJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
 import { isStored, matchQueryOf, signatureOf } from "./source.js";
@@ -127,11 +127,17 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
         return item && { id, meta: item.meta ?? {}, signature: await fromJSON(link, item) };
       },
 
-      async *list() {
+      async patch(id, meta) {
+        await send("PATCH", [name, "items", text("id", id)], { json: { meta: JSON.parse(metaJSON(meta)) } });
+      },
+
+      async *list(options = {}) {
+        allowOnly(options, "filter");
+        const filter = options.filter === undefined ? undefined : filterJSON(options.filter);
         let after: string | undefined;
         do {
           const page: { items: Listed[]; next?: string } = await ask("GET", [name, "items"], {
-            query: { after, limit: 200 },
+            query: { after, filter, limit: 200 },
           });
           yield* page.items;
           after = page.next;

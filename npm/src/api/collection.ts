@@ -4,13 +4,13 @@ import type { CollectionOperations } from "../backend/operations.js";
 import { allowOnly, idsOf, text } from "../errors.js";
 import { inSteps } from "../pace.js";
 import { adding } from "./adding.js";
-import { filterJSON, withMeta } from "./json.js";
+import { filterJSON, metaJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
 import { matrixOf } from "./matrix.js";
 import { checkSpec, profileOf } from "./profiles.js";
 import { subjectOf } from "./source.js";
 
-export const searchOptions = ["n", "radius", "metric", "filter", "candidates", "signal"] as const;
+export const searchOptions = ["n", "offset", "radius", "metric", "filter", "candidates", "signal"] as const;
 
 export async function openCollection(link: Link, options: CollectionOptions): Promise<Collection> {
   allowOnly(options, "name", "profile");
@@ -63,8 +63,14 @@ export async function openCollection(link: Link, options: CollectionOptions): Pr
       return item && withMeta(item);
     },
 
-    async *list() {
-      for (const item of await call("list", {})) yield withMeta(item);
+    async patch(id, meta) {
+      await call("patch", { id: text("id", id), meta: metaJSON(meta) });
+      await settle();
+    },
+
+    async *list(options = {}) {
+      allowOnly(options, "filter");
+      for (const item of await call("list", { filter: filterJSON(options.filter) })) yield withMeta(item);
     },
 
     async duplicates(options = {}) {

@@ -93,16 +93,18 @@ function randomID(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export function labelled(bytes: Bytes, { id = randomID(), meta }: Label): Labelled {
-  text("id", id);
-  if (meta == null) return { bytes, id, meta: "" };
+export function metaJSON(meta: Meta): string {
   try {
     const json = JSON.stringify(meta);
-    if (json.startsWith("{")) return { bytes, id, meta: json };
+    if (json?.startsWith("{")) return json;
   } catch (cause) {
     throw coded("invalid-input", cause, "meta: ");
   }
   throw invalid("meta", "must be an object");
+}
+
+export function labelled(bytes: Bytes, { id = randomID(), meta }: Label): Labelled {
+  return { bytes, id: text("id", id), meta: meta == null ? "" : metaJSON(meta) };
 }
 
 /** Parses an item's metadata, and puts its fields in order: Go's come in any. */
@@ -111,13 +113,23 @@ export function withMeta<T extends { id: string; meta: string }>({ id, meta, ...
   return { id, ...sorted, meta: JSON.parse(meta || "{}") as Meta };
 }
 
-/** Refuses what JSON would drop or change, since a filter that loses a value admits other items. */
+/** Whether x is data, and not one of the platform's objects, whose `id` is no item's. */
+export const isPlain = (x: unknown): boolean => Object.prototype.toString.call(x) === "[object Object]";
+
+/** Whether JSON holds a value as it is. A field's value has at most three levels: [{ not: [scalar] }]. */
+function survivesJSON(value: unknown, levels = 3): boolean {
+  if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) return true;
+  if (levels === 0 || !(Array.isArray(value) || isPlain(value))) return false;
+  const parts = Array.isArray(value) ? [...value] : Object.values(value as object);
+  return parts.every((part) => survivesJSON(part, levels - 1));
+}
+
+/** Refuses what JSON would drop or change, since a filter that loses a value admits other items. Go checks the rest. */
 export function filterJSON(filter: Filter = {}): string {
-  if (!isObject(filter) || Array.isArray(filter)) throw invalid("filter", "must be an object");
+  if (!isPlain(filter)) throw invalid("filter", "must be an object");
   for (const [name, value] of Object.entries(filter)) {
-    const values = [value].flat();
-    if (!values.every((x) => x === null || typeof x === "string" || typeof x === "boolean" || Number.isFinite(x))) {
-      throw invalid("filter", `"${name}" must be a string, number, boolean or null, or an array of those`);
+    if (!survivesJSON(value)) {
+      throw invalid("filter", `"${name}" must be a string, number, boolean, null or condition, or an array of those`);
     }
   }
   return JSON.stringify(filter);

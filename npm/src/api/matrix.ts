@@ -15,7 +15,7 @@ export async function matrixOf(
   options: MatrixOptions,
 ): Promise<Matrix> {
   allowOnly(options, "ids", "engine", "signal", "onProgress");
-  const ids = options.ids ? idsOf(options.ids) : (await stored("list", {})).map(({ id }) => id);
+  const ids = options.ids ? idsOf(options.ids) : (await stored("list", { filter: "{}" })).map(({ id }) => id);
   const n = ids.length;
   if (n > mostItems) throw invalid("ids", `has ${n} items; the limit of a matrix is ${mostItems}`);
   if (new Set(ids).size < n) throw invalid("ids", "names an item twice");

@@ -3,15 +3,12 @@
 import type { Bytes, ItemJSON, Query, Signature, Source } from "../../index.js";
 import type { Decodable, Recipes } from "../backend/extract.js";
 import { coded, fetchOrExplain, invalid, SemblanceError, text } from "../errors.js";
-import { fromJSON, isObject, toRows } from "./json.js";
+import { fromJSON, isObject, isPlain, toRows } from "./json.js";
 import type { Link } from "./link.js";
 import { type Extracting, recipesOf } from "./profiles.js";
 
 const kindOf = (x: unknown) => Object.prototype.toString.call(x).slice(8, -1);
 const drawable = /^(ImageBitmap|ImageData|OffscreenCanvas|VideoFrame|HTML(Image|Canvas|Video)Element|SVGImageElement)$/;
-
-/** Whether x is data, and not one of the platform's objects, whose `id` is no item's. */
-export const isPlain = (x: unknown): boolean => kindOf(x) === "Object";
 
 const hasAny = (x: unknown, ...keys: string[]) => isPlain(x) && keys.some((key) => key in (x as object));
 

@@ -103,7 +103,8 @@ export interface CollectionOperations {
   put(request: { items: Labelled[] }): null;
   remove(request: { ids: string[] }): null;
   get(request: { id: string }): StoredItem | undefined;
-  list(request: object): Stored[];
+  patch(request: Stored): null;
+  list(request: { filter: string }): Stored[];
   count(request: object): number;
   maintain(request: object): null;
   close(request: object): null;
@@ -116,7 +117,7 @@ export interface CollectionOperations {
 export interface ArchiveOperations {
   searchArchive(request: Search & { query: string | Bytes }): Findings;
   getFromArchive(request: { id: string }): StoredItem | undefined;
-  pageOfArchive(request: { first: number; n: number }): StoredItem[];
+  pageOfArchive(request: { first: number; n: number; filter: string }): StoredItem[];
   closeArchive(request: { handle?: number }): null;
 }
 
