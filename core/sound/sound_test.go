@@ -33,7 +33,8 @@ func pack(values ...any) (b []byte) {
 func wav(codec, channels, bits uint16, samples any) []byte {
 	data := pack(samples)
 	return pack("RIFF", uint32(0), "WAVE", "JUNK", uint32(3), "odd\x00",
-		"fmt ", uint32(16), codec, channels, uint32(8000), uint32(0), channels*bits/8, bits, "data", uint32(len(data)), data)
+		"fmt ", uint32(16), codec, channels, uint32(8000), uint32(0), channels*bits/8, bits,
+		"data", uint32(len(data)), data)
 }
 
 // mp3 is frames of silence, at 128 kbit/s and 44.1 kHz.
@@ -43,7 +44,8 @@ func mp3(frames int) []byte {
 
 func tag(content []byte) []byte {
 	n := len(content)
-	return pack("ID3\x03\x00\x00", []byte{byte(n >> 21 & 127), byte(n >> 14 & 127), byte(n >> 7 & 127), byte(n & 127)}, content)
+	return pack("ID3\x03\x00\x00", []byte{byte(n >> 21 & 127), byte(n >> 14 & 127), byte(n >> 7 & 127), byte(n & 127)},
+		content)
 }
 
 func decode(r io.Reader) (all []float32, err error) {
@@ -124,7 +126,8 @@ func TestDamagedAndUnsupportedInputAreDifferentErrors(t *testing.T) {
 
 func TestAFailedReadIsNotTheEndOfTheSound(t *testing.T) {
 	for _, file := range [][]byte{mp3(400), wav(1, 1, 16, make([]int16, 90000))} {
-		if _, err := decode(io.MultiReader(bytes.NewReader(file[:len(file)/2]), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
+		_, err := decode(io.MultiReader(bytes.NewReader(file[:len(file)/2]), iotest.ErrReader(io.ErrClosedPipe)))
+		if !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%q: %v", file[:4], err)
 		}
 	}

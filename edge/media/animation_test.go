@@ -50,7 +50,8 @@ func TestAnimationsPlayAsTheirVideoDoes(t *testing.T) {
 	want, _ := allFrames(t, source)
 	var paths []string
 	for name, options := range map[string]string{
-		"a.gif": "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse", "a.apng": "", "palette.apng": "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse",
+		"a.gif": "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse", "a.apng": "",
+		"palette.apng":  "-vf split[a][b];[a]palettegen[p];[b][p]paletteuse",
 		"lossless.webp": "-c:v libwebp_anim -lossless 1", "lossy.webp": "-c:v libwebp_anim -quality 95",
 	} {
 		paths = append(paths, renderVideo(t, name, "-i IN "+options, source))
@@ -83,7 +84,8 @@ func sameItem(a, b signature.Item) bool {
 // stripes is a GIF whose frames each paint one pixel of a row white.
 func stripes(t *testing.T, delay int, disposals ...byte) []byte {
 	t.Helper()
-	all := &gif.GIF{Disposal: disposals, Config: image.Config{Width: 4, Height: 1, ColorModel: color.Palette(palette.Plan9)}}
+	all := &gif.GIF{Disposal: disposals,
+		Config: image.Config{Width: 4, Height: 1, ColorModel: color.Palette(palette.Plan9)}}
 	for x := range disposals {
 		frame := image.NewPaletted(image.Rect(x, 0, x+1, 1), palette.Plan9)
 		draw.Draw(frame, frame.Rect, image.White, image.Point{}, draw.Src)
@@ -142,7 +144,8 @@ func TestAStillFindsItsTimeInAVideo(t *testing.T) {
 	for seed := range uint64(5) {
 		scenes = append(scenes, testmedia.PNG(testmedia.Scene(seed, 144, 80))...)
 	}
-	video := testmedia.Make(t, scenes, "ffmpeg -f png_pipe -r 1/4 -i - -vf fps=8,crop=128:72:mod(t\\,4)*4:4 -c:v ffv1 ", "a.mkv")
+	video := testmedia.Make(t, scenes,
+		"ffmpeg -f png_pipe -r 1/4 -i - -vf fps=8,crop=128:72:mod(t\\,4)*4:4 -c:v ffv1 ", "a.mkv")
 	still := renderVideo(t, "a.jpg", "-ss 10 -i IN -frames:v 1 -vf scale=640:-1", video)
 	if f := expectKind(t, still, profile.Image); f.Is(profile.Video) || !f.Serves(profile.Video) {
 		t.Errorf("%+v", f)

@@ -65,9 +65,11 @@ var pictureFormats = []*format{
 	{
 		name: "Netpbm", demuxer: "pam_pipe", extensions: ".pbm .pgm .ppm .pnm .pam",
 		magics: []string{"P4\n", "P5\n", "P6\n", "P5 ", "P6 ", "P7\nWIDTH"},
-		types:  "image/x-portable-bitmap image/x-portable-graymap image/x-portable-pixmap image/x-portable-arbitrarymap",
+		types: "image/x-portable-bitmap image/x-portable-graymap image/x-portable-pixmap " +
+			"image/x-portable-arbitrarymap",
 	},
 	{name: "a portable float map", magics: []string{"PF\n", "Pf\n"}, demuxer: "pfm_pipe"},
+	{name: "a portable half map", magics: []string{"PH\n", "Ph\n"}, demuxer: "phm_pipe"},
 	{name: "XPM", types: "image/x-xpixmap", demuxer: "xpm_pipe"},
 	{name: "QOI", magics: []string{"qoif"}, demuxer: "qoi_pipe"},
 	{name: "OpenEXR", magics: []string{"v/1\x01"}, demuxer: "exr_pipe"},
@@ -80,11 +82,12 @@ var pictureFormats = []*format{
 	{name: "FITS", types: "application/fits", demuxer: "fits"},
 	{name: "ILBM", magics: []string{"FORM????ILBM", "FORM????PBM "}, demuxer: "iff"},
 	{name: "PICT", extensions: ".pict .pct", demuxer: "qdraw_pipe"},
-	{name: "Photo CD", extensions: ".pcd", demuxer: "photocd_pipe"},
+	{name: "Photo CD", magics: []string{strings.Repeat("?", 2048) + "PCD_IPI"}, demuxer: "photocd_pipe"},
 	{name: "TGA", extensions: ".tga", demuxer: "image2"},
 	{name: "an icon", magics: []string{"\x00\x00\x01\x00?\x00????\x01\x00?\x00"}, extensions: ".ico", demuxer: "ico"},
 
 	{name: "GIMP's XCF", types: "image/x-xcf", needs: "an export from GIMP"},
+	{name: "Cineon", magics: []string{"\x80\x2a\x5f\xd7", "\xd7\x5f\x2a\x80"}, needs: withImageMagick},
 	{name: "JPEG XR", types: "image/jxr", needs: "a conversion, which jxrlib's JxrDecApp can make"},
 	{name: "JPEG XS", types: "image/jxs", needs: "a conversion, which SVT-JPEG-XS can make"},
 	{name: "BPG", types: "image/bpg", needs: "a conversion, which libbpg's bpgdec can make"},
@@ -98,15 +101,17 @@ var otherStreams = format{
 		"\x0b\x77", "\x7f\xfe\x80\x01", "\xff\x1f\x00\xe8", "DTSHDHDR", "????\xf8\x72\x6f", "TTA1", "wvpk", "tBaK",
 		"ajkg", "caff", "DSD \x1c", "FRM8", "riff.\x91", "BW64", "RIFX????WAVE", "RIFF????XWMA", "FORM????AIFC",
 		"FORM????8SVX", "MP+", ".SoX", "XoS.", "NIST_1A", "MMMD", "ea3\x03", "TWIN", "qoaf", ".ra\xfd", "\x64\xa3?\x00",
+		"STRM\x00", "VAGp", "RSTM", "FSB3", "FSB4", "SCHl", "\xc0\xde\xc2", "\x72\xf8\x1f\x4e", "Extended Module:",
 		// Video. The last are bare streams of H.264, HEVC and AV1.
-		"YUV4MPEG2", "DKIF", "nut/multimedia", "\x06\x0e\x2b\x34\x02\x05\x01\x01", ".RMF", "NSVf", "NSVs", "BIK", "SMK2",
-		"SMK4", "BBCD", "\x1f\x07\x00", "\xb7\xd8\x00\x20", "DHAV", "\x00\x00\x00\x01\x67", "\x00\x00\x00\x01\x27",
+		"YUV4MPEG2", "DKIF", "nut/multimedia", "\x06\x0e\x2b\x34\x02\x05\x01\x01", ".RMF", "NSVf", "NSVs", "BIK",
+		"SMK2", "SMK4", "FILM\x00", "THP\x00", "Interplay MVE",
+		"BBCD", "\x1f\x07\x00", "\xb7\xd8\x00\x20", "DHAV", "\x00\x00\x00\x01\x67", "\x00\x00\x00\x01\x27",
 		"\x00\x00\x00\x01\x09", "\x00\x00\x00\x01\x40\x01", "\x00\x00\x00\x01\x46\x01", "\x12\x00\x0a",
 	},
 	extensions: ".eac3 .ec3 .ac4 .dts .dtshd .thd .mlp .tta .tak .shn .ape .mpc .mp2 .mpa .mka .spx .amr .awb .gsm " +
 		".g722 .g729 .aptx .sbc .adx .dfpwm .dsf .dff .w64 .aifc .voc .oma .aa3 .ra .qcp .xwma .loas .latm .s3m .xm " +
 		".mts .m2t .vob .m2v .m1v .mxf .gxf .nut .ivf .obu .dv .rmvb .wtv .asf .f4v .3g2 .ogm .divx .bik .roq .fli " +
-		".flc .h261 .h263 .h264 .264 .h265 .265 .hevc .vvc .vc1 .drc .dnxhd .dav",
+		".flc .h261 .h263 .h264 .264 .h265 .265 .hevc .vvc .vc1 .drc .dnxhd .dav .apm .aud .rso .tco .lbc .tun",
 }
 
 // hasMagic reports whether a file begins as those of the format do.

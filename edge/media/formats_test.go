@@ -45,9 +45,11 @@ func TestOtherPicturesGoToFFmpeg(t *testing.T) {
 	for name, command := range map[string]string{
 		"a.jxl": ffmpeg + "-distance 0.3 ", "a.jp2": ffmpeg, "a.qoi": ffmpeg, "a.dpx": ffmpeg, "a.pam": ffmpeg,
 		"a.sgi": ffmpeg, "a.ras": ffmpeg + "-pix_fmt bgr24 ", "a.pcx": ffmpeg, "a.xwd": ffmpeg, "a.jls": ffmpeg,
-		"a.ppm": magick, "a.psd": magick + "-compress None ", "a.tga": ffmpeg, "a.ico": magick + "( +clone -resize 25% ) +swap ",
-		"a.exr":   ffmpeg + "-vf format=rgb48,lutrgb=gammaval(2.2):gammaval(2.2):gammaval(2.2) ",
-		"rle.bmp": magick + "-colors 250 +dither -compress RLE BMP3:", "lossless.jpg": ffmpeg + "-c:v ljpeg -pix_fmt bgr24 ",
+		"a.ppm": magick, "a.psd": magick + "-compress None ", "a.tga": ffmpeg,
+		"a.ico":        magick + "( +clone -resize 25% ) +swap ",
+		"a.exr":        ffmpeg + "-vf format=rgb48,lutrgb=gammaval(2.2):gammaval(2.2):gammaval(2.2) ",
+		"rle.bmp":      magick + "-colors 250 +dither -compress RLE BMP3:",
+		"lossless.jpg": ffmpeg + "-c:v ljpeg -pix_fmt bgr24 ",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -82,7 +84,8 @@ func TestRawFilesAreReadByTheirLargestPreview(t *testing.T) {
 	upright := colour.NRGBA(imaging.Rotate270(scene))
 	preview := jpegOf(t, scene, "")
 	// A thumbnail comes first, and the sensor's noise holds what looks like the start of a JPEG.
-	previews := slices.Concat(jpegOf(t, testmedia.Scene(2, 32, 24), ""), []byte("noise\xff\xd8\xff\xe1\x00\x09"), preview)
+	previews := slices.Concat(jpegOf(t, testmedia.Scene(2, 32, 24), ""), []byte("noise\xff\xd8\xff\xe1\x00\x09"),
+		preview)
 	// A DNG's sensor data may itself be a larger JPEG.
 	sensor := tiffDirectory(nil, map[uint16]int{photometric: 34892, offset: 8 + 2 + 2*12 + 4})
 	sensor = append(sensor, jpegOf(t, testmedia.Scene(3, 200, 200), "")...)
@@ -92,8 +95,9 @@ func TestRawFilesAreReadByTheirLargestPreview(t *testing.T) {
 		"dng":   tiffOf(slices.Concat(sensor, previews), withSensor),
 		"a.NEF": tiffOf(previews, turned),
 		"orf":   append([]byte("IIRO"), tiffOf(previews, turned)[4:]...),
-		"raf":   append([]byte("FUJIFILMCCD-RAW "), withSegment(preview, 0xe1, append([]byte("Exif\x00\x00"), exif(sideways)...))...),
-		"cr3":   slices.Concat([]byte("\x00\x00\x00\x10ftypcrx \x00\x00\x00\x01....CMT1"), exif(sideways), previews),
+		"raf": append([]byte("FUJIFILMCCD-RAW "),
+			withSegment(preview, 0xe1, append([]byte("Exif\x00\x00"), exif(sideways)...))...),
+		"cr3": slices.Concat([]byte("\x00\x00\x00\x10ftypcrx \x00\x00\x00\x01....CMT1"), exif(sideways), previews),
 	} {
 		path := testmedia.Write(t, filepath.Join(t.TempDir(), name), file)
 		size, err := expectKind(t, path, profile.Image).Size(t.Context())
@@ -150,7 +154,8 @@ func TestMediaThatNothingReadsIsNamed(t *testing.T) {
 	}
 	expect("it is GIMP's XCF, which needs an export from GIMP", []byte("gimp xcf v011\x00\x00\x00"))
 	expect("raw file: it holds no preview; a raw developer", []byte("FUJIFILMCCD-RAW \x00\x00"))
-	expect(`coded as "ZZZZ", which needs a newer or fuller build`, bytes.ReplaceAll(video, []byte("FFV1"), []byte("ZZZZ")))
+	expect(`coded as "ZZZZ", which needs a newer or fuller build`,
+		bytes.ReplaceAll(video, []byte("FFV1"), []byte("ZZZZ")))
 	expect("cannot decode JPEG XL", jxl[:len(jxl)/2])
 	expect("the limit is 268435456", []byte("P6\n20000 20000\n255\n\x00\x00\x00"))
 	t.Setenv("PATH", "")
@@ -162,7 +167,8 @@ func TestOtherFilesAreSkippedWithoutAskingFFmpeg(t *testing.T) {
 	t.Setenv("PATH", "") // so that asking is another error
 	files := map[string][]byte{
 		"a.mts": []byte("export const a = 1\n"), "a.dts": []byte("/dts-v1/;\n"), "notes": []byte("BIKE for sale\n"),
-		"a.pcd": []byte("# .PCD v.7\n"), "a.pdf": []byte("%PDF-1.4\n\x00"), "a.m3u8": []byte("#EXTM3U\na.ts\n"), "empty": nil,
+		"a.pcd": []byte("# .PCD v.7\n"), "a.pdf": []byte("%PDF-1.4\n\x00"), "a.m3u8": []byte("#EXTM3U\na.ts\n"),
+		"empty": nil,
 		"a.bin": []byte("\x00\x00\x01\x00\x00\x00\x00\x00"),
 	}
 	random := rand.NewChaCha8([32]byte{})
@@ -195,8 +201,10 @@ func TestAFileCannotMakeFFmpegReadAnother(t *testing.T) {
 	}
 
 	picture := testmedia.Write(t, filepath.Join(folder, "other.png"), testmedia.PNG(testmedia.Scene(1, 32, 32)))
-	drawing := `<svg xmlns="http://www.w3.org/2000/svg" width="32" height="32"><rect width="32" height="32" fill="#f00"/>` +
-		`<image href="other.png" width="32" height="32"/><image href="file://` + picture + `" width="32" height="32"/></svg>`
+	drawing := `<svg xmlns="http://www.w3.org/2000/svg" width="32" height="32">` +
+		`<rect width="32" height="32" fill="#f00"/>` +
+		`<image href="other.png" width="32" height="32"/>` +
+		`<image href="file://` + picture + `" width="32" height="32"/></svg>`
 	red := image.NewNRGBA(image.Rect(0, 0, 32, 32))
 	red.Pix = bytes.Repeat([]byte{255, 0, 0, 255}, 32*32)
 	expectFile(t, testmedia.Write(t, filepath.Join(folder, "a.svg"), []byte(drawing)), red, 0)

@@ -36,7 +36,8 @@ func TestHDRStillsMatchTheirOrdinaryVersion(t *testing.T) {
 		asPlanes := "ffmpeg -i - " + toHDR("iec61966-2-1", transfer, "2020_ncl") + tenBits
 		png := testmedia.Pipe(t, testmedia.PNG(scene), asRGB+"-c:v png -f image2pipe -")
 		expectPicture(t, withChunk(png, "cICP", 4, []byte{9, number, 0, 1}), scene, hdrTolerance(transfer))
-		for name, command := range map[string]string{"a.avif": asPlanes + "-crf 4 -cpu-used 8 ", "a.jxl": asRGB + "-distance 0 "} {
+		for name, command := range map[string]string{"a.avif": asPlanes + "-crf 4 -cpu-used 8 ",
+			"a.jxl": asRGB + "-distance 0 "} {
 			expectFile(t, testmedia.Make(t, testmedia.PNG(scene), command, name), scene, hdrTolerance(transfer))
 		}
 	}

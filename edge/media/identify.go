@@ -111,7 +111,7 @@ func looksLikeStreams(head []byte, mime, extension string) bool {
 	case isUnknown(mime):
 		return otherStreams.hasMagic(head) || listed(extension, otherStreams.extensions)
 	}
-	return listed(mime, "application/ogg application/vnd.rn-realmedia-vbr")
+	return listed(mime, "application/ogg application/vnd.rn-realmedia-vbr application/x-shockwave-flash")
 }
 
 // isTransportStream finds MPEG-TS, which mimetype does not know, by its packets' sync bytes.

@@ -25,7 +25,8 @@ func deepTIFF() []byte {
 
 func TestPicturesAllocateNoMoreThanTheyAskFor(t *testing.T) {
 	tiff := deepTIFF()
-	for _, data := range [][]byte{tiff, testmedia.Pipe(t, tiff, "convert - PNG64:-"), testmedia.Pipe(t, tiff, "convert - PNG24:-")} {
+	for _, data := range [][]byte{tiff, testmedia.Pipe(t, tiff, "convert - PNG64:-"),
+		testmedia.Pipe(t, tiff, "convert - PNG24:-")} {
 		found := formatOf(data, "")
 		p, err := openPicture(data, found, signatureDetail)
 		if err != nil {
@@ -35,7 +36,8 @@ func TestPicturesAllocateNoMoreThanTheyAskFor(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		_, err = new(Extractor).decodePicture(t.Context(), data, found, detail{side: 8})
 		runtime.ReadMemStats(&after)
-		if used := int(after.TotalAlloc - before.TotalAlloc); err != nil || used > p.memory+1<<20 || p.memory > 8_000_000 {
+		used := int(after.TotalAlloc - before.TotalAlloc)
+		if err != nil || used > p.memory+1<<20 || p.memory > 8_000_000 {
 			t.Errorf("%s asks for %d bytes, and takes %d: %v", found.name, p.memory, used, err)
 		}
 	}

@@ -153,7 +153,9 @@ func openHEIC(data []byte, want detail) (picture, error) {
 
 // openHEIF prefers ffmpeg for a large picture. The embedded decoders are WASM, which takes several
 // times as long, and many bytes for each pixel.
-func openHEIF(data []byte, want detail, bytesPerPixel int, decode func(heif.File) (image.Image, error)) (picture, error) {
+func openHEIF(
+	data []byte, want detail, bytesPerPixel int, decode func(heif.File) (image.Image, error),
+) (picture, error) {
 	const largePixels, ffmpegBytesPerPixel = 1_500_000, 8
 	file, err := heif.Read(data)
 	if err != nil {
@@ -171,6 +173,8 @@ func openHEIF(data []byte, want detail, bytesPerPixel int, decode func(heif.File
 	quick := embedded
 	quick.fallback = &embedded
 	quick.memory = ffmpegBytesPerPixel * pixelCount(file.Size())
-	quick.decode = func(ctx context.Context) (image.Image, error) { return file.DecodeByFFmpeg(ctx, want.metByThumbnail) }
+	quick.decode = func(ctx context.Context) (image.Image, error) {
+		return file.DecodeByFFmpeg(ctx, want.metByThumbnail)
+	}
 	return quick, nil
 }

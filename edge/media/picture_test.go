@@ -52,16 +52,21 @@ func TestEachFormatMatchesItsPlainConversion(t *testing.T) {
 	scene := testmedia.PNG(testmedia.Scene(1, 150, 102))
 	const fade = "-alpha set -channel A -fx i/w +channel "
 	for _, options := range []string{
-		"JPEG:-", "-interlace JPEG JPEG:-", "-colorspace CMYK JPEG:-", "-colorspace Gray JPEG:-", "-sampling-factor 3x1 JPEG:-",
+		"JPEG:-", "-interlace JPEG JPEG:-", "-colorspace CMYK JPEG:-", "-colorspace Gray JPEG:-",
+		"-sampling-factor 3x1 JPEG:-",
 		"-sampling-factor 2x2,2x1,1x2 JPEG:-", "PNG48:-", "PNG8:-", fade + "-colorspace Gray PNG:-", fade + "PNG64:-",
-		"-repage 200x130+30+20 ( +clone -negate ) GIF:-", "WEBP:-", fade + "WEBP:-", "-define webp:lossless=true WEBP:-",
-		"TIFF:-", "-depth 16 -compress LZW TIFF:-", "-compress Zip -orient RightTop TIFF:-", "-colorspace CMYK TIFF:-", "-compress JPEG TIFF:-",
+		"-repage 200x130+30+20 ( +clone -negate ) GIF:-", "WEBP:-", fade + "WEBP:-",
+		"-define webp:lossless=true WEBP:-",
+		"TIFF:-", "-depth 16 -compress LZW TIFF:-", "-compress Zip -orient RightTop TIFF:-", "-colorspace CMYK TIFF:-",
+		"-compress JPEG TIFF:-",
 		"BMP:-", "BMP3:-", "-colors 16 -compress None BMP3:-", "AVIF:-", "HEIC:-", fade + "HEIC:-",
 	} {
 		t.Run(options, func(t *testing.T) {
 			data := testmedia.Pipe(t, scene, "convert - "+options)
-			path := testmedia.Write(t, filepath.Join(t.TempDir(), "file."+options[strings.LastIndex(options, " ")+1:len(options)-2]), data)
-			plain, err := new(Extractor).DecodePicture(testmedia.Pipe(t, nil, "convert "+path+"[0] -background none -coalesce -auto-orient -colorspace sRGB -strip PNG32:-"))
+			path := testmedia.Write(t, filepath.Join(t.TempDir(),
+				"file."+options[strings.LastIndex(options, " ")+1:len(options)-2]), data)
+			plain, err := new(Extractor).DecodePicture(testmedia.Pipe(t, nil,
+				"convert "+path+"[0] -background none -coalesce -auto-orient -colorspace sRGB -strip PNG32:-"))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -81,16 +86,19 @@ func TestAnimationsGiveTheirFirstFrame(t *testing.T) {
 }
 
 func jpegOf(t *testing.T, img image.Image, options string) []byte {
-	return testmedia.Pipe(t, testmedia.Pipe(t, testmedia.PNG(img), "convert - -depth 8 PPM:-"), "cjpeg -quality 92 "+options)
+	return testmedia.Pipe(t, testmedia.Pipe(t, testmedia.PNG(img), "convert - -depth 8 PPM:-"),
+		"cjpeg -quality 92 "+options)
 }
 
 func withSegment(jpeg []byte, marker byte, body []byte) []byte {
-	return slices.Concat(jpeg[:2], binary.BigEndian.AppendUint16([]byte{0xff, marker}, uint16(len(body)+2)), body, jpeg[2:])
+	return slices.Concat(jpeg[:2], binary.BigEndian.AppendUint16([]byte{0xff, marker}, uint16(len(body)+2)), body,
+		jpeg[2:])
 }
 
 func withChunk(png []byte, name string, size uint32, body []byte) []byte {
 	chunk := append([]byte(name), body...)
-	return slices.Concat(png[:33], binary.BigEndian.AppendUint32(nil, size), chunk, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk)), png[33:])
+	return slices.Concat(png[:33], binary.BigEndian.AppendUint32(nil, size), chunk,
+		binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk)), png[33:])
 }
 
 func exif(orientation byte) []byte {
@@ -130,11 +138,14 @@ func displayP3() []byte {
 	}
 	xyz := func(x, y, z float64) []byte { return append([]byte("XYZ \x00\x00\x00\x00"), number(x, y, z)...) }
 	curve := []byte("curv\x00\x00\x00\x00\x00\x00\x00\x01\x02\x33\x00\x00")
-	header := slices.Concat(make([]byte, 8), []byte("\x02\x40\x00\x00mntrRGB XYZ "), make([]byte, 12), []byte("acsp"), make([]byte, 28), number(0.9642, 1, 0.8249), make([]byte, 48))
+	header := slices.Concat(make([]byte, 8), []byte("\x02\x40\x00\x00mntrRGB XYZ "), make([]byte, 12), []byte("acsp"),
+		make([]byte, 28), number(0.9642, 1, 0.8249), make([]byte, 48))
 	table, bodies := []byte{0, 0, 0, 7}, []byte{}
-	for i, body := range [][]byte{xyz(0.9642, 1, 0.8249), xyz(0.5151, 0.2412, -0.0011), xyz(0.292, 0.6922, 0.0419), xyz(0.1571, 0.0666, 0.7841), curve, curve, curve} {
+	for i, body := range [][]byte{xyz(0.9642, 1, 0.8249), xyz(0.5151, 0.2412, -0.0011), xyz(0.292, 0.6922, 0.0419),
+		xyz(0.1571, 0.0666, 0.7841), curve, curve, curve} {
 		table = append(table, "wtptrXYZgXYZbXYZrTRCgTRCbTRC"[4*i:][:4]...)
-		table = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(table, uint32(128+4+7*12+len(bodies))), uint32(len(body)))
+		table = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(table, uint32(128+4+7*12+len(bodies))),
+			uint32(len(body)))
 		bodies = append(bodies, body...)
 	}
 	all := slices.Concat(header, table, bodies)
@@ -146,15 +157,19 @@ func TestWideGamutMatchesItsSRGBConversion(t *testing.T) {
 	stored, want := testmedia.Scene(3, 96, 64), image.NewNRGBA(image.Rect(0, 0, 96, 64))
 	for i := 0; i < len(stored.Pix); i += 4 {
 		light := func(c int) float64 { return math.Pow(float64(stored.Pix[i+c])/255, 2.2) }
-		encode := func(x float64) uint8 { return uint8(255*max(1.055*math.Pow(min(max(x, 0), 1), 1/2.4)-0.055, 0) + 0.5) }
+		encode := func(x float64) uint8 {
+			return uint8(255*max(1.055*math.Pow(min(max(x, 0), 1), 1/2.4)-0.055, 0) + 0.5)
+		}
 		want.SetNRGBA(i/4%96, i/4/96, color.NRGBA{
-			encode(1.2249*light(0) - 0.2249*light(1)), encode(1.0421*light(1) - 0.0421*light(0)), encode(1.0983*light(2) - 0.0196*light(0) - 0.0786*light(1)), 255,
+			encode(1.2249*light(0) - 0.2249*light(1)), encode(1.0421*light(1) - 0.0421*light(0)),
+			encode(1.0983*light(2) - 0.0196*light(0) - 0.0786*light(1)), 255,
 		})
 	}
 	if d := difference(t, stored, want); d < 3 {
 		t.Fatalf("the conversion changes only %.1f levels, so the test shows nothing", d)
 	}
-	jpeg := withSegment(jpegOf(t, stored, "-sample 1x1"), 0xe2, append([]byte("ICC_PROFILE\x00\x01\x01"), displayP3()...))
+	jpeg := withSegment(jpegOf(t, stored, "-sample 1x1"), 0xe2,
+		append([]byte("ICC_PROFILE\x00\x01\x01"), displayP3()...))
 	expectPicture(t, jpeg, want, 1.3)
 	for _, format := range []string{"PNG", "TIFF", "WEBP"} {
 		t.Run(format, func(t *testing.T) {
@@ -162,10 +177,12 @@ func TestWideGamutMatchesItsSRGBConversion(t *testing.T) {
 		})
 	}
 	avif := filepath.Join(t.TempDir(), "p3.avif")
-	testmedia.Pipe(t, testmedia.PNG(stored), "ffmpeg -i - -pix_fmt yuv444p -crf 4 -cpu-used 8 -color_primaries smpte432 -color_trc iec61966-2-1 -colorspace smpte170m -color_range tv "+avif)
+	testmedia.Pipe(t, testmedia.PNG(stored), "ffmpeg -i - -pix_fmt yuv444p -crf 4 -cpu-used 8 -color_primaries "+
+		"smpte432 -color_trc iec61966-2-1 -colorspace smpte170m -color_range tv "+avif)
 	expectPicture(t, testmedia.Pipe(t, nil, "cat "+avif), want, 2)
 	expectPicture(t, withChunk(testmedia.PNG(stored), "cICP", 4, []byte{12, 13, 0, 1}), want, 1.5)
-	primaries, _ := binary.Append(nil, binary.BigEndian, []uint32{31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000})
+	primaries, _ := binary.Append(nil, binary.BigEndian,
+		[]uint32{31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000})
 	gamma := binary.BigEndian.AppendUint32(nil, 45455)
 	expectPicture(t, withChunk(withChunk(testmedia.PNG(stored), "cHRM", 32, primaries), "gAMA", 4, gamma), want, 1.5)
 }
@@ -222,8 +239,9 @@ func TestBadPicturesNameTheCause(t *testing.T) {
 		want string
 	}{
 		"empty.jpg": {nil, "empty"}, "text.png": {[]byte("<html>not found</html>"), "text/html"},
-		"cut.jpg": {half("JPEG"), "cut off"}, "cut.png": {half("PNG"), "cut off"}, "cut.webp": {half("WEBP"), "cut off"},
-		"cut.gif": {half("GIF"), "cut off"}, "cut.bmp": {half("BMP"), "cut off"}, "cut.tif": {half("TIFF"), "cut off"},
+		"cut.jpg": {half("JPEG"), "cut off"}, "cut.png": {half("PNG"), "cut off"},
+		"cut.webp": {half("WEBP"), "cut off"},
+		"cut.gif":  {half("GIF"), "cut off"}, "cut.bmp": {half("BMP"), "cut off"}, "cut.tif": {half("TIFF"), "cut off"},
 		"cut.avif": {half("AVIF"), "cut off"}, "cut.heic": {half("HEIC"), "cut off"},
 		"huge.jpg": {hugeJPEG, "the limit is 268435456"}, "huge.png": {hugePNG, "the limit is 268435456"},
 		"huge.gif": {[]byte("GIF89a\xff\xff\xff\xff\x00\x00\x00"), "the limit is 268435456"},

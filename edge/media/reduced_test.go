@@ -67,7 +67,8 @@ func phoneHEIC(t *testing.T, tiled *image.NRGBA, size image.Point, thumbnail ima
 		places = bigEndian(places, uint16(i+1), uint16(0), uint16(1), uint32(at), uint32(len(content)))
 		at += len(content)
 	}
-	properties := isoBox("ipco", extent(size), thumbnailConfig, extent(thumbnail.Bounds().Size()), tileConfig, extent(tileSize))
+	properties := isoBox("ipco", extent(size), thumbnailConfig, extent(thumbnail.Bounds().Size()), tileConfig,
+		extent(tileSize))
 	return slices.Concat(start, isoBox("mdat", bytes.Join(contents, nil)), isoBox("meta", fullBox,
 		isoBox("hdlr", fullBox, uint32(0), "pict", make([]byte, 13)),
 		isoBox("pitm", fullBox, gridItem),

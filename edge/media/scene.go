@@ -46,16 +46,19 @@ func stroke(img *image.NRGBA, a, b draw.Point, radius float64, paint func(x, y f
 	box := image.Rect(int(a.X), int(a.Y), int(b.X), int(b.Y)).Inset(-int(radius) - 2).Intersect(img.Rect)
 	for row := box.Min.Y; row < box.Max.Y; row++ {
 		for column := box.Min.X; column < box.Max.X; column++ {
-			x, y := float64(column)+0.5-a.X, float64(row)+0.5-a.Y
-			along := min(max((x*dx+y*dy)/(dx*dx+dy*dy+1e-9), 0), 1)
-			x, y = x-along*dx, y-along*dy
-			if cover := radius + 0.5 - math.Sqrt(x*x+y*y); cover > 0 {
-				img.SetNRGBA(column, row, over(img.NRGBAAt(column, row), paint(float64(column)+0.5, float64(row)+0.5), min(cover, 1)))
+			x, y := float64(column)+0.5, float64(row)+0.5
+			// The nearest point of the line lies this share of the way along it.
+			along := min(max(((x-a.X)*dx+(y-a.Y)*dy)/(dx*dx+dy*dy+1e-9), 0), 1)
+			offX, offY := x-a.X-along*dx, y-a.Y-along*dy
+			cover := radius + 0.5 - math.Sqrt(offX*offX+offY*offY)
+			if cover > 0 {
+				img.SetNRGBA(column, row, over(img.NRGBAAt(column, row), paint(x, y), min(cover, 1)))
 			}
 		}
 	}
 }
 
+// over lays a colour on an opaque one, over a share of the pixel.
 func over(under, c color.NRGBA, cover float64) color.NRGBA {
 	mix := func(a, b uint8) uint8 {
 		return uint8(float64(a) + (float64(b)-float64(a))*cover*float64(c.A)/255 + 0.5)

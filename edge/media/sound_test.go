@@ -24,7 +24,8 @@ import (
 )
 
 // melody is four seconds of plucked notes over a little noise.
-const melody = "aevalsrc='0.4*exp(-5*mod(t*4,1))*sin(2*PI*mod(t,0.25)*(450+250*sin(7*floor(t*4)^2)))+0.02*random(0)-0.01':s=44100:d=4"
+const melody = "aevalsrc='0.4*exp(-5*mod(t*4,1))*sin(2*PI*mod(t,0.25)*(450+250*sin(7*floor(t*4)^2)))" +
+	"+0.02*random(0)-0.01':s=44100:d=4"
 
 // encodeSound saves the melody. Any further input comes first in options.
 func encodeSound(t *testing.T, name, options string) string {
@@ -75,14 +76,17 @@ func TestMP3WAVAndFLACNeedNoFFmpeg(t *testing.T) {
 		}),
 	}
 	for name, options := range map[string]string{
-		"stereo.mp3": "-ac 2 -q:a 2", "cover.mp3": withCover, "mpeg2.mp3": "-ar 24000", "padded.mp3": "-ar 22050 -b:a 32k",
+		"stereo.mp3": "-ac 2 -q:a 2", "cover.mp3": withCover, "mpeg2.mp3": "-ar 24000",
+		"padded.mp3":  "-ar 22050 -b:a 32k",
 		"delayed.mp3": "-write_xing 0 -id3v2_version 0 -write_id3v1 1", "named wrongly é.OGG": "-f mp3",
-		"mpeg25.mp3": "-ar 11025 -b:a 32k", "surround.wav": "-ac 6 -ar 96000 -c:a pcm_s24le", "telephone.wav": "-ar 8000",
-		"cover.flac": withCover, "deep.flac": "-ac 2 -ar 24000 -sample_fmt s32",
+		"mpeg25.mp3": "-ar 11025 -b:a 32k", "surround.wav": "-ac 6 -ar 96000 -c:a pcm_s24le",
+		"telephone.wav": "-ar 8000",
+		"cover.flac":    withCover, "deep.flac": "-ac 2 -ar 24000 -sample_fmt s32",
 	} {
 		paths = append(paths, encodeSound(t, name, options))
 	}
-	paths = append(paths, editSound(t, encodeSound(t, "tagged.flac", ""), func(b []byte) []byte { return append(b, "TAG"+strings.Repeat(" ", 125)...) }))
+	addTag := func(b []byte) []byte { return append(b, "TAG"+strings.Repeat(" ", 125)...) }
+	paths = append(paths, editSound(t, encodeSound(t, "tagged.flac", ""), addTag))
 	rf64 := encodeSound(t, "rf64.wav", "-rf64 always")
 	t.Setenv("PATH", "")
 	for _, path := range paths {
@@ -114,7 +118,8 @@ func TestOtherSoundGoesToFFmpeg(t *testing.T) {
 	}
 	path := encodeSound(t, "adpcm.wav", "-c:a adpcm_ms")
 	t.Setenv("PATH", "")
-	if _, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio)); !errors.Is(err, ffmpeg.ErrNotInstalled) || !strings.Contains(err.Error(), "codec 0x2") {
+	_, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio))
+	if !errors.Is(err, ffmpeg.ErrNotInstalled) || !strings.Contains(err.Error(), "codec 0x2") {
 		t.Errorf("with no ffmpeg: %v", err)
 	}
 }
@@ -142,7 +147,8 @@ func TestBlocksDecodedApartGiveFFmpegsSamples(t *testing.T) {
 		{"a.mp3", "-ar 24000 -b:a 8k"}, {"a.mp3", "-ar 8000"}, {"a.flac", "-ac 2"}, {"a.flac", "-sample_fmt s32"},
 	} {
 		path := encodeSound(t, c[0], longer+c[1])
-		got, want := decodedSamples(t, path), decodedSamples(t, encodeSound(t, "a.wav", "-i "+path+" -map 1 -c:a pcm_f32le"))
+		got, want := decodedSamples(t, path), decodedSamples(t,
+			encodeSound(t, "a.wav", "-i "+path+" -map 1 -c:a pcm_f32le"))
 		if len(got) < len(want) || len(got) > len(want)+1152 {
 			t.Fatalf("%v: %d samples, want %d", c, len(got), len(want))
 		}
@@ -158,7 +164,8 @@ func TestBlocksDecodedApartGiveFFmpegsSamples(t *testing.T) {
 func TestMP3AgreesWithAnIndependentDecoder(t *testing.T) {
 	// With no frame that gives the gaps, neither decoder trims anything.
 	const untrimmed = "-af aloop=1:176400 -write_xing 0 -id3v2_version 0 "
-	for _, options := range []string{"-b:a 64k", "-ac 2 -q:a 2", "-ar 48000 -ac 2 -b:a 320k -joint_stereo 0", "-ar 32000"} {
+	for _, options := range []string{"-b:a 64k", "-ac 2 -q:a 2", "-ar 48000 -ac 2 -b:a 320k -joint_stereo 0",
+		"-ar 32000"} {
 		path := encodeSound(t, "a.mp3", untrimmed+options)
 		reference, err := oldermp3.NewDecoder(bytes.NewReader(testmedia.Read(t, path)))
 		if err != nil {
@@ -193,7 +200,8 @@ func TestBadSoundFilesNameTheirCause(t *testing.T) {
 		editSound(t, encodeSound(t, "a.mp3", ""), func([]byte) []byte { return nil }): "is empty",
 		encodeSound(t, "mute.mp4", "-f lavfi -i testsrc=d=1:r=1:s=32x32 -an"):         "holds no sound",
 	} {
-		if _, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := new(Extractor).File(t.Context(), path, profile.Default(profile.Audio))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", filepath.Base(path), err, want)
 		}
 	}
@@ -202,7 +210,8 @@ func TestBadSoundFilesNameTheirCause(t *testing.T) {
 func TestCancellingStopsASound(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := new(Extractor).File(ctx, encodeSound(t, "a.mp3", ""), profile.Default(profile.Audio)); !errors.Is(err, context.Canceled) {
+	_, err := new(Extractor).File(ctx, encodeSound(t, "a.mp3", ""), profile.Default(profile.Audio))
+	if !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }

@@ -52,8 +52,10 @@ func TestEveryLayoutOfTIFFIsReadWithoutFFmpeg(t *testing.T) {
 		"-define tiff:rows-per-strip=7 -depth 16 -compress Zip TIFF64:", "-define tiff:endian=msb TIFF64:",
 		fade + "-colorspace Gray TIFF:", fade + "-define tiff:alpha=associated -depth 16 TIFF:",
 		fade + "-colorspace CMYK TIFF:", "-colorspace CMYK -depth 16 TIFF:", "-colorspace CMYK -compress JPEG TIFF:",
-		floats + "-depth 32 -compress Zip TIFF:", floats + "-depth 16 -compress LZW TIFF:", floats + "-depth 64 -compress Zip TIFF:",
-		"-depth 32 TIFF:", "-depth 12 -compress None TIFF:", "-colorspace Gray -depth 4 TIFF:", "-colors 12 -type palette TIFF:",
+		floats + "-depth 32 -compress Zip TIFF:", floats + "-depth 16 -compress LZW TIFF:",
+		floats + "-depth 64 -compress Zip TIFF:",
+		"-depth 32 TIFF:", "-depth 12 -compress None TIFF:", "-colorspace Gray -depth 4 TIFF:",
+		"-colors 12 -type palette TIFF:",
 		"-colorspace YCbCr TIFF:", "-colorspace Lab TIFF:", "-define tiff:fill-order=lsb -compress LZW TIFF:",
 		"-colorspace Gray -define quantum:polarity=min-is-white TIFF:",
 	} {

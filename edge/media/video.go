@@ -82,7 +82,8 @@ func (f *File) streamFrames(ctx context.Context, side int, visit frameVisitor) (
 	}
 	// Rounding up takes the frame that is showing at each tick, not the nearest one.
 	ticks := fmt.Sprintf("fps=%d:round=up:start_time=0:eof_action=pass", extract.VideoFrameRate)
-	err = decodeFrames(ctx, input, stream, []string{"-vf", ticks + "," + fitWithin(side)}, func(frame *image.NRGBA) error {
+	filters := []string{"-vf", ticks + "," + fitWithin(side)}
+	err = decodeFrames(ctx, input, stream, filters, func(frame *image.NRGBA) error {
 		at := seconds
 		seconds += 1.0 / extract.VideoFrameRate
 		return visit(frame, at)

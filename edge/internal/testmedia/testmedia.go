@@ -1,4 +1,4 @@
-// Package testmedia makes pictures for the tests of edge.
+// Package testmedia makes pictures and files for the tests of edge.
 package testmedia
 
 import (
@@ -17,19 +17,22 @@ import (
 
 // Scene returns a picture of overlapping shaded, striped discs, which differs with the seed.
 func Scene(seed uint64, width, height int) *image.NRGBA {
-	r, img := rand.New(rand.NewPCG(seed, 7)), image.NewNRGBA(image.Rect(0, 0, width, height))
-	tint := [3]float64{r.Float64(), r.Float64(), r.Float64()}
+	random := rand.New(rand.NewPCG(seed, 7))
+	img := image.NewNRGBA(image.Rect(0, 0, width, height))
+	randomColour := func() [3]float64 { return [3]float64{random.Float64(), random.Float64(), random.Float64()} }
+	tint := randomColour()
 	for disc := range 24 {
-		cx, cy, radius := r.Float64()*float64(width), r.Float64()*float64(height), (0.08+0.2*r.Float64())*float64(width)
-		if disc == 0 {
+		centreX, centreY := random.Float64()*float64(width), random.Float64()*float64(height)
+		radius := (0.08 + 0.2*random.Float64()) * float64(width)
+		if disc == 0 { // the background
 			radius = 4 * float64(width+height)
 		}
-		fx, fy := r.NormFloat64()*40/float64(width), r.NormFloat64()*40/float64(width)
-		own := [3]float64{r.Float64(), r.Float64(), r.Float64()}
-		for y := max(0, int(cy-radius)); y < min(height, int(cy+radius)); y++ {
-			half := math.Sqrt(max(0, radius*radius-(float64(y)-cy)*(float64(y)-cy)))
-			for x := max(0, int(cx-half)); x < min(width, int(cx+half)); x++ {
-				stripe := 25 * math.Sin(fx*float64(x)+fy*float64(y))
+		frequencyX, frequencyY := random.NormFloat64()*40/float64(width), random.NormFloat64()*40/float64(width)
+		own := randomColour()
+		for y := max(0, int(centreY-radius)); y < min(height, int(centreY+radius)); y++ {
+			halfChord := math.Sqrt(max(0, radius*radius-(float64(y)-centreY)*(float64(y)-centreY)))
+			for x := max(0, int(centreX-halfChord)); x < min(width, int(centreX+halfChord)); x++ {
+				stripe := 25 * math.Sin(frequencyX*float64(x)+frequencyY*float64(y))
 				level := func(c int) uint8 { return uint8(30 + 80*tint[c] + 115*own[c] + stripe) }
 				img.SetNRGBA(x, y, color.NRGBA{level(0), level(1), level(2), 255})
 			}
@@ -65,7 +68,8 @@ func Pipe(t testing.TB, input []byte, command string) []byte {
 	words := strings.Fields(command)
 	program := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	var complaints bytes.Buffer
-	program.Stdin, program.Stderr = bytes.NewReader(input), &complaints
+	program.Stdin = bytes.NewReader(input)
+	program.Stderr = &complaints
 	output, err := program.Output()
 	if err != nil {
 		t.Fatalf("%s: %v: %s", command, err, &complaints)
@@ -83,7 +87,7 @@ func Read(t testing.TB, path string) []byte {
 	return data
 }
 
-// Make runs a command on some bytes, with the path of a new file as its last word, and returns that.
+// Make runs a command on some bytes, with the path of a new file joined to its end, and returns the path.
 func Make(t testing.TB, input []byte, command, name string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)

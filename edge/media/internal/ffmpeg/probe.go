@@ -43,7 +43,8 @@ type Stream struct {
 	} `json:"side_data_list"`
 }
 
-const probedEntries = "stream=index,codec_type,codec_name,codec_tag_string,width,height,color_primaries,color_transfer" +
+const probedEntries = "stream=index,codec_type,codec_name,codec_tag_string,width,height," +
+	"color_primaries,color_transfer" +
 	":stream_disposition=attached_pic:stream_side_data=rotation:format=format_name,start_time,duration"
 
 // Probe reads a file's header.

@@ -44,7 +44,8 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		eighths := 1 << (scale % 4)
-		if img, err := jpegscan.Decode(data, eighths); err == nil && img.Bounds().Size() != frame.Size.Mul(eighths).Add(image.Pt(7, 7)).Div(8) {
+		img, err := jpegscan.Decode(data, eighths)
+		if err == nil && img.Bounds().Size() != frame.Size.Mul(eighths).Add(image.Pt(7, 7)).Div(8) {
 			t.Errorf("%v from %+v", img.Bounds(), frame)
 		}
 	})

@@ -42,7 +42,8 @@ type canvas struct {
 func (p *Page) newCanvas() (canvas, error) {
 	colours, toRGB := p.colourModel()
 	if toRGB == nil || p.channels < colours {
-		return canvas{}, needsConverting(fmt.Sprintf("it has %d channels in colour model %d", p.channels, p.photometric))
+		cause := fmt.Sprintf("it has %d channels in colour model %d", p.channels, p.photometric)
+		return canvas{}, needsConverting(cause)
 	}
 	alpha := notAlpha
 	if p.channels > colours {
