@@ -86,8 +86,11 @@ func pictureFrame(panel int, h fingerprint.Header) frame {
 }
 
 func timeline(row, rows int) frame {
-	pitch := float64(panelHeight / rows)
-	return frame{left: margin, top: float64(row)*pitch + margin, width: 2 * (panelWidth - margin), height: pitch - 2*margin}
+	step := float64(panelHeight / rows)
+	return frame{
+		left: margin, width: 2 * (panelWidth - margin),
+		top: float64(row)*step + margin, height: step - 2*margin,
+	}
 }
 
 func (s *Scene) addMarks(in frame, f fingerprint.Fingerprint) {

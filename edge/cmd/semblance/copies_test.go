@@ -12,13 +12,12 @@ import (
 )
 
 // originalAndEdits writes a picture with much detail, a crop of its left part, and a stranger.
-func (s shell) originalAndEdits() *image.NRGBA {
+func (s shell) originalAndEdits() {
 	original := sigtest.Collage(1)
 	size := original.Rect.Size()
 	testmedia.Write(s, "known/original.png", testmedia.PNG(original))
 	testmedia.Write(s, "crop.png", testmedia.PNG(imaging.Crop(original, image.Rect(0, 0, size.X*3/4, size.Y))))
 	testmedia.Write(s, "stranger.png", testmedia.PNG(sigtest.Collage(2)))
-	return original
 }
 
 func TestMatchAndSearchFindACopyByItsEvidence(t *testing.T) {

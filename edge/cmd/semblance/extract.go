@@ -18,6 +18,7 @@ type extractCommand struct {
 	Paths   []string     `arg:"" name:"path" help:"Media, folders, or JSON with {\"vectors\":[[…]]}."`
 	Flags   profileFlags `embed:""`
 	Root    rootFlag     `embed:""`
+	Part    regionFlag   `embed:""`
 	Binary  bool         `help:"Write the binary form instead of JSON."`
 	Private bool         `help:"Print only what match sends of a fingerprint: no ID, positions or proportions."`
 }
@@ -27,7 +28,11 @@ func (cmd extractCommand) Run(ctx context.Context, c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	loader := input.Loader{Console: c, Choose: choose, Name: input.Relative(cmd.Root.Root)}
+	region, err := cmd.Part.region()
+	if err != nil {
+		return err
+	}
+	loader := input.Loader{Console: c, Choose: choose, Name: input.Relative(cmd.Root.Root), Region: region}
 	// Two folders of one name may hold the same names, and an import of both must keep them apart.
 	uses := map[string]int{}
 	err = loader.Load(ctx, cmd.Paths, func(it input.Loaded) (err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/semblance/semblance/edge/internal/choice"
 	"github.com/semblance/semblance/edge/internal/indexer"
 	"github.com/semblance/semblance/edge/internal/location"
+	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
@@ -127,4 +128,20 @@ func (f wholeCollectionFlags) read(ctx context.Context, do func(store.Collection
 		}
 		return do(items)
 	})
+}
+
+type regionFlag struct {
+	Region []float64 `placeholder:"X,Y,W,H" help:"Read only this part of each picture, in fractions from its top left."`
+}
+
+// region returns nil if the flag was not given.
+func (f regionFlag) region() (*media.Region, error) {
+	if f.Region == nil {
+		return nil, nil
+	}
+	var region media.Region
+	if len(f.Region) == 4 {
+		region = media.Region{X: f.Region[0], Y: f.Region[1], Width: f.Region[2], Height: f.Region[3]}
+	}
+	return &region, region.Validate()
 }

@@ -16,18 +16,25 @@ import (
 )
 
 type indexCommand struct {
-	Paths []string       `arg:"" name:"path" help:"Media, folders, or JSON and JSON Lines of items; - is standard input."`
+	Paths []string       `arg:"" name:"path" help:"Media, folders, or JSON of items; - is standard input."`
 	Where dataFlags      `embed:""`
 	Into  collectionFlag `embed:""`
 	Flags profileFlags   `embed:""`
 	Root  rootFlag       `embed:""`
 	Meta  string         `placeholder:"FILE" help:"CSV or JSON Lines of fields, such as a URL, for each id or path."`
+
+	MetaNumbers []string `placeholder:"COLUMN" help:"The columns of a CSV --meta that hold numbers, and not text."`
 }
 
 func (cmd indexCommand) Run(ctx context.Context, c *console.Console) error {
-	job := indexer.Job{Paths: cmd.Paths, Collection: cmd.Into.Collection, Flags: cmd.Flags.choice(), Root: cmd.Root.Root}
+	if cmd.Meta == "" && cmd.MetaNumbers != nil {
+		return errors.New("--meta-numbers needs --meta")
+	}
+	job := indexer.Job{
+		Paths: cmd.Paths, Collection: cmd.Into.Collection, Flags: cmd.Flags.choice(), Root: cmd.Root.Root,
+	}
 	if cmd.Meta != "" {
-		table, err := metafile.Read(cmd.Meta, append([]string{job.Root}, job.Paths...))
+		table, err := metafile.Read(cmd.Meta, append([]string{job.Root}, job.Paths...), cmd.MetaNumbers)
 		if err != nil {
 			return err
 		}
@@ -51,7 +58,7 @@ func (cmd indexCommand) Run(ctx context.Context, c *console.Console) error {
 }
 
 type rebuildCommand struct {
-	Paths []string             `arg:"" optional:"" name:"path" help:"The indexed folders, if moved or the store is remote."`
+	Paths []string             `arg:"" optional:"" name:"path" help:"The folders, if they have moved or on a server."`
 	From  wholeCollectionFlags `embed:""`
 	Flags profileFlags         `embed:""`
 	Into  string               `placeholder:"C" help:"Put the new items in this collection, and keep the old one."`

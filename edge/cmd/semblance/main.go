@@ -37,7 +37,7 @@ type commands struct {
 	Info       infoCommand       `cmd:"" help:"List the collections."`
 	Check      checkCommand      `cmd:"" help:"Name a store's damaged items, and copy the rest to a new store."`
 	Rebuild    rebuildCommand    `cmd:"" help:"Make a collection again under another profile, keeping IDs and fields."`
-	Remove     removeCommand     `cmd:"" help:"Remove items from a collection, or the collection. Files are not touched."`
+	Remove     removeCommand     `cmd:"" help:"Remove items, or a whole collection. Files are not touched."`
 	Export     exportCommand     `cmd:"" help:"Write a collection as one file, which a page can search from any host."`
 	Import     importCommand     `cmd:"" help:"Add the items of an exported file to a collection."`
 	Neighbours neighboursCommand `cmd:"" help:"Write each item's nearest others as a small JSON file."`

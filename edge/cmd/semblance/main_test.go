@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
 	"image/png"
 	"math"
 	"os"
@@ -191,4 +192,22 @@ func TestDraw(t *testing.T) {
 	if size, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || size.Width <= 2*size.Height {
 		t.Errorf("%+v, %v", size, err)
 	}
+}
+
+func TestARegionIsReadAsItsCropWouldBe(t *testing.T) {
+	s := newShell(t)
+	whole := testmedia.Scene(1, 240, 160)
+	testmedia.Write(t, "whole.png", testmedia.PNG(whole))
+	testmedia.Write(t, "part.png", testmedia.PNG(imaging.Crop(whole, image.Rect(120, 40, 240, 120))))
+	s.write("part.json", s.run("extract whole.png --region 0.5,0.25,0.5,0.5", 0))
+	if distance := s.run("compare part.json part.png", 0); distance != "0\n" {
+		t.Errorf("the region is %s from the crop", distance)
+	}
+	s.run("index part.png whole.png", 0)
+	s.run("search whole.png --region 0.5,0.25,0.5,0.5 --json", 0, `part.png","distance":0,`)
+	s.run("extract whole.png --region 0.9999,0.9999,0.0001,0.0001", 0)
+	for _, bad := range []string{"0.5,0,0.6,1", "0,0,1", "0,0,0,1", "NaN,0,1,1", "120,40,120,80"} {
+		s.run("extract whole.png --region "+bad, 1, "fractions")
+	}
+	s.run("search part.json --region 0,0,1,1", 1, "needs a picture")
 }

@@ -75,19 +75,19 @@ func (cmd checkCommand) Run(ctx context.Context, c *console.Console) error {
 	faults := console.Plural(len(report.Damage), "fault")
 	switch {
 	case cmd.Output != "":
-		c.Note("found %s, and wrote all that is sound to %s; the old store is as it was", faults, cmd.Output)
+		c.Note("found %s, and wrote all that is intact to %s; the old store is as it was", faults, cmd.Output)
 	case len(report.Damage) > 0:
 		return fmt.Errorf("the store has %s; semblance check -o DIR writes a new one with all the rest", faults)
 	default:
-		c.Note("the store is sound")
+		c.Note("the store is intact")
 	}
 	return nil
 }
 
 func reportText(report bolt.Report) string {
 	var text strings.Builder
-	for _, collection := range report.Collections {
-		fmt.Fprintf(&text, "%s\t%s\n", console.Printable(collection.Name), console.Plural(collection.Items, "sound item"))
+	for _, c := range report.Collections {
+		fmt.Fprintf(&text, "%s\t%s\n", console.Printable(c.Name), console.Plural(c.Items, "intact item"))
 	}
 	for _, damage := range report.Damage {
 		fmt.Fprintf(&text, "damaged: %s\n", console.Printable(damage.String()))

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// headroom is the garbage that may pile up between collections, unless that is under a
-// sixteenth of the heap. Go's default lets it grow as large as the collections themselves.
+// headroom is the garbage that may pile up before it is collected, unless that is under a sixteenth
+// of the heap. Go's default lets it grow as large as the heap itself.
 const headroom = 128 << 20
 
 func init() {
@@ -17,11 +17,12 @@ func init() {
 	}
 }
 
-// followHeap waits before its first look, which spares the loading of a store many collections.
+// followHeap waits before its first look, so that the collector seldom runs while a store is loaded.
 func followHeap() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for range time.Tick(5 * time.Second) {
 		metrics.Read(live)
-		debug.SetGCPercent(int(min(max(100*headroom/(live[0].Value.Uint64()+1), 6), 100)))
+		percent := 100 * headroom / (live[0].Value.Uint64() + 1)
+		debug.SetGCPercent(int(min(max(percent, 6), 100)))
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -52,4 +53,24 @@ func TestChangedFieldsArePickedUpThoughTheFileIsUnchanged(t *testing.T) {
 			s.run(`search photos/a.png --json --filter {"shop":"west"}`, 0, `a.png","distance":0,"meta":{"shop":"west"}}]`)
 		})
 	}
+}
+
+func TestNumbersFromCSVCanBeFilteredByRangeAndPaged(t *testing.T) {
+	onEachStore(t, "prices", func(s shell) {
+		s.photos()
+		s.write("m.csv", "path,price,code\na.png,9.50,007\nb.png,+020,008\nsub/c.png,100,009")
+		s.run("index home/photos --meta m.csv --meta-numbers price", 0)
+		const search = "search home/photos/a.png --json "
+		s.run(search+`--filter {"price":{"gte":10,"lt":100}}`, 0, `[{"id":"photos/b.png"`, `"008","price":20}}]`)
+		page := s.run(search+`--filter {"price":{"lt":100}} --offset 1`, 0, `[{"id":"photos/b.png"`)
+		if strings.Count(page, `"id"`) != 1 {
+			s.Errorf("the second page is %s", page)
+		}
+
+		s.run("index home/photos --meta m.csv --meta-numbers cost", 1, `"cost"`)
+		for _, cell := range []string{"1,5", "NaN", "1e999", "$3"} {
+			s.write("m.csv", "path;price\na.png;"+cell)
+			s.run("index home/photos --meta m.csv --meta-numbers price", 1, "line 2", "not a number")
+		}
+	})
 }

@@ -13,11 +13,11 @@ type postgresCommands struct {
 }
 
 type postgresFlag struct {
-	Postgres string `required:"" placeholder:"URL" env:"SEMBLANCE_POSTGRES" help:"postgres://user:password@host/database."`
+	Postgres string `required:"" placeholder:"URL" env:"SEMBLANCE_POSTGRES" help:"postgres://user:password@host/name"`
 }
 
 type shardCommand struct {
-	Shards []string     `arg:"" name:"url" help:"The databases for the items, as this machine and the coordinator see them."`
+	Shards []string     `arg:"" name:"url" help:"The shards, as both this machine and the coordinator reach them."`
 	Where  postgresFlag `embed:""`
 }
 

@@ -19,14 +19,14 @@ func (s shell) shellCommand(line string) string {
 	return string(output)
 }
 
-// points writes JSON Lines of items, each with a note of some length.
-func (s shell) points(path string, count, noteLength int) {
+// points writes items.jsonl, with a note of some length in each item.
+func (s shell) points(count, noteLength int) {
 	var lines strings.Builder
 	for i := range count {
 		const item = `{"id":"item-%04d","points":[[%d]],"weights":[1],"meta":{"note":"note-%04[1]d%[3]s"}}` + "\n"
 		fmt.Fprintf(&lines, item, i, i, strings.Repeat("x", noteLength))
 	}
-	s.write(path, lines.String())
+	s.write("items.jsonl", lines.String())
 }
 
 func TestNoOutputReplacesAFileThatItsCommandDidNotWrite(t *testing.T) {
@@ -90,7 +90,7 @@ func TestAnOutputReplacesItsOwnThroughALinkAndKeepsItsMode(t *testing.T) {
 
 func TestAFailedExportThroughALinkLeavesTheLastBackup(t *testing.T) {
 	s := newShell(t)
-	s.points("items.jsonl", 100, 1000)
+	s.points(100, 1000)
 	s.run("import items.jsonl", 0)
 	s.run("export -o kept/backup.jsonl", 0)
 	s.check(os.Symlink("kept/backup.jsonl", "latest.jsonl"))
@@ -104,7 +104,7 @@ func TestAFailedExportThroughALinkLeavesTheLastBackup(t *testing.T) {
 
 func TestImportOnAFullDiskSaysWhatItStored(t *testing.T) {
 	s := newShell(t)
-	s.points("items.jsonl", 400, 30_000)
+	s.points(400, 30_000)
 	messages := s.shellCommand(`ulimit -f 12000; "$0" import items.jsonl`)
 	_, stored, _ := strings.Cut(strings.TrimSpace(s.run("info", 0)), "points\t")
 	if !strings.Contains(messages, "no room") || !strings.Contains(messages, "the first "+stored) {
@@ -115,7 +115,7 @@ func TestImportOnAFullDiskSaysWhatItStored(t *testing.T) {
 
 func TestNeighboursRemovesTheListsOfAnInterruptedRun(t *testing.T) {
 	s := newShell(t)
-	s.points("items.jsonl", 3, 0)
+	s.points(3, 0)
 	s.run("import items.jsonl", 0)
 	s.run("neighbours", 0)
 	s.check(os.Remove("neighbours/neighbours.json")) // it is written last
@@ -132,12 +132,12 @@ func TestNeighboursRemovesTheListsOfAnInterruptedRun(t *testing.T) {
 
 func TestCheckNamesADamagedItemAndSavesTheRest(t *testing.T) {
 	s := newShell(t)
-	s.points("items.jsonl", 50, 0)
+	s.points(50, 0)
 	s.run("import items.jsonl --data old", 0)
-	s.run("check --data old", 0, "50 sound items")
+	s.run("check --data old", 0, "50 intact items")
 	s.write("old/semblance.db", strings.ReplaceAll(s.contents("old/semblance.db"), "note-0007", "note-000?"))
 	s.run("info --data old", 1, "damaged")
-	s.run("check --data old", 1, "item-0007", "49 sound items", "check -o")
+	s.run("check --data old", 1, "item-0007", "49 intact items", "check -o")
 	s.run("check --data old -o new", 0, "item-0007")
 	s.run("check --data old -o new", 1)
 	s.run("info --data new", 0, "49 items")
@@ -146,7 +146,7 @@ func TestCheckNamesADamagedItemAndSavesTheRest(t *testing.T) {
 
 func TestRemoveErasesBeforeItReturns(t *testing.T) {
 	s := newShell(t)
-	s.points("items.jsonl", 50, 0)
+	s.points(50, 0)
 	s.run("import items.jsonl --data store", 0)
 	for command, gone := range map[string]string{"item-0007": "note-0007", "-c custom --all": "note-00"} {
 		s.run("import items.jsonl --data store", 0)

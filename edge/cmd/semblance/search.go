@@ -17,13 +17,18 @@ import (
 
 // lookup holds what is asked for, and where.
 type lookup struct {
-	Queries []string       `arg:"" name:"query" help:"Media, folders, or JSON and JSON Lines of items; - is standard input."`
+	Queries []string       `arg:"" name:"query" help:"Media, folders, or JSON of items; - is standard input."`
+	Part    regionFlag     `embed:""`
 	Where   dataFlags      `embed:""`
 	In      collectionFlag `embed:""`
 }
 
 // each passes every query to ask, with its collection.
 func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loaded, store.Collection) error) error {
+	region, err := l.Part.region()
+	if err != nil {
+		return err
+	}
 	return l.Where.use(ctx, bolt.Read, func(db *location.Database) error {
 		collections := db.ByKind(l.In.Collection)
 		if l.In.Collection != "" { // fail once, and not for every query
@@ -38,7 +43,7 @@ func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loa
 			}
 			return items.Profile(), nil
 		}
-		loader := input.Loader{Console: c, Choose: choose, Name: input.Absolute}
+		loader := input.Loader{Console: c, Choose: choose, Name: input.Absolute, Region: region}
 		return loader.Load(ctx, l.Queries, func(query input.Loaded) error {
 			items, err := collections.Open(ctx, profile.MediaOf(query.Profile))
 			if err != nil {
@@ -55,6 +60,7 @@ func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loa
 type searchCommand struct {
 	Lookup     lookup     `embed:""`
 	Query      queryFlags `embed:""`
+	Offset     int        `placeholder:"N" help:"Leave out the first N results, to get a later page."`
 	Scan       bool       `help:"Compute every distance, with no index. The answer is the same."`
 	Candidates int        `placeholder:"N" help:"Rank only SQFD's best N by EMD: quicker, and no longer exact."`
 	Paths      bool       `help:"Give the whole paths of this machine's files in place of their IDs."`
@@ -65,6 +71,7 @@ func (cmd searchCommand) Run(ctx context.Context, c *console.Console) error {
 	if err != nil {
 		return err
 	}
+	request.Offset = cmd.Offset
 	request.Scan = cmd.Scan
 	request.Candidates = cmd.Candidates
 	return cmd.Lookup.each(ctx, c, func(query input.Loaded, items store.Collection) error {
@@ -98,8 +105,8 @@ func nameByPaths(ctx context.Context, items store.Collection, results []wire.Res
 
 func answerText(label string, answer wire.Answer) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s among %d, in %.2f ms\n",
-		console.Printable(label), console.Plural(len(answer.Results), "result"), answer.Stats.Items, answer.Stats.Millis)
+	fmt.Fprintf(&text, "%s: %s among %d, in %.2f ms\n", console.Printable(label),
+		console.Plural(len(answer.Results), "result"), answer.Stats.Items, answer.Stats.Millis)
 	for _, r := range answer.Results {
 		fmt.Fprintf(&text, "%10.4g  %s", r.Distance, console.Printable(r.ID))
 		if r.Relation != "" {

@@ -30,7 +30,7 @@ type serveCommand struct {
 
 	AllowOrigin []string `placeholder:"ORIGIN" env:"ALLOW_ORIGIN" help:"Other sites whose pages may call the API."`
 
-	TLSCert string `name:"tls-cert" and:"tls" placeholder:"FILE" env:"TLS_CERT" help:"Serve HTTPS with this certificate."`
+	TLSCert string `name:"tls-cert" and:"tls" placeholder:"FILE" env:"TLS_CERT" help:"A certificate, for HTTPS."`
 	TLSKey  string `name:"tls-key" and:"tls" placeholder:"FILE" env:"TLS_KEY" help:"The certificate's key."`
 
 	BehindProxy bool `env:"BEHIND_PROXY" help:"Take clients' addresses from X-Forwarded-For. Needs tokens."`
@@ -41,7 +41,7 @@ type serveCommand struct {
 	QueryTime   time.Duration `default:"30s" env:"QUERY_TIME" help:"The longest that a query may take."`
 	MaxRequests int64         `default:"512" env:"MAX_REQUESTS" help:"The most requests in progress."`
 
-	LogLevel  slog.Level `default:"info" env:"LOG_LEVEL" help:"debug (all requests), info (writes, refusals), warn, error."`
+	LogLevel  slog.Level `default:"info" env:"LOG_LEVEL" help:"debug (every request), info (writes), warn or error."`
 	LogFormat string     `default:"json" enum:"json,text" env:"LOG_FORMAT" help:"json or text."`
 }
 

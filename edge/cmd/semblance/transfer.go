@@ -20,7 +20,7 @@ import (
 
 type exportCommand struct {
 	From   wholeCollectionFlags `embed:""`
-	Output string               `short:"o" placeholder:"FILE" help:"A .jsonl gets JSON Lines. Default: standard output."`
+	Output string               `short:"o" placeholder:"FILE" help:"JSON Lines if .jsonl. Default: standard output."`
 }
 
 func (cmd exportCommand) Run(ctx context.Context, c *console.Console) error {

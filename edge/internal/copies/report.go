@@ -85,7 +85,8 @@ func cardsOf(groups []Group) [][]*card {
 		for _, f := range group.Files {
 			folder, name := path.Split(filepath.ToSlash(f.ID))
 			quoted, _ := jsontext.AppendQuote(nil, f.ID) // an ID is valid UTF-8
-			cards[i] = append(cards[i], &card{File: f, Name: name, Folder: folder, Facts: f.facts(), Quoted: string(quoted)})
+			shown := &card{File: f, Name: name, Folder: folder, Facts: f.facts(), Quoted: string(quoted)}
+			cards[i] = append(cards[i], shown)
 		}
 	}
 	return cards

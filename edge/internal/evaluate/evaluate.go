@@ -84,7 +84,8 @@ func read(ctx context.Context, c *console.Console, dir string, flags choice.Flag
 	numbers := map[string]int{}
 	err = loader.Load(ctx, []string{dir}, func(it input.Loaded) error {
 		if len(data.items) > 0 && it.Profile != data.items[0].Profile {
-			return fmt.Errorf("%w; choose one kind with --profile", signature.Mismatch(it.Profile, data.items[0].Profile))
+			mismatch := signature.Mismatch(it.Profile, data.items[0].Profile)
+			return fmt.Errorf("%w; choose one kind with --profile", mismatch)
 		}
 		// A file directly in the folder is a group of its own: a stranger to every query.
 		below, _ := filepath.Rel(dir, it.File.Path)

@@ -73,8 +73,8 @@ func (r rebuilder) dropOld(ctx context.Context, draft store.Collection) error {
 		return err
 	}
 	if len(added) > 0 {
-		const advice = "remove what has changed, and index it afterwards"
-		return fmt.Errorf("collection %q has changed during the rebuild, first at %q: %s", r.Collection, added[0].id, advice)
+		return fmt.Errorf("collection %q has changed during the rebuild, first at %q: "+
+			"remove what has changed, and index it afterwards", r.Collection, added[0].id)
 	}
 	return r.db.Drop(ctx, r.Collection)
 }

@@ -24,6 +24,8 @@ type Loader struct {
 	Storing bool
 	// IsPicture, if set, says which animations are to be read as pictures, and not as videos.
 	IsPicture func(File) bool
+	// Region, if not nil, is the part of each picture to read. Other media in a folder is then passed over.
+	Region *media.Region
 	// Progress, if not empty, labels a progress report.
 	Progress string
 	// Skipped counts the files that were passed over, as they are not of a kind that is wanted.

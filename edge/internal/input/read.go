@@ -65,7 +65,14 @@ func (l *Loader) readMedia(ctx context.Context, e *media.Extractor, f File) (it 
 			return it, err
 		}
 	}
-	it, err = e.Item(ctx, found, p)
+	switch {
+	case l.Region == nil:
+		it, err = e.Item(ctx, found, p)
+	case p.Media() != profile.Image && !f.Named:
+		return it, ErrSkipped
+	default:
+		it, err = e.Region(ctx, found, p, *l.Region)
+	}
 	it.ID = id
 	it.Source = source
 	return it, err
@@ -167,6 +174,9 @@ func (l *Loader) jsonTask(f File, value wire.Line, err error) task {
 	line := fmt.Sprint(":", value.Number)
 	if value.Number < 2 && isWholeJSON(f.Path) || value.Number < 1 {
 		line = ""
+	}
+	if l.Region != nil {
+		err = signature.Invalid("region", "needs a picture, and not its signature")
 	}
 	if err != nil {
 		return failure(f, line, err)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -29,6 +30,11 @@ func (t *Table) readCSV(r io.Reader) error {
 	if rows == nil {
 		return errors.New("it needs a header row with a column named id or path, and a column for each field")
 	}
+	for _, name := range t.numbers {
+		if !slices.ContainsFunc(header, func(column string) bool { return strings.TrimSpace(column) == name }) {
+			return fmt.Errorf("--meta-numbers names %q, which is not one of its columns", name)
+		}
+	}
 	for {
 		cells, err := rows.Read()
 		if err == io.EOF {
@@ -40,6 +46,9 @@ func (t *Table) readCSV(r io.Reader) error {
 		line, _ := rows.FieldPos(0)
 		row := &Row{line: line, fields: fields{}}
 		if err := row.parseCells(header, cells, rows.Comma); err != nil {
+			return err
+		}
+		if err := row.makeNumbers(t.numbers); err != nil {
 			return err
 		}
 		if row.key == "" && len(row.fields) == 0 {
@@ -99,6 +108,29 @@ func (r *Row) parseCells(header, cells []string, separator rune) error {
 		case name != "": // a column with no name holds row numbers
 			r.fields[name], _ = jsontext.AppendQuote(nil, cell) // it is valid UTF-8
 		}
+	}
+	return nil
+}
+
+// decimal matches a cell, in its quotes, that holds a plain number: no NaN, hexadecimal or underscores.
+var decimal = regexp.MustCompile(`^"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"$`)
+
+// makeNumbers turns the text of some fields into numbers.
+func (r *Row) makeNumbers(names []string) error {
+	for name, cell := range r.fields {
+		if !slices.Contains(names, name) {
+			continue
+		}
+		text := bytes.Trim(cell, `"`)
+		value, err := strconv.ParseFloat(string(text), 64)
+		if err != nil || !decimal.Match(cell) {
+			return fmt.Errorf("line %d has %.40s for %q, which is not a number such as 1234.5", r.line, cell, name)
+		}
+		// Where JSON allows it the spelling stays, so that a long whole number loses no digit.
+		if !jsontext.Value(text).IsValid() {
+			text = strconv.AppendFloat(nil, value, 'g', -1, 64)
+		}
+		r.fields[name] = text
 	}
 	return nil
 }

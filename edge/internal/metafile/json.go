@@ -2,6 +2,7 @@ package metafile
 
 import (
 	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +14,9 @@ import (
 
 // readJSON takes {"id":…, fields…}, or {"id":…,"meta":{fields…}}.
 func (t *Table) readJSON(r io.Reader) error {
+	if t.numbers != nil {
+		return errors.New("--meta-numbers is for CSV; in JSON, write numbers without quotes")
+	}
 	for line, err := range input.SplitJSON(t.path, r) {
 		row := &Row{line: line.Number}
 		if err == nil {

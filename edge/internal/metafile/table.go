@@ -29,6 +29,8 @@ type Table struct {
 	byKey map[string]*Row
 	// folders are those that a relative path may start from, in order of preference.
 	folders []string
+	// numbers names the columns of a CSV file that hold numbers.
+	numbers []string
 }
 
 // Row holds the fields for one item.
@@ -40,8 +42,9 @@ type Row struct {
 }
 
 // Read reads a table. Its paths may start from its own folder, the working one, or one of folders.
-func Read(path string, folders []string) (*Table, error) {
-	t := &Table{path: path, byKey: map[string]*Row{}}
+// The cells of a CSV file are text, except in the columns that numbers names.
+func Read(path string, folders, numbers []string) (*Table, error) {
+	t := &Table{path: path, byKey: map[string]*Row{}, numbers: numbers}
 	for _, folder := range slices.Concat([]string{filepath.Dir(path), "."}, folders) {
 		t.folders = slices.AppendSeq(t.folders, maps.Keys(input.FoldersAmong([]string{folder})))
 	}

@@ -74,7 +74,7 @@ func (m *importer) open(ctx context.Context, name string, defined *profile.Profi
 	if err != nil {
 		return err
 	}
-	items, err := m.openCollection(ctx, name, defined)
+	items, err := m.destination(ctx, name, defined)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (m *importer) open(ctx context.Context, name string, defined *profile.Profi
 	return nil
 }
 
-func (m *importer) openCollection(ctx context.Context, name string, defined *profile.Profile) (store.Collection, error) {
+func (m *importer) destination(ctx context.Context, name string, defined *profile.Profile) (store.Collection, error) {
 	collections := m.db.ByKind(m.Collection)
 	kind := profile.MediaOf(name)
 	if defined == nil && !m.Flags.Given() && m.Shards == 0 {

@@ -101,12 +101,12 @@ func (n Neighbours) Write(ctx context.Context, p profile.Profile, items []signat
 	return n.removeOthers(names)
 }
 
-func (n Neighbours) writeList(ctx context.Context, all *collection.Collection, query collection.Query, id string) error {
+func (n Neighbours) writeList(ctx context.Context, all *collection.Collection, q collection.Query, id string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	query.Item = signature.Item{ID: id}
-	found, err := all.Search(ctx, query)
+	q.Item = signature.Item{ID: id}
+	found, err := all.Search(ctx, q)
 	if err != nil {
 		return err
 	}
