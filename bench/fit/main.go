@@ -24,7 +24,7 @@ import (
 
 type options struct {
 	Sets        []string  `required:"" type:"existingdir" help:"Folders of group folders of JPEG photos."`
-	Photos      string    `required:"" type:"existingdir" help:"Photos that are only asked to match their own variants."`
+	Photos      string    `required:"" type:"existingdir" help:"Photos that need only match their own variants."`
 	Weights     []float64 `default:"0.8,1,1,2" help:"Each set's share of the gradient, then that of the photos."`
 	Dims        int       `help:"Default: the profile's."`
 	K           int       `short:"k" help:"Default: the profile's."`
@@ -35,7 +35,7 @@ type options struct {
 	Rate        float64   `default:"0.012"`
 	Decay       float64   `default:"0.03"`
 	Compactness float64   `default:"0.05" help:"More trades quality for search speed."`
-	Narrow      float64   `default:"0.82" help:"A factor on the fitted kernel width, which is too wide for unseen data."`
+	Narrow      float64   `default:"0.82" help:"A factor on the fitted kernel width, too wide for unseen data."`
 	Seed        uint64    `default:"1"`
 
 	Write writeCommand `cmd:"" help:"Fit on all the data, and write the map as Go."`

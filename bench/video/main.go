@@ -14,7 +14,7 @@ import (
 )
 
 type options struct {
-	Photos string      `required:"" type:"existingdir" help:"A folder of unrelated JPEG photos, from which videos are made."`
+	Photos string      `required:"" type:"existingdir" help:"Unrelated JPEG photos, from which videos are made."`
 	Page   string      `default:"docs/measurements/video.md" type:"existingfile"`
 	Work   videoFolder `help:"A folder in which to keep the videos that are made, for the next run."`
 

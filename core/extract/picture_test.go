@@ -39,8 +39,10 @@ func discs(seed uint64, w, h int) *image.NRGBA {
 		cx, cy, radius, c := r.IntN(w), r.IntN(h), 2+r.IntN(w/5), r.Uint32()
 		for y := max(0, cy-radius); y < min(h, cy+radius); y++ {
 			for x := max(0, cx-radius); x < min(w, cx+radius); x++ {
-				if grain := uint8((x*int(c>>24&7) + y*int(c>>27&7)) * 400 / w % 32); (x-cx)*(x-cx)+(y-cy)*(y-cy) < radius*radius {
-					img.SetNRGBA(x, y, color.NRGBA{uint8(c)%220 + grain, uint8(c>>8)%220 + grain, uint8(c>>16)%220 + grain, 255})
+				if (x-cx)*(x-cx)+(y-cy)*(y-cy) < radius*radius {
+					grain := uint8((x*int(c>>24&7) + y*int(c>>27&7)) * 400 / w % 32)
+					channel := func(shift int) uint8 { return uint8(c>>shift)%220 + grain }
+					img.SetNRGBA(x, y, color.NRGBA{channel(0), channel(8), channel(16), 255})
 				}
 			}
 		}
@@ -86,7 +88,8 @@ func (t pictures) distance(a, b signature.Item) float64 {
 func TestDefaultSignatureFitsAKilobyte(t *testing.T) {
 	forPictures(t, []string{"image"}, func(t pictures) {
 		it := t.item(discs(1, 384, 256))
-		if data, err := it.Windows[0].Signature.Unpack(it.Profile).MarshalBinary(); err != nil || len(data) > 1000 || it.Windows[0].Signature.Len() != t.profile.K {
+		data, err := it.Windows[0].Signature.Unpack(it.Profile).MarshalBinary()
+		if err != nil || len(data) > 1000 || it.Windows[0].Signature.Len() != t.profile.K {
 			t.Errorf("%d bytes, %v", len(data), err)
 		}
 	})
@@ -107,8 +110,10 @@ func TestOddPicturesGiveValidDistinctSignatures(t *testing.T) {
 	forPictures(t, pictureProfiles, func(t pictures) {
 		var items []signature.Item
 		for i, img := range []*image.NRGBA{
-			flat(50, 40, color.NRGBA{0, 0, 255, 255}), flat(50, 40, white), flat(50, 40, black), flat(1, 1, color.NRGBA{200, 0, 0, 255}),
-			discs(1, 10_000, 3), discs(2, 10, 10_000), shape(black, ring), shape(black, cross), shape(white, ring), shape(white, cross),
+			flat(50, 40, color.NRGBA{0, 0, 255, 255}), flat(50, 40, white), flat(50, 40, black),
+			flat(1, 1, color.NRGBA{200, 0, 0, 255}),
+			discs(1, 10_000, 3), discs(2, 10, 10_000),
+			shape(black, ring), shape(black, cross), shape(white, ring), shape(white, cross),
 		} {
 			items = append(items, t.item(img))
 			for j, other := range items[:i] {
@@ -133,7 +138,8 @@ func TestHiddenColoursAndLayoutInMemoryCountForNothing(t *testing.T) {
 				hidden.SetNRGBA(x+20, y+30, c)
 			}
 		}
-		if a, b := t.item(plain), t.item(hidden); !slices.Equal(signature.AppendItem(nil, a), signature.AppendItem(nil, b)) {
+		a, b := t.item(plain), t.item(hidden)
+		if !slices.Equal(signature.AppendItem(nil, a), signature.AppendItem(nil, b)) {
 			t.Error("the signatures differ")
 		}
 	})
@@ -156,7 +162,8 @@ func TestProductsRankByTheProductAndAreNotCopies(t *testing.T) {
 	forPictures(t, []string{"image", "image-copy"}, func(t pictures) {
 		var small, large []signature.Item
 		for seed := range uint64(8) {
-			small, large = append(small, t.item(product(seed, 400, 90, white))), append(large, t.item(product(seed, 260, 240, color.NRGBA{})))
+			small = append(small, t.item(product(seed, 400, 90, white)))
+			large = append(large, t.item(product(seed, 260, 240, color.NRGBA{})))
 		}
 		for i := range small {
 			own := t.distance(small[i], large[i])
@@ -212,10 +219,12 @@ func TestVectorsAreScaledAndClustered(t *testing.T) {
 	if err != nil || p.Check(it) != nil {
 		t.Fatal(err)
 	}
-	if s := it.Windows[0].Signature.Unpack(""); !slices.Equal(s.Points, []float32{1, 1, 200, 50}) || !slices.Equal(s.Weights, []float32{0.75, 0.25}) {
+	s := it.Windows[0].Signature.Unpack("")
+	if !slices.Equal(s.Points, []float32{1, 1, 200, 50}) || !slices.Equal(s.Weights, []float32{0.75, 0.25}) {
 		t.Errorf("got %v", s)
 	}
-	if _, err := new(extract.Extractor).Vectors([][]float32{{0, 1}, {1}}, p); err == nil || !strings.Contains(err.Error(), "vectors[1]") {
+	_, err = new(extract.Extractor).Vectors([][]float32{{0, 1}, {1}}, p)
+	if err == nil || !strings.Contains(err.Error(), "vectors[1]") {
 		t.Errorf("ragged rows: %v", err)
 	}
 }

@@ -128,8 +128,10 @@ func TestAnExcerptFindsItsPlace(t *testing.T) {
 			at := r.IntN(50 * 8000)
 			query := soundItem(t, p, 8000, withHiss(track[at:][:10*8000], 0.3, []float32{0, 0.01}[i], 0))
 			found, other := compareSounds(t, p, query, stored), compareSounds(t, p, query, stranger)
-			if miss := found.Start - found.QueryStart - float64(at)/8000; math.Abs(miss) > []float64{3, 0.1}[i] || found.Distance >= other.Distance {
-				t.Errorf("%s: off by %.2f s at distance %.0f, with a stranger at %.0f", p.Name, miss, found.Distance, other.Distance)
+			miss := found.Start - found.QueryStart - float64(at)/8000
+			if math.Abs(miss) > []float64{3, 0.1}[i] || found.Distance >= other.Distance {
+				t.Errorf("%s: off by %.2f s at distance %.0f, with a stranger at %.0f",
+					p.Name, miss, found.Distance, other.Distance)
 			}
 			if p.CopyDistance > 0 && (found.Distance > p.CopyDistance || other.Distance < 2*p.CopyDistance) {
 				t.Errorf("the copy is at %.0f and the stranger at %.0f", found.Distance, other.Distance)

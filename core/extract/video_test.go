@@ -43,7 +43,9 @@ func landscape(seed uint64, w, h int) footage {
 			u, v := (2*x+1)*16*128/w+int(seconds*400), (2*y+1)*10*128/h
 			var c [3]uint8
 			for k := range c {
-				along := func(row int) int { return hills[row][u/256%256][k]*(256-u%256) + hills[row][(u/256+1)%256][k]*(u%256) }
+				along := func(row int) int {
+					return hills[row][u/256%256][k]*(256-u%256) + hills[row][(u/256+1)%256][k]*(u%256)
+				}
 				c[k] = uint8((along(v/256)*(256-v%256) + along(v/256+1)*(v%256)) >> 16)
 			}
 			return color.NRGBA{c[0], c[1], c[2], 255}
@@ -82,7 +84,8 @@ func (f footage) item(t *testing.T, p profile.Profile, seconds, rate float64) si
 		t.Fatal(err)
 	}
 	it, err := video.Finish(seconds)
-	if err = errors.Join(err, p.Check(it)); err != nil {
+	err = errors.Join(err, p.Check(it))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return it
@@ -153,7 +156,8 @@ func TestVideoCopyMatchesEditsAndNotStrangers(t *testing.T) {
 		if d := nearestWindows(t, source.edited(edit).item(t, p, 4, 4), stored, p).Distance; d > p.CopyDistance {
 			t.Errorf("%s: the copy is at %v", name, d)
 		}
-		if d := nearestWindows(t, other.edited(edit).item(t, p, 4, 4), source.edited(edit).item(t, p, 4, 4), p).Distance; d <= p.CopyDistance {
+		d := nearestWindows(t, other.edited(edit).item(t, p, 4, 4), source.edited(edit).item(t, p, 4, 4), p).Distance
+		if d <= p.CopyDistance {
 			t.Errorf("%s: an unrelated clip with the same edit is at %v", name, d)
 		}
 	}
@@ -196,7 +200,8 @@ func TestFlatAndTinyVideosAreValidAndDistinct(t *testing.T) {
 				t.Errorf("%v: distance %v", size, d)
 			}
 			if blue.Windows[0].End != 0.04 || len(white.Windows) != 1 || white.Windows[0].End != 30 {
-				t.Errorf("%v: one frame ends at %v; a still has %d windows", size, blue.Windows[0].End, len(white.Windows))
+				t.Errorf("%v: one frame ends at %v; a still has %d windows",
+					size, blue.Windows[0].End, len(white.Windows))
 			}
 		}
 	})
@@ -218,7 +223,8 @@ func TestVideoWindowsAreSmallAndLeaveNoGap(t *testing.T) {
 	eachVideoProfile(t, func(t *testing.T, p profile.Profile) {
 		it, end := landscape(1, 64, 36).item(t, p, 20.6, 4), 0.0
 		for _, w := range it.Windows {
-			if data, _ := w.Signature.Unpack(p.Name).MarshalBinary(); len(data) > 1024 || w.Start > 0 && w.Start >= end {
+			data, _ := w.Signature.Unpack(p.Name).MarshalBinary()
+			if len(data) > 1024 || w.Start > 0 && w.Start >= end {
 				t.Errorf("a window of %d bytes starts at %v; the last ended at %v", len(data), w.Start, end)
 			}
 			end = w.End
@@ -242,7 +248,12 @@ func TestVideoRefusesBadFramesAndKeepsTheRest(t *testing.T) {
 	if err := video.Add(frame, 1); err != nil {
 		t.Fatal(err)
 	}
-	for i, err := range []error{video.Add(frame, 0.5), video.Add(frame, math.NaN()), video.Add(frame, extract.MaxVideoSeconds+1), video.Add(new(image.NRGBA), 2)} {
+	for i, err := range []error{
+		video.Add(frame, 0.5),
+		video.Add(frame, math.NaN()),
+		video.Add(frame, extract.MaxVideoSeconds+1),
+		video.Add(new(image.NRGBA), 2),
+	} {
 		if !errors.Is(err, signature.ErrInvalid) {
 			t.Errorf("case %d: %v", i, err)
 		}
@@ -271,7 +282,9 @@ func TestVideoPointsAreDrawnWhereAndAsTheyShow(t *testing.T) {
 				continue
 			}
 			want, got := []color.NRGBA{top, bottom}[int(1.99*point.Y)], point.Colour
-			if checked++; math.Abs(float64(got.R)-float64(want.R))+math.Abs(float64(got.G)-float64(want.G))+math.Abs(float64(got.B)-float64(want.B)) > 40 {
+			checked++
+			gap := func(a, b uint8) int { return int(max(a, b) - min(a, b)) }
+			if gap(got.R, want.R)+gap(got.G, want.G)+gap(got.B, want.B) > 40 {
 				t.Errorf("at y = %.2f the colour is %v", point.Y, got)
 			}
 		}

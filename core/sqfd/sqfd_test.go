@@ -54,7 +54,8 @@ func TestReferenceValuesAndTheFloat32Margin(t *testing.T) {
 		for _, c := range pair.Checks {
 			got, _ := emd.Distance(a, b, signature.Ground(c.Ground))
 			if c.Metric == "sqfd" {
-				got = distance(t, a, b, sqfd.Kernel{Kind: sqfd.Kind(c.Kernel), Ground: signature.Ground(c.Ground), Sigma: c.Sigma, Alpha: c.Alpha})
+				kind, ground := sqfd.Kind(c.Kernel), signature.Ground(c.Ground)
+				got = distance(t, a, b, sqfd.Kernel{Kind: kind, Ground: ground, Sigma: c.Sigma, Alpha: c.Alpha})
 			}
 			if math.Abs(got-c.Distance) > 1e-4*max(1, c.Distance) {
 				t.Errorf("%s, %+v: got %v", pair.Name, c, got)

@@ -46,7 +46,8 @@ func TestConvergedCentresAreTheMeansOfTheirNearestSamples(t *testing.T) {
 			sums[label] += float64(signature.Weights[i] * signature.Point(i)[0])
 		}
 		for c, mass := range got.Masses {
-			if math.Abs(mass-masses[c]) > 1e-6 || mass > 0 && math.Abs(sums[c]/mass-float64(got.Centres.Row(0)[c])) > tolerance {
+			centre := float64(got.Centres.Row(0)[c])
+			if math.Abs(mass-masses[c]) > 1e-6 || mass > 0 && math.Abs(sums[c]/mass-centre) > tolerance {
 				t.Fatalf("trial %d: cluster %d is not its samples' mean", trial, c)
 			}
 		}
@@ -62,7 +63,8 @@ func TestSeedingFindsSmallFarClusters(t *testing.T) {
 		xs[i*100] = float32(1000 * (i + 1))
 	}
 	got := new(cluster.KMeans).Run(line(slices.Repeat([]float32{1}, len(xs)), xs...), 10, 0)
-	if slices.Sort(got.Masses); got.Masses[8] != 1 || got.Masses[9] != 891 {
+	slices.Sort(got.Masses)
+	if got.Masses[8] != 1 || got.Masses[9] != 891 {
 		t.Errorf("masses %v", got.Masses)
 	}
 }

@@ -18,7 +18,8 @@ import (
 func TestPicturesAreDrawnInTheirOwnColoursAndPlaces(t *testing.T) {
 	img := image.NewNRGBA(image.Rect(0, 0, 120, 90))
 	imagedraw.Draw(img, img.Rect, image.NewUniform(color.NRGBA{70, 120, 210, 255}), image.Point{}, imagedraw.Src)
-	imagedraw.Draw(img, image.Rect(0, 45, 120, 90), image.NewUniform(color.NRGBA{190, 90, 60, 255}), image.Point{}, imagedraw.Src)
+	red := image.NewUniform(color.NRGBA{190, 90, 60, 255})
+	imagedraw.Draw(img, image.Rect(0, 45, 120, 90), red, image.Point{}, imagedraw.Src)
 	for _, name := range []string{"image", "image-classic", "image-copy"} {
 		p, _ := profile.Named(name)
 		it, _ := new(extract.Extractor).Picture(img, p)
@@ -47,7 +48,8 @@ func TestSVGIsWellFormedWithEveryPointAndMove(t *testing.T) {
 		Lines   []struct{} `xml:"line"`
 		Text    string     `xml:"text"`
 	}
-	if err != nil || xml.Unmarshal([]byte(scene.SVG()), &svg) != nil || len(svg.Circles) != 12 || len(svg.Lines) != 8+11 || !strings.HasPrefix(svg.Text, p.Name) {
+	if err != nil || xml.Unmarshal([]byte(scene.SVG()), &svg) != nil ||
+		len(svg.Circles) != 12 || len(svg.Lines) != 8+11 || !strings.HasPrefix(svg.Text, p.Name) {
 		t.Errorf("%+v, %v", svg, err)
 	}
 }

@@ -17,7 +17,8 @@ func TestRevealRebuildsALayoutUnlessTheProfileIsPrivate(t *testing.T) {
 	img, r := image.NewNRGBA(image.Rect(0, 0, 160, 120)), sigtest.Rand(1)
 	for i := range 160 * 120 {
 		grain := uint8(r.IntN(40))
-		img.SetNRGBA(i%160, i/160, []color.NRGBA{{50 + grain, 100 + grain, 200 + grain, 255}, {170 + grain, 60 + grain, 30 + grain, 255}}[i/160/60])
+		halves := []color.NRGBA{{50 + grain, 100 + grain, 200 + grain, 255}, {170 + grain, 60 + grain, 30 + grain, 255}}
+		img.SetNRGBA(i%160, i/160, halves[i/160/60])
 	}
 	for _, name := range []string{"image", "image-classic", "image-copy", "image-private"} {
 		p, _ := profile.Named(name)
@@ -51,7 +52,8 @@ func TestRevealTakesAnyValidItemOfEveryProfile(t *testing.T) {
 				}
 				it.Windows = append(it.Windows, w)
 			}
-			if img, _, err := draw.Reveal(p, it); (err != nil) != (p.Media() == profile.Custom) || err == nil && !img.Opaque() {
+			img, _, err := draw.Reveal(p, it)
+			if (err != nil) != (p.Media() == profile.Custom) || err == nil && !img.Opaque() {
 				t.Errorf("%s with %d windows: %v", name, windows, err)
 			}
 		}
@@ -82,7 +84,8 @@ func TestRevealShowsTheHigherOfTwoTonesHigher(t *testing.T) {
 			}
 			return best
 		}
-		if early, late := brightest(img.Rect.Dx()/4), brightest(img.Rect.Dx()*3/4); early < img.Rect.Dy()/2 || late > img.Rect.Dy()/3 {
+		early, late := brightest(img.Rect.Dx()/4), brightest(img.Rect.Dx()*3/4)
+		if early < img.Rect.Dy()/2 || late > img.Rect.Dy()/3 {
 			t.Errorf("%s: rows %d and %d of %d", name, early, late, img.Rect.Dy())
 		}
 	}

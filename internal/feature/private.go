@@ -40,5 +40,9 @@ func atMeanPlace(row []float32) []float32 {
 func PlacePrivate(point []float32) Place {
 	kept := ImagePrivate1.undo(AppearanceKept[placeRows:], point)
 	luma, red, yellow := kept[0], kept[1], kept[2]
-	return Place{X: raster.Unit(0.5 + yellow), Y: raster.Unit(1 - luma), Colour: raster.FromOpponents(luma, red, yellow)}
+	return Place{
+		X:      raster.Unit(0.5 + yellow),
+		Y:      raster.Unit(1 - luma),
+		Colour: raster.FromOpponents(luma, red, yellow),
+	}
 }

@@ -21,7 +21,8 @@ func TestOnlyThePrivateMapIsBlindToWhereACellIs(t *testing.T) {
 			r.Shuffle(len(row), func(i, j int) { row[i], row[j] = row[j], row[i] })
 		}
 		after := m.Apply(new(Samples), raw)
-		if same := slices.Equal(before.Coords, after.Coords) && slices.Equal(before.Weights, after.Weights); same != (m == ImagePrivate1) {
+		same := slices.Equal(before.Coords, after.Coords) && slices.Equal(before.Weights, after.Weights)
+		if same != (m == ImagePrivate1) {
 			t.Errorf("a map with %d rows: unchanged is %v", len(m.Rows), same)
 		}
 	}

@@ -19,7 +19,8 @@ func ExampleFit() {
 		}
 		groups[i%8] = append(groups[i%8], fit.Example{raw})
 	}
-	m := fit.Fit([]fit.Set{{Groups: groups, Weight: 1}}, fit.Options{Dims: 2, K: 2, Power: 1, Steps: 150, Batch: 32, Rate: 0.05})
+	options := fit.Options{Dims: 2, K: 2, Power: 1, Steps: 150, Batch: 32, Rate: 0.05}
+	m := fit.Fit([]fit.Set{{Groups: groups, Weight: 1}}, options)
 	signal, noise := m.Rows[0][0], m.Rows[0][1]
 	fmt.Println("the map ignores the noise:", signal*signal > 100*noise*noise)
 	// Output: the map ignores the noise: true

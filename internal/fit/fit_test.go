@@ -28,7 +28,8 @@ func TestTheMapKeepsTheMeasureThatTellsGroupsApart(t *testing.T) {
 			set.Groups[g] = append(set.Groups[g], fit.Example{raw})
 		}
 	}
-	m := fit.Fit([]fit.Set{set}, fit.Options{Dims: 4, K: 4, Power: 1, Steps: 120, Batch: 48, Rate: 0.05, Kept: []int{0}})
+	options := fit.Options{Dims: 4, K: 4, Power: 1, Steps: 120, Batch: 48, Rate: 0.05, Kept: []int{0}}
+	m := fit.Fit([]fit.Set{set}, options)
 	if kept := m.Rows[0]; kept[0] <= 0 || kept[1] != 0 || kept[2] != 0 || kept[3] != 0 {
 		t.Errorf("the kept row is %v", kept)
 	}

@@ -21,7 +21,8 @@ func (w *within) Admits(int, uint64) bool { return true }
 func (w *within) AdmitsAll() bool         { return true }
 
 func (w *within) Refine(s sqfd.Prepared) {
-	if w.refined++; w.Exact(s) <= w.radius {
+	w.refined++
+	if w.Exact(s) <= w.radius {
 		w.found++
 	}
 }
@@ -30,7 +31,8 @@ func Example() {
 	workspace, _ := sqfd.NewWorkspace(sqfd.Default())
 	var all []sqfd.Prepared
 	for i := range 400 {
-		p, _ := signature.Pack(signature.Signature{Dims: 2, Points: []float32{float32(i%20) / 4, float32(i/20) / 4}, Weights: []float32{1}})
+		point := []float32{float32(i%20) / 4, float32(i/20) / 4}
+		p, _ := signature.Pack(signature.Signature{Dims: 2, Points: point, Weights: []float32{1}})
 		all = append(all, workspace.Prepare(p))
 	}
 	basis, _ := index.Train(sqfd.Default(), all, index.Size{Landmarks: 64})

@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -116,8 +117,39 @@ func TestNoSketchBoundExceedsItsEMD(t *testing.T) {
 		for i := range all {
 			distances[i] = solver.Distance(all[i])
 		}
-		if pruned := checkBounds(t, distances, func(sink within) { x.SearchEMD(emd.NewSketch(all[0]), ground, 3, sink, new(Scratch)) }); pruned < 0.8 {
+		search := func(sink within) { x.SearchEMD(emd.NewSketch(all[0]), ground, 3, sink, new(Scratch)) }
+		if pruned := checkBounds(t, distances, search); pruned < 0.8 {
 			t.Errorf("%s: the sketches rule out only %.0f%%", ground, 100*pruned)
+		}
+	}
+}
+
+func TestABuildKeepsEachWantedRowWhole(t *testing.T) {
+	r := sigtest.Rand(5)
+	for trial, count := range []int{0, 0, 1, 63, 64, 64, 128, 129, 1000, 1000} {
+		want := map[int]Row[int]{}
+		var rows []Row[int]
+		for i := range count {
+			row := Row[int]{Ref: i, Bits: r.Uint64()}
+			for w := 0; w < headWords+2*stageWords && i%5 > 0; w++ {
+				row.Projection = append(row.Projection, r.Int32())
+			}
+			if i%7 > 0 {
+				row.Sketch = emd.Sketch{r.Uint32(), r.Uint32()}
+			}
+			rows = append(rows, row)
+			if trial%3 == 0 || r.IntN(4) > 0 {
+				want[i] = row
+			}
+		}
+		build := []func(Index[int], func(int) bool) Index[int]{Build[int], BuildInPlace[int]}[trial%2]
+		built := build(Index[int]{}.Append(slices.Values(rows)), func(i int) bool { return want[i].Bits != 0 })
+		got := map[int]Row[int]{}
+		for i := range built.Len() {
+			got[built.Row(i).Ref] = built.Row(i)
+		}
+		if built.Len() != len(want) || !reflect.DeepEqual(got, want) {
+			t.Errorf("of %d rows, %d were wanted and %d kept, or some have changed", count, len(want), built.Len())
 		}
 	}
 }

@@ -45,7 +45,8 @@ func TestNoVectorOrCellRulesOutARowAtItsOwnDistance(t *testing.T) {
 				reach, reached := q.Reach(w.Exact(all[i])), make([]bool, centres.Len())
 				cells.Mark(reached, q.Head, reach)
 				head := math.Sqrt(float64(NewHeads(v.Head).SquaredGaps(nil, q.Head)[0]))
-				if len(v.Whole) != basis.WholeLength() || head > reach || q.Gap(v.Whole) > reach || !reached[cells.Of(v.Head)] {
+				ruledOut := head > reach || q.Gap(v.Whole) > reach || !reached[cells.Of(v.Head)]
+				if ruledOut || len(v.Whole) != basis.WholeLength() {
 					t.Fatalf("%+v: row %d is ruled out: head %v, whole %v, reach %v", k, i, head, q.Gap(v.Whole), reach)
 				}
 				if !reached[cells.Of(rows[2].Head)] && q.Gap(rows[2].Whole) > reach {

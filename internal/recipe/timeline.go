@@ -9,8 +9,9 @@ import (
 	"github.com/semblance/semblance/internal/raster"
 )
 
-// A recording is revealed with time running to the right. The functions that rebuild one moment
-// take a window's signature, and the share t of the way through it.
+// moment rebuilds what a window held, at a share t of the way through it. A recording is
+// revealed as a row of those, with time running to the right.
+type moment[T any] func(window signature.Packed, t float64) T
 
 // windowAt returns the window whose middle is nearest to a share of a recording's length, and
 // where in that window the moment is, which is from 0 to 1 if it is inside.
@@ -19,10 +20,10 @@ func windowAt(it signature.Item, share float64) (s signature.Packed, t float64) 
 	if !it.Timed() {
 		return first.Signature, share
 	}
-	moment := first.Start + share*(last.End-first.Start)
+	seconds := first.Start + share*(last.End-first.Start)
 	s, t = first.Signature, math.Inf(1)
 	for _, w := range it.Windows {
-		if within := (moment - w.Start) / (w.End - w.Start); math.Abs(within-0.5) < math.Abs(t-0.5) {
+		if within := (seconds - w.Start) / (w.End - w.Start); math.Abs(within-0.5) < math.Abs(t-0.5) {
 			s, t = w.Signature, within
 		}
 	}
@@ -30,7 +31,7 @@ func windowAt(it signature.Item, share float64) (s signature.Packed, t float64) 
 }
 
 // filmStrip rebuilds frames at even steps through a video.
-func filmStrip(it signature.Item, frameAt func(s signature.Packed, t float64) *image.NRGBA) (*image.NRGBA, image.Point) {
+func filmStrip(it signature.Item, frameAt moment[*image.NRGBA]) (*image.NRGBA, image.Point) {
 	const frames = 4
 	dark := color.NRGBA{0x33, 0x36, 0x3d, 255}
 	img := image.NewNRGBA(image.Rect(0, 0, frames*mosaicWidth, mosaicHeight))
@@ -52,7 +53,7 @@ func filmStrip(it signature.Item, frameAt func(s signature.Packed, t float64) *i
 }
 
 // spectrogram has pitch upwards. A moment that no window holds is dark.
-func spectrogram(it signature.Item, bandsAt func(s signature.Packed, t float64) []float64) (*image.NRGBA, image.Point) {
+func spectrogram(it signature.Item, bandsAt moment[[]float64]) (*image.NRGBA, image.Point) {
 	const width = 360
 	silence := make([]float64, len(bandsAt(it.Windows[0].Signature, 0)))
 	img := image.NewNRGBA(image.Rect(0, 0, width, len(silence)))

@@ -21,7 +21,8 @@ func Collage(seed uint64) *image.NRGBA {
 			for dx := -radius; dx <= radius; dx++ {
 				if i%3 == 0 || dx*dx+dy*dy <= radius*radius {
 					grain := uint8(r.IntN(8))
-					img.SetNRGBA(centre.X+dx, centre.Y+dy, color.NRGBA{shade.R ^ grain, shade.G ^ grain, shade.B ^ grain, 255})
+					grainy := color.NRGBA{shade.R ^ grain, shade.G ^ grain, shade.B ^ grain, 255}
+					img.SetNRGBA(centre.X+dx, centre.Y+dy, grainy)
 				}
 			}
 		}

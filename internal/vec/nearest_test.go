@@ -41,7 +41,8 @@ func TestNearestIsTightUntilItWrapsAndNeverTooHigh(t *testing.T) {
 		if pairs := (n + 5) / 6 * 3; pairs <= n {
 			plain := make([]float32, len(got))
 			pairBytesPlain(x.pairs, x.words, n, n-pairs, Padded(pairs))
-			if nearestSquaresPlain(plain, x.query, x.pairs, dims, pairs, Padded(pairs)); !slices.Equal(got, plain) {
+			nearestSquaresPlain(plain, x.query, x.pairs, dims, pairs, Padded(pairs))
+			if !slices.Equal(got, plain) {
 				t.Fatalf("got %v; in plain Go, %v", got, plain)
 			}
 		}

@@ -49,7 +49,8 @@ func TestDistancesMatchFloat64AndAreExactOnTheGrid(t *testing.T) {
 		}
 		for i := range a.N {
 			j := -1
-			near(t, "distance", got[i*b.Stride:], fill(b.N, func() float32 { j++; return float32(Distance(a, i, b, j, g)) }), tolerance)
+			want := fill(b.N, func() float32 { j++; return float32(Distance(a, i, b, j, g)) })
+			near(t, "distance", got[i*b.Stride:], want, tolerance)
 		}
 	}
 }
@@ -131,20 +132,24 @@ func TestSliceKernelsEqualTheirPlainTwins(t *testing.T) {
 func TestBoundKernelsMatchTheirPlainTwins(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	coordinate := func() float32 { return float32(int32(r.Uint32())) }
-	block, upper, lower := fill(16*Block, func() int32 { return int32(r.Uint32()) }), fill(16, coordinate), fill(16, coordinate)
+	block := fill(16*Block, func() int32 { return int32(r.Uint32()) })
+	upper, lower := fill(16, coordinate), fill(16, coordinate)
 	var got, want [Block]float32
 	blockDistancesPlain(&want, block, upper, lower, 0)
 	for _, share := range []float32{0.3, 0.999, 1.001, 1.2} {
 		reach := share * slices.Min(want[:])
-		if blockDistances(&got, block, upper, lower, reach) != (share > 1) || AtMost(&got, reach) != AtMost(&want, reach) {
+		anyNear := blockDistances(&got, block, upper, lower, reach)
+		if anyNear != (share > 1) || AtMost(&got, reach) != AtMost(&want, reach) {
 			t.Fatalf("within %v of the nearest: got %v, want %v", share, got, want)
 		}
 	}
 	blockDistances(&got, block, upper, lower, math.MaxFloat32)
 	near(t, "block", got[:], want[:], 1e-5)
-	near(t, "row", []float32{rowDistance(block[:16], upper, lower)}, []float32{rowDistancePlain(block[:16], upper, lower)}, 1e-5)
+	near(t, "row", []float32{rowDistance(block[:16], upper, lower)},
+		[]float32{rowDistancePlain(block[:16], upper, lower)}, 1e-5)
 	bytes, steps := fill(64, func() float32 { return 255 * r.Float32() }), fill(64, r.Float32)
-	near(t, "bytes", []float32{byteDistance(block[:16], bytes, steps)}, []float32{byteDistancePlain(block[:16], bytes, steps)}, 1e-5)
+	near(t, "bytes", []float32{byteDistance(block[:16], bytes, steps)},
+		[]float32{byteDistancePlain(block[:16], bytes, steps)}, 1e-5)
 	for i, w := range block {
 		block[i] = Pair(max(int16(w), int16(w>>16)), min(int16(w), int16(w>>16)))
 	}
@@ -169,7 +174,8 @@ func TestTransportKernelsEqualTheirPlainTwins(t *testing.T) {
 		got, want := make([]int32, len(costs)), make([]int32, len(costs))
 		quantize(got, costs, 1<<20)
 		quantizePlain(want, costs, 1<<20)
-		rows, columns := fill(5, func() int32 { return r.Int32N(1 << 20) }), fill(48, func() int32 { return r.Int32N(1 << 20) })
+		rows := fill(5, func() int32 { return r.Int32N(1 << 20) })
+		columns := fill(48, func() int32 { return r.Int32N(1 << 20) })
 		if !slices.Equal(got, want) || largest(costs) != largestPlain(costs) ||
 			cheapest(got, rows, columns, 255) != cheapestPlain(got, rows, columns, 255) {
 			t.Fatal("quantize, largest or cheapest differs")
@@ -177,7 +183,8 @@ func TestTransportKernelsEqualTheirPlainTwins(t *testing.T) {
 		shifts, places := []Shift{{9, 5}, {40, -7}}, fill(64, func() int32 { return r.Int32N(64) })
 		placesToo := slices.Clone(places)
 		renumber(places, got, shifts, 10, 30, 3)
-		if renumberPlain(placesToo, want, shifts, 10, 30, 3); !slices.Equal(got, want) || !slices.Equal(places, placesToo) {
+		renumberPlain(placesToo, want, shifts, 10, 30, 3)
+		if !slices.Equal(got, want) || !slices.Equal(places, placesToo) {
 			t.Fatal("renumber differs")
 		}
 		x, y := make([]float32, 53), make([]float32, 53)
@@ -197,7 +204,8 @@ func TestWideKernelsMatchTheirPlainTwins(t *testing.T) {
 		got, want, s, c := make([]float64, 32), make([]float64, 32), Similarity(trial/3%3), 3*r.Float64()
 		wideDistances(got, coords, point, Ground(trial%3))
 		wideDistancesPlain(want, coords, point, Ground(trial%3))
-		if a, b := wideSum(got, weights, s, c), wideSumPlain(want, weights, s, c); !(math.Abs(a-b) <= 2e-14*math.Abs(b)) {
+		a, b := wideSum(got, weights, s, c), wideSumPlain(want, weights, s, c)
+		if !(math.Abs(a-b) <= 2e-14*math.Abs(b)) {
 			t.Fatalf("trial %d: got %v, want %v", trial, a, b)
 		}
 	}
