@@ -16,7 +16,7 @@ import (
 	"github.com/semblance/semblance/internal/sigtest"
 )
 
-var pictureProfiles = []string{"image", "image-classic", "image-copy", "image-private"}
+var pictureProfiles = []string{"image", "image-classic", "image-copy-1", "image-private"}
 
 func painted(w, h int, paint func(x, y int) color.NRGBA) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, w, h))
@@ -159,7 +159,7 @@ func product(seed uint64, side, size int, background color.NRGBA) *image.NRGBA {
 
 func TestProductsRankByTheProductAndAreNotCopies(t *testing.T) {
 	white := color.NRGBA{255, 255, 255, 255}
-	forPictures(t, []string{"image", "image-copy"}, func(t pictures) {
+	forPictures(t, []string{"image", "image-copy-1"}, func(t pictures) {
 		var small, large []signature.Item
 		for seed := range uint64(8) {
 			small = append(small, t.item(product(seed, 400, 90, white)))
@@ -177,7 +177,7 @@ func TestProductsRankByTheProductAndAreNotCopies(t *testing.T) {
 }
 
 func TestEditedPicturesAreCopies(t *testing.T) {
-	forPictures(t, []string{"image-copy"}, func(t pictures) {
+	forPictures(t, []string{"image-copy-1"}, func(t pictures) {
 		img := discs(1, 300, 200)
 		original := t.item(img)
 		barred, captioned := flat(300, 280, color.NRGBA{A: 255}), discs(1, 300, 200)

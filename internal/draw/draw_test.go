@@ -20,7 +20,7 @@ func TestPicturesAreDrawnInTheirOwnColoursAndPlaces(t *testing.T) {
 	imagedraw.Draw(img, img.Rect, image.NewUniform(color.NRGBA{70, 120, 210, 255}), image.Point{}, imagedraw.Src)
 	red := image.NewUniform(color.NRGBA{190, 90, 60, 255})
 	imagedraw.Draw(img, image.Rect(0, 45, 120, 90), red, image.Point{}, imagedraw.Src)
-	for _, name := range []string{"image", "image-classic", "image-copy"} {
+	for _, name := range []string{"image", "image-classic", "image-copy-1"} {
 		p, _ := profile.Named(name)
 		it, _ := new(extract.Extractor).Picture(img, p)
 		spots, err := draw.Spots(p, it.Windows[0].Signature)

@@ -20,7 +20,7 @@ func TestRevealRebuildsALayoutUnlessTheProfileIsPrivate(t *testing.T) {
 		halves := []color.NRGBA{{50 + grain, 100 + grain, 200 + grain, 255}, {170 + grain, 60 + grain, 30 + grain, 255}}
 		img.SetNRGBA(i%160, i/160, halves[i/160/60])
 	}
-	for _, name := range []string{"image", "image-classic", "image-copy", "image-private"} {
+	for _, name := range []string{"image", "image-classic", "image-copy-1", "image-private"} {
 		p, _ := profile.Named(name)
 		it, _ := new(extract.Extractor).Picture(img, p)
 		got, _, err := draw.Reveal(p, it)
