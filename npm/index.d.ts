@@ -161,6 +161,16 @@ export interface ExtractOptions extends LongWork {
   profile?: ProfileSpec;
   /** A profile for each kind of media, where the kind is not known beforehand. */
   profiles?: Partial<Record<Media, ProfileSpec>>;
+  /** Reads only this part of a picture, as if it had been cropped to that. */
+  region?: Rectangle;
+}
+
+/** In fractions of the upright picture, from its top left. */
+export interface Rectangle {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
 }
 
 /** What is left out comes from the profile. `ground` applies to the chosen metric. */

@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { crc32 } from "node:zlib";
+import { initialize } from "semblance";
 import { cli, expect, test } from "./fixtures";
 import { convert, ffmpeg } from "./media";
 
@@ -135,4 +137,33 @@ test("every kind of source gives the same signature", async ({ inPage, folder })
     return Promise.all(sources.map(async (source) => (await semblance.extract(source)).bytes.join()));
   });
   expect(new Set(all).size).toBe(1);
+});
+
+test("a region gives the signature of its crop, in the page and in Node", async ({ inPage, folder }) => {
+  const whole = convert(join(folder, "whole.png"), "-seed 3 -size 400x200 plasma: -depth 8 -strip");
+  convert(join(folder, "part.png"), [whole, "-crop", "200x100+200+50", "+repage", "-strip"]);
+  const region = { x: 0.5, y: 0.25, width: 0.5, height: 0.5 };
+  const { signatures, refusals } = await inPage(async (semblance, region) => {
+    const bytesOf = async (source, options) => (await semblance.extract(source, options)).bytes.join();
+    const part = await semblance.extract("/media/part.png");
+    const bitmap = await createImageBitmap(await (await fetch("/media/whole.png")).blob());
+    const bad = [
+      bytesOf(bitmap, { region: { ...region, width: 0.6 } }),
+      bytesOf(bitmap, { region: { ...region, width: 0 } }),
+      bytesOf(bitmap, { region: [0, 0, 1, 1] }),
+      bytesOf(bitmap, { region, profile: "video" }),
+      bytesOf(part, { region }),
+    ];
+    return {
+      refusals: await Promise.all(bad.map((call) => call.catch((error) => `${error.code} ${error.message}`))),
+      signatures: [
+        part.bytes.join(),
+        await bytesOf("/media/whole.png", { region }),
+        await bytesOf(bitmap, { region: DOMRect.fromRect(region) }),
+      ],
+    };
+  }, region);
+  const inNode = await (await initialize()).extract(pathToFileURL(whole), { region });
+  expect(signatures).toEqual(Array(3).fill(inNode.bytes.join()));
+  expect(refusals).toEqual(Array(5).fill(expect.stringMatching(/^invalid-input region/)));
 });

@@ -20,8 +20,9 @@ func init() {
 				"audio": definitionOf(profile.Default(profile.Audio)),
 				"video": definitionOf(profile.Default(profile.Video)),
 			},
-			"videoFrameRate":  extract.VideoFrameRate,
-			"decodesPictures": operations["pictureFile"] != nil,
+			"largestRegionSource": extract.LargestRegionSource,
+			"videoFrameRate":      extract.VideoFrameRate,
+			"decodesPictures":     operations["pictureFile"] != nil,
 		}, nil
 	}
 	operations["picture"] = extracting(picture)
@@ -70,7 +71,15 @@ func picture(request js.Value, p profile.Profile) (signature.Item, error) {
 	if err != nil {
 		return signature.Item{}, err
 	}
+	if region := request.Get("region"); !region.IsUndefined() {
+		return extractor.PictureRegion(img, p, readRegion(region))
+	}
 	return extractor.Picture(img, p)
+}
+
+func readRegion(v js.Value) extract.Region {
+	number := func(field string) float64 { return v.Get(field).Float() }
+	return extract.Region{X: number("x"), Y: number("y"), Width: number("width"), Height: number("height")}
 }
 
 func vectors(request js.Value, p profile.Profile) (signature.Item, error) {

@@ -17,7 +17,14 @@ var files media.Extractor
 func init() { operations["pictureFile"] = extracting(pictureFile) }
 
 func pictureFile(request js.Value, p profile.Profile) (signature.Item, error) {
-	it, err := files.Decode(bridge.Borrow([]byte(nil), request.Get("data")), p)
+	file := bridge.Borrow([]byte(nil), request.Get("data"))
+	var it signature.Item
+	var err error
+	if region := request.Get("region"); region.IsUndefined() {
+		it, err = files.Decode(file, p)
+	} else {
+		it, err = files.DecodeRegion(file, p, readRegion(region))
+	}
 	if err != nil {
 		return it, asUnsupported(err)
 	}

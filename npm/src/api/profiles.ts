@@ -1,5 +1,5 @@
 // Turns a profile's name or definition into the whole of it, which any backend can work with.
-import type { ExtractOptions, Profile, ProfileSpec } from "../../index.js";
+import type { ExtractOptions, Profile, ProfileSpec, Rectangle } from "../../index.js";
 import type { Recipes } from "../backend/extract.js";
 import { allowOnly, invalid } from "../errors.js";
 import type { Link } from "./link.js";
@@ -46,7 +46,25 @@ export type Extracting = Omit<ExtractOptions, "profile"> & {
   toStore?: boolean;
 };
 
-export async function recipesOf(link: Link, { profile, profiles = {}, toStore }: Extracting): Promise<Recipes> {
+/** The profile with which to read a region. Go checks where the region lies. */
+async function profileForRegion(link: Link, region: Rectangle, spec: ProfileSpec): Promise<Profile> {
+  const sides = ["x", "y", "width", "height"] as const;
+  if (!sides.every((side) => typeof region?.[side] === "number")) {
+    throw invalid("region", "must have the numbers x, y, width and height");
+  }
+  const profile = await profileOf(link, spec);
+  if (profile.media !== "image") throw invalid("region", "needs a picture, and a profile for pictures");
+  return profile;
+}
+
+export async function recipesOf(link: Link, { profile, profiles = {}, toStore, region }: Extracting): Promise<Recipes> {
+  if (region !== undefined) {
+    const { x, y, width, height } = region ?? {}; // a DOMRect has them only as getters
+    return {
+      profile: await profileForRegion(link, region, (await profile) ?? profiles.image ?? "image"),
+      region: { x, y, width, height },
+    };
+  }
   allowOnly(profiles, "image", "audio", "video", "custom");
   const each = await Promise.all(
     Object.entries(profiles).map(async ([media, spec]) => [media, await profileIfGiven(link, spec)]),

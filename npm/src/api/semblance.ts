@@ -31,7 +31,7 @@ export function semblanceOver(link: Link): Semblance {
     compare,
 
     async extract(source, options = {}) {
-      allowOnly(options, "profile", "profiles", "signal", "onProgress");
+      allowOnly(options, "profile", "profiles", "region", "signal", "onProgress");
       return signatureOf(link, source, options);
     },
 
@@ -39,7 +39,7 @@ export function semblanceOver(link: Link): Semblance {
     spots: async (signature, start = 0) =>
       link.call("spots", { profile: await madeWith(signature), bytes: signature.bytes, start }),
     matchQuery: async (source, options = {}) => {
-      allowOnly(options, "profile", "signal", "onProgress");
+      allowOnly(options, "profile", "region", "signal", "onProgress");
       return matchQueryOf(link, source, options);
     },
     reveal: async (signature) => link.call("reveal", { profile: await madeWith(signature), bytes: signature.bytes }),

@@ -99,6 +99,7 @@ export async function signatureOf(link: Link, source: Source, options: Extractin
   const { signal, onProgress } = options;
   const pending = recipesOf(link, options);
   const [recipes, found] = await Promise.all([pending, read(link, source, pending, signal)]);
+  if (recipes.region && ("bytes" in found || "samples" in found)) throw invalid("region", "needs a picture");
   if ("bytes" in found) return found;
   return link.extractors.run(async (extractor) => {
     const media = "url" in found ? { file: await download(found.url, signal) } : found;

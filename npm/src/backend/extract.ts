@@ -1,5 +1,5 @@
 // Finds out what a piece of media is, and feeds it to Go.
-import type { Bytes, LongWork, Media, Pixels, Profile, Samples, Signature } from "../../index.js";
+import type { Bytes, LongWork, Media, Pixels, Profile, Rectangle, Samples, Signature } from "../../index.js";
 import { coded, invalid, SemblanceError } from "../errors.js";
 import { pace } from "../pace.js";
 import type { Modules } from "./modules.js";
@@ -13,6 +13,8 @@ export interface Recipes {
   profiles?: Partial<Record<Media, Profile>>;
   /** Whether the signature is to be stored. A still picture may be a query for videos, but is not one of them. */
   toStore?: boolean;
+  /** With this, `profile` is one for pictures. */
+  region?: Rectangle;
 }
 
 const unsupported = (message: string, cause?: unknown) => new SemblanceError("unsupported-media", message, { cause });
@@ -69,7 +71,7 @@ export class Extraction {
   async run(media: Decodable): Promise<Signature> {
     if ("file" in media) return this.#file(media.file);
     if ("pixels" in media) return this.#still(media.pixels);
-    if ("bitmap" in media) return this.#still(pixelsOf(media.bitmap, this.#profileFor("image").longestSide, false));
+    if ("bitmap" in media) return this.#still(pixelsOf(media.bitmap, this.#sideWanted(), false));
     const { channels, sampleRate } = media.samples;
     return this.#sound(blocksOf(media.samples), (channels[0]?.length ?? 0) / sampleRate);
   }
@@ -77,6 +79,11 @@ export class Extraction {
   /** The profile that was asked for, whatever its kind, or else the one for this kind. */
   #profileFor(media: "image" | "audio" | "video"): Profile {
     return this.#recipes.profile ?? this.#recipes.profiles?.[media] ?? this.#modules.core.facts.defaults[media];
+  }
+
+  /** The longer side to which the browser may scale a picture down. */
+  #sideWanted(): number {
+    return this.#recipes.region ? this.#modules.core.facts.largestRegionSource : this.#profileFor("image").longestSide;
   }
 
   #mayBe(media: Media): boolean {
@@ -115,18 +122,22 @@ export class Extraction {
     const profile = this.#profileFor("image");
     const go = await this.#moduleForStill(profile);
     const operation = profile.media === "video" ? "still" : "picture";
-    return go.lend(data, (loan) => go.call(operation, { data: loan, width, height, profile }));
+    return go.lend(data, (loan) =>
+      go.call(operation, { data: loan, width, height, profile, region: this.#recipes.region }),
+    );
   }
 
   async #stillFile(file: Blob): Promise<Signature> {
     const profile = this.#profileFor("image");
     const { core } = this.#modules;
     if (core.facts.decodesPictures) {
-      const signature = await core.lend(await bytesOf(file), (data) => core.call("pictureFile", { data, profile }));
+      const signature = await core.lend(await bytesOf(file), (data) =>
+        core.call("pictureFile", { data, profile, region: this.#recipes.region }),
+      );
       await this.#moduleForStill(profile); // which refuses a still that is to be stored
       return signature;
     }
-    return this.#still(await decodeOrExplain(file, profile.longestSide));
+    return this.#still(await decodeOrExplain(file, this.#sideWanted()));
   }
 
   /** Go plays animations, since not every browser gives their frames. */

@@ -9,6 +9,7 @@ import type {
   Pixels,
   Profile,
   ProfileSpec,
+  Rectangle,
   Revealed,
   SearchOptions,
   Signature,
@@ -60,6 +61,7 @@ export type Next<Piece> = () => Promise<(Omit<Piece, "data"> & { data: Loan }) |
 
 export interface Facts {
   defaults: Record<"image" | "audio" | "video", Profile>;
+  largestRegionSource: number;
   videoFrameRate: number;
   decodesPictures: boolean;
 }
@@ -156,11 +158,11 @@ export interface Operations extends PlainOperations, CollectionOperations, Archi
     decodeWebP(frame: Bytes): Promise<{ data: Loan; width: number; height: number }>;
   }): Signature | undefined;
   still: Extraction<{ data: Loan; width: number; height: number }>;
-  pictureFile: Extraction<{ data: Loan }>;
+  pictureFile: Extraction<{ data: Loan; region?: Rectangle }>;
   soundFile: Extraction<{ next: Next<object> }>;
   sound: Extraction<{ next: Next<SoundBlock> }>;
   video: Extraction<{ next: Next<Frame>; duration: number }>;
-  picture: Extraction<{ data: Loan; width: number; height: number }>;
+  picture: Extraction<{ data: Loan; width: number; height: number; region?: Rectangle }>;
   adapter(request: { gpu: GPU | undefined }): Adapter | undefined;
   openArchive(request: { fetch(ranges: Range[]): Promise<Uint8Array[]> }): {
     handle: number;
