@@ -1,9 +1,9 @@
 // Package detect finds the details of a picture that survive copying, and makes marks of them.
 //
 // A detail is a peak of the Hessian's determinant in scale space (Lindeberg, 1998), with the
-// direction and the descriptor of Lowe's SIFT (2004) on a smaller patch. Its word is the signs of 32
-// projections of the descriptor, fitted so that a copy flips few of them. Each projection is either
-// even or odd under a mirror, so mirroring a picture flips a fixed set of bits in every word.
+// direction and the descriptor of Lowe's SIFT (2004) on a smaller patch. A small network, fitted so
+// that a copy flips few of its 32 bits, turns the descriptor into a word. It is so built that
+// mirroring a picture flips a fixed set of bits in every word.
 //
 // The marks of a picture are the same on every machine, to the bit.
 package detect
@@ -13,6 +13,7 @@ import (
 	"math"
 
 	"github.com/semblance/semblance/core/fingerprint"
+	"github.com/semblance/semblance/internal/raster"
 )
 
 // Options says how hard to look.
@@ -26,7 +27,7 @@ type Options struct {
 // ForPictures is the options of the profile image-copy-2.
 func ForPictures() Options {
 	const kept = fingerprint.MaxStoredPictureMarks
-	return Options{Pixels: int(T("PIXELS", 160_000)), Kept: kept, Spare: fingerprint.MaxPictureMarks - kept}
+	return Options{Pixels: 140_000, Kept: kept, Spare: fingerprint.MaxPictureMarks - kept}
 }
 
 // Detector makes marks, reusing its memory. Its zero value is ready. It is not safe for concurrent use.
@@ -52,7 +53,7 @@ func (d *Detector) Marks(img *image.NRGBA, o Options) []fingerprint.Mark {
 	return d.marks(img, o, nil)
 }
 
-// Descriptors returns the marks with the descriptor of each, for fitting the projections.
+// Descriptors returns the marks with the descriptor of each, for fitting the network.
 func (d *Detector) Descriptors(img *image.NRGBA, o Options) ([]fingerprint.Mark, [][Dims]float32) {
 	var descriptors [][Dims]float32
 	marks := d.marks(img, o, func(lane int) {
@@ -68,7 +69,7 @@ func (d *Detector) Descriptors(img *image.NRGBA, o Options) ([]fingerprint.Mark,
 func (d *Detector) marks(img *image.NRGBA, o Options, described func(lane int)) []fingerprint.Mark {
 	details := d.findDetails(img, o)
 	if d.describer == nil {
-		d.describer = &describer{projections: readProjections()}
+		d.describer = newDescriber()
 	}
 	marks := make([]fingerprint.Mark, 0, len(details))
 	for len(details) > 0 {
@@ -78,7 +79,7 @@ func (d *Detector) marks(img *image.NRGBA, o Options, described func(lane int)) 
 			d.describer.sample(lane, one)
 		}
 		d.describer.describe()
-		d.describer.project()
+		d.describer.run(d.describer.descriptors[:])
 		for lane, one := range some {
 			m := d.place(one)
 			m.Word, m.Weak = d.describer.word(lane)
@@ -88,11 +89,12 @@ func (d *Detector) marks(img *image.NRGBA, o Options, described func(lane int)) 
 			}
 		}
 	}
+	flagRepeats(marks)
 	return marks
 }
 
 // mostEnlargement limits how far a small picture is enlarged, since that adds no detail.
-const mostEnlargement = 2
+const mostEnlargement = 1.6
 
 func (d *Detector) findDetails(img *image.NRGBA, o Options) []detail {
 	width, height := float32(img.Rect.Dx()), float32(img.Rect.Dy())
@@ -101,33 +103,35 @@ func (d *Detector) findDetails(img *image.NRGBA, o Options) []detail {
 	if img.Rect.Empty() || min(columns, rows) < smallestSide {
 		return nil
 	}
-	d.grey.readGrey(img, 255)
+	d.grey.readGrey(raster.NewFrame(img))
 	d.graphics.find(&d.grey)
 	d.resample(&d.resampled, &d.grey, columns, rows)
 	spots := d.findSpots(&d.resampled)
 	for i := range spots {
-		spots[i].graphic = d.graphics.at(d.fractions(&spots[i]))
+		const reach = 2 // σ
+		x, y, sigma := d.fractions(&spots[i])
+		spots[i].graphic = d.graphics.at(x, y, reach*sigma)
 	}
 	return d.choose(spots, columns, rows, o)
 }
 
-// fractions returns a spot's position as shares of the picture's width and height.
-func (d *Detector) fractions(s *spot) (x, y float32) {
+// fractions returns a spot's position as shares of the picture's width and height, and its σ as a
+// share of the root of the area.
+func (d *Detector) fractions(s *spot) (x, y, sigma float32) {
 	x = (float32(s.x*s.scale) + 0.5) / float32(d.resampled.width)
 	y = (float32(s.y*s.scale) + 0.5) / float32(d.resampled.height)
-	return x, y
+	return x, y, s.sigma * s.scale / sqrt(float32(d.resampled.width*d.resampled.height))
 }
 
 // UnitSize is the Size of a mark whose σ would be the root of the picture's area.
 const UnitSize = 72
 
 func (d *Detector) place(of detail) fingerprint.Mark {
-	x, y := d.fractions(of.spot)
-	share := of.sigma * of.scale / sqrt(float32(d.resampled.width*d.resampled.height))
+	x, y, sigma := d.fractions(of.spot)
 	return fingerprint.Mark{
 		X:       uint16(x * fingerprint.PositionSteps),
 		Y:       uint16(y * fingerprint.PositionSteps),
-		Size:    uint8(max(0, min(fingerprint.SizeSteps-1, UnitSize+eighthsOfOctaves(share)))),
+		Size:    uint8(max(0, min(fingerprint.SizeSteps-1, UnitSize+eighthsOfOctaves(sigma)))),
 		Angle:   uint8(of.angle),
 		Graphic: of.graphic,
 		Spare:   of.spare,

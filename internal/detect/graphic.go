@@ -1,11 +1,26 @@
 package detect
 
-import "math"
+import (
+	"math"
+	"math/bits"
 
-var (
-	graphicFlat   = T("GFLAT", 0.5)
-	graphicTol    = T("GTOL", 0.08)
-	graphicBlocks = T("GBLOCKS", 20)
+	"github.com/semblance/semblance/core/fingerprint"
+)
+
+// Ink and paper are a block's darkest and lightest shades, and a photograph has every shade between.
+// So a block is taken for lettering or flat artwork if enough of its pixels are near its extremes.
+const (
+	// blocksASide is for a square picture.
+	blocksASide = 24
+	// blankRange is the contrast, in grey levels, below which a block says nothing.
+	blankRange = 20
+	// nearExtreme is a share of the block's contrast. It allows for JPEG's ringing.
+	nearExtreme = 0.14
+	// enoughExtremes is the share of the pixels that must be. It is less by up to boldAllowance as the
+	// contrast nears black on white, since a caption has the photo between its letters.
+	enoughExtremes, boldAllowance = 0.56, 0.32
+	// ownWeight is how many times more a spot's own block counts than each neighbour.
+	ownWeight = 3
 )
 
 // graphics says which blocks of a picture hold lettering or flat artwork.
@@ -13,62 +28,88 @@ type graphics struct {
 	columns, rows int
 	// scores is positive for a block of graphics, negative for one of a photograph, and 0 for a blank one.
 	scores []float32
+	total  float32
 }
 
 func (g *graphics) find(p *plane) {
-	side := max(6, int(sqrt(float32(p.width*p.height))/graphicBlocks))
+	side := max(6, int(sqrt(float32(p.width*p.height))/blocksASide))
 	g.columns, g.rows = max(1, p.width/side), max(1, p.height/side)
-	g.scores = g.scores[:0]
+	g.scores, g.total = g.scores[:0], 0
 	for row := range g.rows {
+		top, bottom := row*p.height/g.rows, (row+1)*p.height/g.rows
 		for column := range g.columns {
 			left, right := column*p.width/g.columns, (column+1)*p.width/g.columns
-			g.scores = append(g.scores, scoreBlock(p, left, row*p.height/g.rows, right, (row+1)*p.height/g.rows))
+			score := scoreBlock(p, left, top, right, bottom)
+			g.scores = append(g.scores, score)
+			g.total += score
 		}
 	}
 }
 
-// scoreBlock goes by the share of pixels that are nearly the block's darkest or lightest. Ink and
-// paper are, and a photograph has every shade between.
+// scoreBlock compares the shades' bits, which order as they do, to avoid branches.
 func scoreBlock(p *plane, left, top, right, bottom int) float32 {
-	const blank = 20 // grey levels
-	step := 1 + (right-left)/14
+	step := 1 + (right-left)/12
 	low, high := uint32(math.MaxUint32), uint32(0)
 	for y := top; y < bottom; y += step {
 		row := p.row(y)[:right]
 		for x := left; x < len(row); x += step {
-			bits := math.Float32bits(row[x])
-			low, high = min(low, bits), max(high, bits)
+			shade := math.Float32bits(row[x])
+			low, high = min(low, shade), max(high, shade)
 		}
 	}
 	darkest, lightest := math.Float32frombits(low), math.Float32frombits(high)
-	if lightest-darkest < 6 {
+	if lightest-darkest < blankRange {
 		return 0
 	}
-	if lightest-darkest < blank {
-		return -0.1
-	}
-	tolerance := float32((lightest - darkest) * graphicTol)
+	tolerance := float32((lightest - darkest) * nearExtreme)
 	low, high = math.Float32bits(darkest+tolerance), math.Float32bits(lightest-tolerance)
-	var between, all uint32
+	var middling, all uint32
 	for y := top; y < bottom; y += step {
 		row := p.row(y)[:right]
 		for x := left; x < len(row); x += step {
-			bits := math.Float32bits(row[x])
-			between += ((low - bits) & (bits - high)) >> 31
+			shade := math.Float32bits(row[x])
+			middling += ((low - shade) & (shade - high)) >> 31
 			all++
 		}
 	}
-	return 1 - float32(between)/float32(all) - graphicFlat
+	contrast := (lightest - darkest) / 255
+	extremes := 1 - float32(middling)/float32(all)
+	return (extremes - enoughExtremes + float32(boldAllowance*contrast*contrast)) * contrast
 }
 
-// at reports whether the blocks round a point, given as fractions of the picture, are mostly graphics.
-func (g *graphics) at(x, y float32) bool {
+// at reports whether the blocks round a point are mostly graphics. Its position and the reach of its
+// detail are fractions of the picture. Where all is blank, the picture as a whole decides.
+func (g *graphics) at(x, y, reach float32) bool {
 	column, row := int(x*float32(g.columns)), int(y*float32(g.rows))
-	var total float32
-	for j := max(0, row-1); j <= min(g.rows-1, row+1); j++ {
-		for i := max(0, column-1); i <= min(g.columns-1, column+1); i++ {
+	radius := 1 + int(reach*blocksASide)
+	total := float32(ownWeight * g.scores[row*g.columns+column])
+	for j := max(0, row-radius); j <= min(g.rows-1, row+radius); j++ {
+		for i := max(0, column-radius); i <= min(g.columns-1, column+radius); i++ {
 			total += g.scores[j*g.columns+i]
 		}
 	}
-	return total+g.scores[row*g.columns+column] > 0
+	return total > 0 || total == 0 && g.total > 0
+}
+
+// flagRepeats takes a detail for graphics if the picture has it several times, at one size and angle.
+// That finds small print, and a watermark that is tiled over a photograph.
+func flagRepeats(marks []fingerprint.Mark) {
+	const mostFlips, sizes, angles, leastRepeats = 4, 1, 4, 2
+	repeats := make([]uint16, len(marks))
+	for i := range marks {
+		a := &marks[i]
+		for j := range i {
+			b := &marks[j]
+			if bits.OnesCount32(a.Word^b.Word) > mostFlips {
+				continue
+			}
+			if a.Size-b.Size+sizes <= 2*sizes && (a.Angle-b.Angle+angles)%fingerprint.AngleSteps <= 2*angles {
+				repeats[i]++
+				repeats[j]++
+			}
+		}
+	}
+	for i := range marks {
+		marks[i].Graphic = marks[i].Graphic || repeats[i] >= leastRepeats
+	}
 }

@@ -2,14 +2,15 @@ package detect
 
 import (
 	"encoding/binary"
-	"image"
 	"math"
 
+	"github.com/semblance/semblance/internal/raster"
 	"github.com/semblance/semblance/internal/vec"
 )
 
-// readGrey sets p to the brightness of img, from 0 to 255, on a backdrop of the given grey.
-func (p *plane) readGrey(img *image.NRGBA, backdrop uint32) {
+// readGrey sets p to the brightness of a picture, from 0 to 255.
+func (p *plane) readGrey(img raster.Frame) {
+	backdrop := uint32(img.Backdrop())
 	p.resize(img.Rect.Dx(), img.Rect.Dy())
 	for y := range p.height {
 		pixels, row := img.Pix[y*img.Stride:][:4*p.width], p.row(y)

@@ -66,19 +66,6 @@ var directions = func() (all [fingerprint.AngleSteps]direction) {
 	return all
 }()
 
-// turnsOf is the direction of (x, y) as a share of a turn, from 0 to 1, to within a quarter of a degree.
-func turnsOf(x, y float32) float32 {
-	ratio := (abs(y) - abs(x)) / (abs(y) + abs(x) + 1e-20)
-	turns := 0.125 + float32(ratio*(0.1685-float32(0.0435*abs(ratio))))
-	if x < 0 {
-		turns = 0.5 - turns
-	}
-	if y < 0 {
-		turns = 1 - turns
-	}
-	return turns
-}
-
 // Direction is the unit vector of a mark's angle, which may be outside one turn.
 func Direction(angle int) (x, y float32) {
 	d := directions[angle&(fingerprint.AngleSteps-1)]

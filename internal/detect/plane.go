@@ -20,17 +20,6 @@ func (p *plane) resize(width, height int) {
 // row returns a row with its padding.
 func (p *plane) row(y int) []float32 { return p.values[y*p.stride:][:p.stride] }
 
-// at interpolates between the four pixels round a point, which must not be in the last row or column.
-func (p *plane) at(x, y float32) float32 {
-	column, row := int(x), int(y)
-	right, down := x-float32(column), y-float32(row)
-	i := row*p.stride + column
-	upper, lower := p.values[i:i+2], p.values[i+p.stride:i+p.stride+2]
-	top := upper[0] + float32(right*(upper[1]-upper[0]))
-	bottom := lower[0] + float32(right*(lower[1]-lower[0]))
-	return top + float32(down*(bottom-top))
-}
-
 // blurrer holds the memory that a blur needs.
 type blurrer struct {
 	line   []float32

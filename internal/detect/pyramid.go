@@ -2,6 +2,7 @@ package detect
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/semblance/semblance/internal/vec"
 )
@@ -13,16 +14,15 @@ const (
 	levelCount      = levelsPerOctave + 2
 	// smallestSide is that of the last octave, in pixels.
 	smallestSide = 12
-)
-
-var (
 	// firstBlur is the σ of an octave's first level, in its pixels, and ownBlur what resampling leaves.
-	firstBlur = T("S0", 1.2)
-	ownBlur   = float32(0.5)
-	// faintest is the least strength of a detail. A spot one grey level deep has about 0.25.
-	faintest = T("FAINT", 0.4)
+	firstBlur, ownBlur = 1.3, 0.5
+	// differenceBlur is the variance that taking second differences adds. If it were not allowed
+	// for, a detail's size would depend on where in an octave it fell.
+	differenceBlur = 0.2
 	// edgeMargin is the least distance of a detail from the edge, in units of its σ.
-	edgeMargin = T("MARGIN", 3)
+	edgeMargin = 3
+	// faintest is the least strength of a detail. A spot one grey level deep has about 0.25.
+	faintest = 0.2
 )
 
 // blurAt is the σ of a level, which need not be whole.
@@ -30,7 +30,7 @@ func blurAt(level float32) float32 { return firstBlur * exp(level*(math.Ln2/leve
 
 // levelFilters has the blur that makes each level from the one before.
 var levelFilters = func() (filters [levelCount][]float32) {
-	before := ownBlur
+	before := float32(ownBlur)
 	for level := range filters {
 		after := blurAt(float32(level))
 		sigma := sqrt(float32(after*after) - float32(before*before))
@@ -51,7 +51,6 @@ type spot struct {
 	sigma    float32 // likewise
 	scale    float32 // pixels of the first octave to one of the level
 	strength float32
-	priority float32
 	graphic  bool
 }
 
@@ -95,7 +94,8 @@ func (p *pyramid) findSpots(picture *plane) []spot {
 func (p *pyramid) respond(dst, level *plane, sigma float32) {
 	dst.resize(level.width, level.height)
 	inner := dst.values[dst.stride+1:][:dst.stride*(dst.height-2)]
-	vec.Hessian(inner, level.values, level.stride, sigma*sigma*sigma*sigma)
+	variance := float32(sigma*sigma) + differenceBlur
+	vec.Hessian(inner, level.values, level.stride, variance*variance)
 }
 
 func (p *pyramid) findPeaks(levels *octave, level int, scale float32) {
@@ -107,15 +107,15 @@ func (p *pyramid) findPeaks(levels *octave, level int, scale float32) {
 	}
 	p.isPeak = vec.Resize(p.isPeak, vec.Padded(width))
 	for y := margin; y < response.height-margin; y++ {
-		vec.Peaks(p.isPeak, response.values[(y-1)*response.stride+margin-1:], response.stride, faintest*faintest)
+		first := y*response.stride + margin
+		finer, coarser := p.responses[level-1].values[first:], p.responses[level+1].values[first:]
+		vec.Peaks(p.isPeak, response.values[first-response.stride-1:], finer, coarser, response.stride, faintest*faintest)
 		for x := 0; x < width; x += 8 {
 			run := p.isPeak[x:][:8]
-			if run[0]|run[1]|run[2]|run[3]|run[4]|run[5]|run[6]|run[7] == 0 {
-				continue
-			}
-			for k, isPeak := range run {
-				if isPeak != 0 && x+k < width {
-					p.addSpot(levels, level, margin+x+k, y, scale)
+			found := run[0] | run[1]<<1 | run[2]<<2 | run[3]<<3 | run[4]<<4 | run[5]<<5 | run[6]<<6 | run[7]<<7
+			for ; found != 0; found &= found - 1 {
+				if column := x + bits.TrailingZeros32(uint32(found)); column < width {
+					p.addSpot(levels, level, margin+column, y, scale)
 				}
 			}
 		}
@@ -129,9 +129,6 @@ func (p *pyramid) addSpot(levels *octave, level, x, y int, scale float32) {
 	here := p.responses[level].values
 	peak := here[i]
 	finer, coarser := p.responses[level-1].values, p.responses[level+1].values
-	if finer[i] >= peak || coarser[i] > peak {
-		return
-	}
 	finest, coarsest := greatestAround(finer, i, stride), greatestAround(coarser, i, stride)
 	if finest >= peak || coarsest > peak {
 		return

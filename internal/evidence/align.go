@@ -11,7 +11,7 @@ import (
 var (
 	leastSeed = int(T("SEED", 3))
 	// alike is the most unlikeness of two marks that agree, once their places are known to.
-	alike    = int(T("ALIKE", 15))
+	alike    = int(T("ALIKE", 17))
 	slack    = T("SLACK", 0.02)
 	seedSlop = T("SLOP", 0.3)
 )

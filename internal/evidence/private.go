@@ -1,12 +1,14 @@
 package evidence
 
 import (
+	"strconv"
+
 	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/internal/detect"
 )
 
 var (
-	privateAlike                = int(T("PALIKE", 9))
+	privateAlike                = int(T("PALIKE", 11))
 	privateSizes, privateAngles = int(T("PS", 2)), int(T("PA", 5))
 )
 
@@ -62,6 +64,11 @@ func comparePrivately(query *picture, f fingerprint.Fingerprint, hits []pair) fi
 				}
 			}
 		}
+		g := 0
+		if s.Graphic {
+			g = 1
+		}
+		ft["m"+strconv.Itoa(j)] = float64(((int(s.X)*512+int(s.Y))*2+g)*32 + least)
 		c := &cells[s.Y/64*8+s.X/64]
 		c.marks[0]++
 		if s.Graphic {
@@ -83,9 +90,6 @@ func comparePrivately(query *picture, f fingerprint.Fingerprint, hits []pair) fi
 	}
 	if Dump != nil {
 		ft["nq"] = float64(len(query.points))
-		for i, c := range cells {
-			ft[string(rune('A'+i))+"_"] = float64(c.marks[0]*10000 + c.graphic[0]*100 + c.agreed)
-		}
 		Dump(ft)
 	}
 	e := fingerprint.Evidence{Relation: fingerprint.Shares, Marks: int(ft["n"])}

@@ -47,6 +47,9 @@ func NewFrame(img *image.NRGBA) Frame {
 	return Frame{img, 255}
 }
 
+// Backdrop is the grey that shows through transparent pixels.
+func (f Frame) Backdrop() int { return f.backdrop }
+
 // OnBlack puts img on black.
 func OnBlack(img *image.NRGBA) Frame { return Frame{NRGBA: img} }
 

@@ -8,6 +8,7 @@ func Bits() int { return 0 }
 var (
 	convolve        = convolvePlain
 	hessian         = hessianPlain
+	polarGradients  = polarGradientsPlain
 	peaks           = peaksPlain
 	spreadGradients = spreadGradientsPlain
 	blockDistances  = blockDistancesPlain

@@ -17,11 +17,25 @@ func Hessian(dst, src []float32, stride int, scale float32) {
 }
 
 // Peaks sets dst[i] to 1 if the middle of the 3×3 values whose top left is src[i] is the greatest
-// of them and is above floor, and otherwise to 0. No value is negative.
-func Peaks(dst []int32, src []float32, stride int, floor float32) {
-	peaks(dst, src[:len(dst)+2*stride+2], stride, floor)
+// of them, and is above floor, under[i] and over[i]. Otherwise it is 0. No value is negative.
+func Peaks(dst []int32, src, under, over []float32, stride int, floor float32) {
+	peaks(dst, src[:len(dst)+2*stride+2], under[:len(dst)], over[:len(dst)], stride, floor)
 	leave()
 }
+
+// PolarGradients gives the gradients of a block of pixels, Pad wide and as high as lengths has room
+// for, whose top left is src[stride+1]. A direction is a share of a turn clockwise from the right,
+// from 0 to 1, to within a quarter of a degree.
+func PolarGradients(lengths, turns, src []float32, stride int) {
+	polarGradients(lengths, turns[:len(lengths)], src[:(len(lengths)/Pad+1)*stride+Pad+1], stride)
+	leave()
+}
+
+// In the first quarter of a turn, with r = (y−x)/(y+x), the direction is about ⅛ + r×(turnSlope − turnBend×|r|).
+const turnSlope, turnBend = 0.1685, 0.0435
+
+// tiny keeps a divisor from being 0.
+const tiny = 1e-20
 
 // Directions is the number of directions that [SpreadGradients] shares a gradient between.
 const Directions = 8

@@ -49,17 +49,34 @@ func hessian(dst, src []float32, stride int, scale float32) {
 }
 
 // peaks compares the values' bits, which order as the values do, as whole numbers.
-func peaks(dst []int32, src []float32, stride int, floor float32) {
+func peaks(dst []int32, src, under, over []float32, stride int, floor float32) {
 	out := start(dst)
 	above, middle, below := start(src), start(src[stride:]), start(src[2*stride:])
 	lowest, one := splat(floor).ToBits().BitsToInt32(), simd.BroadcastInt32s(1)
 	for i := 0; i < len(dst); i += lanes() {
 		before := simd.LoadInt32s(ints(above, i)).Max(simd.LoadInt32s(ints(above, i+1)))
 		before = before.Max(simd.LoadInt32s(ints(above, i+2))).Max(simd.LoadInt32s(ints(middle, i))).Max(lowest)
+		before = before.Max(simd.LoadInt32s(ints(start(under), i))).Max(simd.LoadInt32s(ints(start(over), i)))
 		after := simd.LoadInt32s(ints(below, i)).Max(simd.LoadInt32s(ints(below, i+1)))
 		after = after.Max(simd.LoadInt32s(ints(below, i+2))).Max(simd.LoadInt32s(ints(middle, i+2)))
 		centre := simd.LoadInt32s(ints(middle, i+1))
 		one.Masked(centre.Greater(before).And(centre.GreaterEqual(after))).Store(ints(out, i))
+	}
+}
+
+func polarGradients(lengths, turns, src []float32, stride int) {
+	var zero simd.Float32s
+	in, slope, bend, nonzero := start(src), splat(turnSlope), splat(turnBend), splat(tiny)
+	eighth, half, whole := splat(0.125), splat(0.5), splat(1)
+	for i := 0; i < len(lengths); i += lanes() {
+		above := i/Pad*stride + i%Pad + 1
+		x := load(in, above+stride+1).Sub(load(in, above+stride-1))
+		y := load(in, above+2*stride).Sub(load(in, above))
+		x.Mul(x).Add(y.Mul(y)).Sqrt().Store(floats(start(lengths), i))
+		ratio := y.Abs().Sub(x.Abs()).Div(y.Abs().Add(x.Abs()).Add(nonzero))
+		turn := eighth.Add(ratio.Mul(slope.Sub(bend.Mul(ratio.Abs()))))
+		turn = half.Sub(turn).IfElse(x.Less(zero), turn)
+		whole.Sub(turn).IfElse(y.Less(zero), turn).Store(floats(start(turns), i))
 	}
 }
 
