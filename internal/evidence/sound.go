@@ -15,12 +15,12 @@ var soundRules = timeRules{
 	slowest: 0.78, fastest: 1.28,
 	leastVotes: 10,
 	leastCost:  0.5, costShare: 0.2, patience: 5,
-	leastGain: 12, changeCost: 5,
+	leastGain: 11, changeCost: 5,
 }
 
 const (
 	// privateCost is how much more a run of a private query needs. With no pitches to agree, chance does better.
-	privateCost = 3
+	privateCost = 4
 
 	// Two sounds are the same if sameCoverage of each lies on one line that changes nothing, their lengths
 	// are within sameSlack seconds, and sameShare of the marks agree in every stretch of sameMarks.

@@ -9,10 +9,10 @@ import (
 	"github.com/semblance/semblance/internal/vec"
 )
 
-// The spectrogram has 50 frames a second, each of 128 ms, and three bands to a semitone from 160 Hz to
+// The spectrogram has a frame of 128 ms at every 28 ms, and three bands to a semitone from 160 Hz to
 // 3.4 kHz, which is what a telephone or a small loudspeaker passes.
 const (
-	sampleRate, frameSize, frameHop = 8000, 1024, 160
+	sampleRate, frameSize, frameHop = 8000, 1024, 224
 	frameSeconds                    = float64(frameHop) / sampleRate
 	bandCount, bandsPerSemitone     = 160, 3
 	lowestHz                        = 160
@@ -30,16 +30,16 @@ func newBands() spectral.Bands {
 const (
 	// A band counts in full for the least that it has over heldFrames, and by passingShare for the rest.
 	// That favours notes over a voice, whose harmonics slide from band to band.
-	heldFrames   = 4
-	passingShare = 0.4
-	smoothReach  = 3
+	heldFrames   = 3
+	passingShare = 0.6
+	smoothReach  = 2
 	// Taking away echoShare of what was there echoLag before moves a peak towards its note's start.
-	echoLag   = 4
+	echoLag   = 3
 	echoShare = 0.3
 	// A band is measured against those contrastReach above and below it.
 	contrastReach = 2
 	// A peak is the most salient point within peakReach, in frames and in bands.
-	peakReach = 3
+	peakReach = 2
 
 	// A frame is searched once it has framesBefore and framesAfter around it.
 	framesBefore = smoothReach + echoLag + peakReach
@@ -53,7 +53,7 @@ const (
 // What a peak needs, in units of salience. Loudness is the fourth root of power, so a tenth is −40 dB.
 const (
 	// faintest is that of a tone at about −95 dB of full scale. The dither of 16 bits is well below it.
-	faintest = 0.5
+	faintest = 0.3
 	// maskedShare is against the frame's most salient band. An encoder leaves its noise below that.
 	maskedShare = 0.05
 	// flattest is how near its height a peak may still be both peakReach before and after.
@@ -80,6 +80,7 @@ type finder struct {
 	first    int
 	// salience and nearby, which is the greatest salience around each point, are those of the batch.
 	salience, nearby, scratch []float32
+	taps                      [echoLag + 2*smoothReach + 1]float32
 
 	// Each peak is ranked twice: by salience, and for a query by steadiness.
 	salient, steady ranking
@@ -89,7 +90,7 @@ type finder struct {
 
 func newFinder() *finder {
 	const plane = (framesBefore + batchFrames + framesAfter) * bandCount
-	return &finder{
+	f := &finder{
 		loudness: make([]float32, framesBefore*bandCount, plane),
 		first:    -framesBefore,
 		salience: make([]float32, plane),
@@ -98,6 +99,13 @@ func newFinder() *finder {
 		salient:  ranking{lowest: lowestSalientRank},
 		steady:   ranking{lowest: lowestSteadyRank},
 	}
+	// One filter in time smooths with a triangle, and takes away the echo.
+	for i := range 2*smoothReach + 1 {
+		weight := float32(1 + min(i, 2*smoothReach-i))
+		f.taps[i] -= float32(echoShare * weight)
+		f.taps[i+echoLag] += weight
+	}
+	return f
 }
 
 // add takes the power in each band of the next frame.
@@ -138,44 +146,43 @@ func (f *finder) search() {
 func (f *finder) measureSalience() {
 	// The last frames have too few after them to say what is held.
 	size := len(f.loudness) - (heldFrames-1)*bandCount
-	held, smooth, rise, salience := f.scratch[:size], f.nearby[:size], f.scratch[:size], f.salience[:size]
+	held, rise, salience := f.scratch[:size], f.nearby[:size], f.salience[:size]
 
-	copy(held, f.loudness)
-	for frame := 1; frame < heldFrames; frame++ {
+	vec.Map(vec.Min, held, f.loudness, f.loudness[bandCount:])
+	for frame := 2; frame < heldFrames; frame++ {
 		vec.Map(vec.Min, held, held, f.loudness[frame*bandCount:])
 	}
 	vec.AddScaled(held, f.loudness[bandCount:], passingShare)
 
-	clear(smooth)
-	inner := smooth[smoothReach*bandCount : size-smoothReach*bandCount]
-	for frame := range 2*smoothReach + 1 {
-		weight := 1 + min(frame, 2*smoothReach-frame)
-		vec.AddScaled(inner, held[frame*bandCount:], float32(weight))
+	for at := 0; at+len(f.taps)*bandCount <= size; at += bandCount {
+		vec.Combine(rise[at+(smoothReach+echoLag)*bandCount:][:bandCount], held[at:], f.taps[:], 0)
 	}
-
-	copy(rise, smooth)
-	vec.AddScaled(rise[echoLag*bandCount:], smooth, -echoShare)
 
 	copy(salience, rise)
 	vec.AddScaled(salience[contrastReach:], rise, -0.5)
 	vec.AddScaled(salience[:size-contrastReach], rise[contrastReach:], -0.5)
 	// Adding the magnitude doubles what is positive, and leaves the rest at zero.
-	vec.Map(vec.Abs, rise, salience, salience)
-	vec.Map(vec.Add, salience, salience, rise)
+	magnitude := held
+	vec.Map(vec.Abs, magnitude, salience, salience)
+	vec.Map(vec.Add, salience, salience, magnitude)
 }
 
 func (f *finder) measureNearby() {
 	size := len(f.loudness) - (heldFrames-1)*bandCount
-	greatestWithin(f.scratch[:size], f.salience, bandCount)
-	greatestWithin(f.nearby[:size], f.scratch, 1)
+	inTime := f.scratch[:size]
+	greatestOfFive(inTime, f.salience, bandCount)
+	// That is for the five from each point on, and so is for the point peakReach later in time and in pitch.
+	const toMiddle = peakReach*bandCount + peakReach
+	greatestOfFive(f.nearby[toMiddle:size], inTime, 1)
 }
 
-// greatestWithin sets each of dst, but for those at its ends, to the greatest of src within peakReach steps.
-func greatestWithin(dst, src []float32, step int) {
-	inner := dst[peakReach*step : len(dst)-peakReach*step]
-	copy(inner, src)
-	for i := 1; i <= 2*peakReach; i++ {
-		vec.Map(vec.Max, inner, inner, src[i*step:])
+// greatestOfFive sets each of dst, but for its last, to the greatest of the five of src that are steps from it on.
+func greatestOfFive(dst, src []float32, step int) {
+	length := len(dst) - step
+	vec.Map(vec.Max, dst[:length], src, src[step:])
+	for _, reach := range [...]int{1, 2} {
+		length -= reach * step
+		vec.Map(vec.Max, dst[:length], dst, dst[reach*step:])
 	}
 }
 
@@ -219,7 +226,7 @@ func (f *finder) addPeak(frame, band int) {
 // steadiness is by how much a point's band stays above those beside it for a fifth of a second.
 // A note's does, and a syllable's does not.
 func (f *finder) steadiness(at int) float32 {
-	const before, after, besideShare = 2, 6, 0.85
+	const before, after, besideShare = 1, 5, 0.85
 	least := float32(math.MaxFloat32)
 	var beside float32
 	for frame := -before; frame <= after; frame++ {

@@ -47,7 +47,7 @@ const lowestSalientRank, lowestSteadyRank = 22, 12
 
 // salientQuotas come to about 50 stored marks a second.
 var salientQuotas = [...]quota{
-	{shape: Quad, stored: allowance{7, 7}, queried: allowance{14, 14}},
+	{shape: Quad, stored: allowance{7, 7}, queried: allowance{16, 16}},
 	{shape: Triplet, stored: allowance{8, 5}, queried: allowance{lowestSalientRank, 18}},
 }
 

@@ -22,7 +22,7 @@ const (
 	// A query of up to fullQuerySeconds has every spare mark. A longer one has more to go on, so it
 	// gets fewer, and past longestQuerySeconds it is no more than is stored.
 	fullQuerySeconds    = 20
-	longestQuerySeconds = 240
+	longestQuerySeconds = 120
 	// sparePerSecond is about how many that is at most.
 	sparePerSecond = 500
 )
@@ -39,7 +39,7 @@ type Extractor struct {
 // NewExtractor starts a sound with the given number of samples a second.
 func NewExtractor(rate int) *Extractor {
 	return &Extractor{
-		spectrogram: spectral.NewSpectrogram(rate, sampleRate, frameSize, frameHop),
+		spectrogram: spectral.NewQuickSpectrogram(rate, sampleRate, frameSize, frameHop),
 		bands:       newBands(),
 		finder:      newFinder(),
 	}

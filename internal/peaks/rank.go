@@ -1,5 +1,7 @@
 package peaks
 
+import "github.com/semblance/semblance/internal/vec"
+
 // rankReach is how many seconds before and after a peak it is compared with others. Ranks, unlike
 // strengths, do not depend on the level, and give a quiet passage as many marks as a loud one.
 const rankReach = 1.5
@@ -12,6 +14,10 @@ type ranking struct {
 	strengths []float32
 	// recent[next] is the first that has no rank yet, and recent[oldest] the first within its reach.
 	oldest, next int
+	// A peak no stronger than bar is too weak to keep, for as long as oldest is before barLasts.
+	// That saves most of the counting.
+	bar      float32
+	barLasts int
 	// ranked are in order of their frames.
 	ranked []peak
 }
@@ -24,6 +30,7 @@ func (r *ranking) add(p peak) {
 		r.recent = append(r.recent[:0], r.recent[r.oldest:]...)
 		r.strengths = append(r.strengths[:0], r.strengths[r.oldest:]...)
 		r.next -= r.oldest
+		r.barLasts -= r.oldest
 		r.oldest = 0
 	}
 	r.recent = append(r.recent, p)
@@ -42,15 +49,18 @@ func (r *ranking) rankNext() {
 	for p.seconds-r.recent[r.oldest].seconds > rankReach {
 		r.oldest++
 	}
-	// A peak counts itself, and its equals.
-	count := 0
-	for _, strength := range r.strengths[r.oldest:] {
-		if strength >= p.strength {
-			count++
-		}
+	if r.oldest < r.barLasts && p.strength <= r.bar {
+		return
 	}
-	p.rank = float32(count-1) / (2 * rankReach)
-	if p.rank < r.lowest {
+	// A peak counts its equals, but not itself.
+	stronger := vec.CountAtLeast(r.strengths[r.oldest:], p.strength) - 1
+	surplus := stronger - int(r.lowest*2*rankReach)
+	if surplus < 0 {
+		p.rank = float32(stronger) / (2 * rankReach)
 		r.ranked = append(r.ranked, p)
+		return
 	}
+	// So many of the stronger peaks can pass out of reach, and still leave enough.
+	r.bar = p.strength
+	r.barLasts = r.oldest + surplus
 }

@@ -4,9 +4,9 @@ import "github.com/semblance/semblance/core/fingerprint"
 
 const (
 	// The finder looks for a steady tone once in toneFrames.
-	toneFrames = 12
-	// ToneTicks is the time from one look to the next, and the span of a [Tone].
-	ToneTicks = toneFrames * frameHop * fingerprint.TicksPerSecond / sampleRate
+	toneFrames = 9
+	// ToneTicks is the span of a [Tone]: the time from one look to the next, rounded up.
+	ToneTicks = toneFrames*frameHop*fingerprint.TicksPerSecond/sampleRate + 1
 	// toneShare is the salience, against the frame's greatest, of the pitches that make up a tone (−12 dB).
 	toneShare = 0.5
 )

@@ -10,21 +10,41 @@ import (
 // at sample (i+1) × hop. The first and last hold little of the stream, so silence at
 // either end adds only silent frames.
 type Spectrogram struct {
-	resampler             resampler
+	resampler             rateChanger
 	hop                   int
 	fft                   *f32.STFTPlan
 	taper, pending, power []float32
 }
 
+// rateChanger changes the rate of a stream, with no delay.
+type rateChanger interface {
+	// appendTo takes in samples, and appends the outputs that are ready.
+	appendTo(dst, samples []float32) []float32
+	// flush appends the last outputs, which are those before the stream's end.
+	flush(dst []float32) []float32
+}
+
 // NewSpectrogram takes samples at the rate from, and frames them at the rate to.
 func NewSpectrogram(from, to, size, hop int) Spectrogram {
+	return newSpectrogram(new(newResampler(from, to)), size, hop)
+}
+
+// NewQuickSpectrogram is [NewSpectrogram] for a caller that needs little of the top fifth of the spectrum.
+func NewQuickSpectrogram(from, to, size, hop int) Spectrogram {
+	if periodic, ok := newPeriodicResampler(from, to); ok {
+		return newSpectrogram(periodic, size, hop)
+	}
+	return NewSpectrogram(from, to, size, hop)
+}
+
+func newSpectrogram(resampler rateChanger, size, hop int) Spectrogram {
 	fft, _ := f32.NewSTFTPlan(size) // every size is a power of two
 	hann := make([]float32, size)
 	for i := range hann {
 		hann[i] = float32(1-math.Cos(2*math.Pi*float64(i)/float64(size-1))) / 2
 	}
 	return Spectrogram{
-		resampler: newResampler(from, to), hop: hop, fft: fft,
+		resampler: resampler, hop: hop, fft: fft,
 		taper: hann, pending: make([]float32, size-hop), power: make([]float32, fft.NumBins()),
 	}
 }

@@ -6,6 +6,7 @@ package vec
 func Bits() int { return 0 }
 
 var (
+	countAtLeast    = countAtLeastPlain
 	convolve        = convolvePlain
 	hessian         = hessianPlain
 	polarGradients  = polarGradientsPlain
