@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/semblance/semblance/core/fingerprint"
@@ -38,13 +37,8 @@ type soundQuery struct {
 	timeline   *timeline
 	private    bool
 	briefMarks int
-	// words are the marks' words with any of their weak bits flipped, sorted.
-	// Word i comes from the marks numbered sources[firsts[i]:firsts[i+1]].
-	words           []uint32
-	firsts, sources []int32
-	// present has a bit for the hash of each of words, to rule most others out at once.
-	present      []uint64
-	presentShift int
+	// The table has the marks' words with any of their weak bits flipped.
+	wordTable
 	// probeWords are those of words that a search looks up, and probePlaces their places among words.
 	probeWords  []uint32
 	probePlaces []int32
@@ -60,39 +54,10 @@ func newSoundQuery(f fingerprint.Fingerprint) *soundQuery {
 			variants = append(variants, uint64(m.Word^flips)<<32|uint64(i))
 		}
 	}
-	sortByHighHalf(variants)
-
-	presentBits := min(bits.Len(uint(len(variants)))+6, 28)
-	q.present = make([]uint64, 1<<(presentBits-6))
-	q.presentShift = 32 - presentBits
-	q.words = make([]uint32, 0, len(variants))
-	q.firsts = make([]int32, 0, len(variants)+1)
-	q.sources = make([]int32, len(variants))
-	for i, variant := range variants {
-		word := uint32(variant >> 32)
-		q.sources[i] = int32(variant)
-		if i == 0 || word != q.words[len(q.words)-1] {
-			q.words = append(q.words, word)
-			q.firsts = append(q.firsts, int32(i))
-			at := hashOf(word) >> q.presentShift
-			q.present[at/64] |= 1 << (at % 64)
-		}
-	}
-	q.firsts = append(q.firsts, int32(len(variants)))
+	q.wordTable = newWordTable(variants)
 	q.chooseProbes()
 	return q
 }
-
-// placeOf returns the place of a word among the query's.
-func (q *soundQuery) placeOf(word uint32) (place int, ok bool) {
-	if at := hashOf(word) >> q.presentShift; q.present[at/64]>>(at%64)&1 == 0 {
-		return 0, false
-	}
-	return slices.BinarySearch(q.words, word)
-}
-
-// sourcesOf returns the numbers of the marks that one of the words comes from, in order.
-func (q *soundQuery) sourcesOf(word int) []int32 { return q.sources[q.firsts[word]:q.firsts[word+1]] }
 
 func secondsOf(ticks uint32) float64 { return float64(ticks) * (1.0 / fingerprint.TicksPerSecond) }
 
