@@ -38,10 +38,13 @@ func TestRevealRebuildsALayoutUnlessTheProfileIsPrivate(t *testing.T) {
 	}
 }
 
-func TestRevealTakesAnyValidItemOfEveryProfile(t *testing.T) {
+func TestRevealTakesAnyValidSignaturesOfEveryProfile(t *testing.T) {
 	r := sigtest.Rand(2)
-	for _, name := range profile.Names() {
+	for _, name := range append(profile.Names(), profile.ImageCopy1, profile.AudioCopy1, profile.VideoCopy1) {
 		p, _ := profile.Named(name)
+		if p.Fingerprints() {
+			continue
+		}
 		for _, windows := range []int{1, 6, 7, 30, 70} {
 			it := signature.Item{Profile: p.SignatureName()}
 			for i := range windows {
