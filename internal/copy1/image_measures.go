@@ -48,7 +48,7 @@ func (c canvas) measure(dst *feature.Samples, at cut) (distinctive bool) {
 		// closely. So must bands, such as of sky and sea, which some crop would bring into line.
 		plainness := max(0, backgroundShare(light)-0.15, 4*(smoothShare-0.45), 5*(bandedShare(level)-0.85))
 		strictness := 1 + float32(1.4*plainness)
-		colours := []plane{standardize(level, 0.02, 22), standardize(red, 0.05, 18), standardize(yellow, 0.05, 18)}
+		colours := []plane{standardise(level, 0.02, 22), standardise(red, 0.05, 18), standardise(yellow, 0.05, 18)}
 		for _, p := range append(colours, edgePlanes(light)...) {
 			planes = append(planes, p.Times(strictness))
 		}
@@ -137,8 +137,8 @@ func bandedShare(cells plane) float32 {
 	return max(betweenRows, betweenColumns) / (viewSide * viewSide * viewSide) / variance
 }
 
-// standardize gives values a mean of 0 and, if theirs is well above floor, a deviation of size.
-func standardize(p plane, floor, size float32) plane {
+// standardise gives values a mean of 0 and, if theirs is well above floor, a deviation of size.
+func standardise(p plane, floor, size float32) plane {
 	p = p.Plus(-average(p))
 	deviation := float32(math.Sqrt(float64(average(p.Squared()))))
 	return p.Times(size / (floor + deviation))
@@ -156,7 +156,7 @@ func edgePlanes(light plane) []plane {
 	cos, sin := dx.Div(size), dy.Div(size)
 	cos2, sin2 := raster.DoubleAngle(cos, sin)
 	return []plane{
-		standardize(energy, 0.05, 30),
+		standardise(energy, 0.05, 30),
 		overEdges(cos).Times(90), overEdges(sin).Times(90),
 		overEdges(cos2).Times(140), overEdges(sin2).Times(280),
 	}
