@@ -12,6 +12,9 @@ import (
 const (
 	// A vote has room for sampledPerMark matches for each mark of the two sounds, and leastSampled for the shortest.
 	sampledPerMark, leastSampled = 4, 20_000
+	// Lines have a like budget of matches to read. The aligner's own counts seconds, into which a contrived
+	// query could crowd any number of marks.
+	readPerMark, leastRead = 50, 2_000_000
 	// toneWeight is that of each end of a steady tone's mark. It says less than a peak.
 	toneWeight = 0.75
 )
@@ -25,6 +28,8 @@ type soundPairs struct {
 	matches []soundMatch
 	// repeats is how many of a word's places a vote reads.
 	repeats int32
+	// budget is how many more matches may be read along lines.
+	budget int
 }
 
 type soundPlace struct {
@@ -58,6 +63,7 @@ func newSoundPairs(q *soundQuery, stored fingerprint.Fingerprint) *soundPairs {
 	}
 	slices.SortStableFunc(p.matches, func(a, b soundMatch) int { return int(a.mark - b.mark) })
 
+	p.budget = leastRead + readPerMark*(len(q.marks)+stored.Len())
 	room := leastSampled + sampledPerMark*(len(q.marks)+stored.Len())
 	p.repeats = int32(len(hits))
 	for p.repeats > 1 && p.sampled() > room {
@@ -111,7 +117,12 @@ func (p *soundPairs) sample(dst []timePair, from, to float64) []timePair {
 }
 
 func (p *soundPairs) along(dst []timePair, line timeLine, from, to float64) []timePair {
-	for _, match := range p.between(from, to) {
+	if p.budget < 0 {
+		return dst
+	}
+	matches := p.between(from, to)
+	p.budget -= len(matches)
+	for _, match := range matches {
 		m := &p.query.marks[match.mark]
 		if peaks.ShapeOf(m.Word) == peaks.Brief {
 			continue

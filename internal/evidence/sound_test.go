@@ -243,3 +243,45 @@ func BenchmarkLoops(b *testing.B) {
 		})
 	}
 }
+
+// A client can send any marks. These have few words, and crowd into a moment or lie at the very ends.
+func TestContrivedSoundsGiveSoundEvidence(t *testing.T) {
+	random := sigtest.Rand(3)
+	contrived := func() fingerprint.Fingerprint {
+		header := fingerprint.Header{Kind: fingerprint.Sound, Form: fingerprint.Query}
+		header.Ticks = random.Uint32N(1 << random.IntN(14))
+		marks := make([]fingerprint.Mark, random.IntN(1<<random.IntN(11)))
+		for i := range marks {
+			marks[i] = fingerprint.Mark{
+				Word: random.Uint32N(4)<<30 | random.Uint32N(8), Weak: random.Uint32N(4),
+				Time: min(random.Uint32N(header.Ticks+50), header.Ticks),
+				Span: uint8(random.IntN(2) * random.IntN(256)), Pitch: uint8(random.IntN(3)),
+			}
+		}
+		f, err := fingerprint.New(header, marks)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f
+	}
+	related := 0
+	for range 200 {
+		query, stored := contrived(), contrived()
+		e := heard(t, query, stored)
+		heard(t, query.Private(random.Uint64()), stored)
+		if e.Relation == "" {
+			continue
+		}
+		related++
+		isValid := func(s fingerprint.Segment) bool {
+			return s.Start <= s.End && s.End <= stored.Seconds() && s.QueryStart <= s.QueryEnd && s.QueryEnd <= query.Seconds()
+		}
+		invalid := slices.DeleteFunc(slices.Clone(e.Segments), isValid)
+		if len(invalid) > 0 || !(min(e.Coverage, e.QueryCoverage) >= 0 && max(e.Coverage, e.QueryCoverage) <= 1) {
+			t.Fatalf("%v s against %v s gives %+v", query.Seconds(), stored.Seconds(), e)
+		}
+	}
+	if related < 20 {
+		t.Errorf("only %d pairs were related", related)
+	}
+}

@@ -18,7 +18,7 @@ type Point struct {
 const semitones = float64(bandCount) / bandsPerSemitone
 
 // Recover returns the peaks that a fingerprint of any form gives away, up to a time. They show the notes
-// and the rhythm of music, and the pitch of a voice, but not what it says.
+// and the rhythm of music, and the pitch and the syllables of a voice.
 func Recover(f fingerprint.Fingerprint, longestSeconds float64) (points []Point) {
 	var start uint32
 	// ahead has the points that earlier marks placed, and that a later mark may begin at.
