@@ -18,7 +18,7 @@ SHRINK := .cache/shrink
 GO_RUNTIME := .cache/go-runtime.js
 # For the npm package. The newer allocator and collector would add 15 KB to what a page downloads.
 PAGE_WASM := $(WASM) GOEXPERIMENT=simd,nosizespecializedmalloc,nogreenteagc
-TEST_WASM := $(PAGE_WASM) go test -exec '$(abspath scripts/run-wasm)'
+TEST_WASM = $(PAGE_WASM) go test $(PAGE_FLAGS) -exec '$(abspath scripts/run-wasm)'
 # The packages that are pure Go, and run in a page as they do natively.
 PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/))
 

@@ -4,7 +4,7 @@
 WORKER := edge/cmd/worker
 WORKER_MODULES := $(WORKER)/node_modules/.package-lock.json
 WORKER_SOURCES := go.mod go.sum edge/api/openapi.json \
-	$(shell find core internal edge/adapter edge/api edge/store edge/wire $(WORKER) -name node_modules -prune -o -name '*.go' ! -name '*_test.go' -print)
+	$(shell find core internal edge/adapter edge/api edge/store edge/wire $(WORKER) -name node_modules -prune -o \( -name '*.go' ! -name '*_test.go' -o -name '*.bin' \) -print)
 # Wrangler needs Node 22. An older machine gets one of its own.
 WORKER_NODE := $(shell node -e 'process.exit(+(parseInt(process.versions.node) < 22))' 2>/dev/null || echo .cache/node/bin/node)
 WITH_NODE := $(if $(WORKER_NODE),PATH="$(abspath $(dir $(WORKER_NODE))):$$PATH")

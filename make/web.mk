@@ -2,7 +2,7 @@
 .PHONY: web lint-web test-web test-bundlers test-firefox package bench-web bench-gpu
 
 NODE_MODULES := node_modules/.package-lock.json
-WASM_SOURCES := go.mod go.sum $(shell find core internal webgpu wasm \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' \) -print)
+WASM_SOURCES := go.mod go.sum $(shell find core internal webgpu wasm \( -name '*.go' ! -name '*_test.go' -o -name '*.wgsl' -o -name '*.bin' \) -print)
 BROWSER_PACKAGE := npm/dist/semblance.wasm npm/dist/extras.wasm npm/dist/semblance.js
 TARBALL := dist/semblance-$(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' npm/package.json).tgz
 
@@ -15,7 +15,7 @@ lint-web: $(NODE_MODULES) $(LINT)
 	npx biome check --error-on-warnings
 	npx tsc
 
-test-web: build package | need-test-programs
+test-web: build package $(SHRINK) | need-test-programs
 	$(TEST_WASM) ./webgpu ./internal/bridge
 	npx playwright test --config playwright --grep-invert 'Firefox|workerd|bundled'
 
@@ -49,12 +49,14 @@ TAG_semblance := nocopies
 TAG_extras := extras
 TAG_node := node
 # Inlining in these packages would add size and little speed.
-NOT_INLINED := runtime fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu ./core/archive ./core/profile
-npm/dist/node.wasm: $(wildcard edge/media/*.go edge/media/*/*.go)
-npm/dist/%.wasm: $(WASM_SOURCES) $(SHRINK) | need-go
+NOT_INLINED := fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu ./core/archive ./core/profile
+# Bounds checks stay wherever input is read. The runtime reads none, and gonum checks its arguments first.
+UNCHECKED := -gcflags='runtime=-l -B' -gcflags=internal/runtime/...=-B -gcflags=gonum.org/...=-B
+PAGE_FLAGS := -trimpath $(NOT_INLINED:%=-gcflags=%=-l) $(UNCHECKED)
+npm/dist/node.wasm: $(shell find edge/media -name '*.go' ! -name '*_test.go')
+npm/dist/%.wasm: $(WASM_SOURCES) $(SHRINK) make/web.mk | need-go
 	@mkdir -p $(@D)
-	$(PAGE_WASM) go build -trimpath -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$(TAG_$*)' \
-		$(NOT_INLINED:%=-gcflags=%=-l) -o .cache/$*.wasm ./wasm
+	$(PAGE_WASM) go build $(PAGE_FLAGS) -buildvcs=false -ldflags='-s -w' -tags='nodynamic,$(TAG_$*)' -o .cache/$*.wasm ./wasm
 	$(SHRINK) .cache/$*.wasm $@
 
 npm/dist/semblance.js: npm/build.js $(shell find npm/src -name '*.ts') $(GO_RUNTIME) $(NODE_MODULES)

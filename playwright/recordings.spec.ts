@@ -171,11 +171,16 @@ for (const [name, options] of Object.entries(animations)) {
   });
 }
 
+/** Makes scenes.mp4, which has four scenes of four seconds. */
+function driftingScenes(folder) {
+  for (const seed of [1, 2, 3, 4]) detailed(join(folder, `scenes/${seed}.png`), seed);
+  const drifting = ["-vf", "fps=8,crop=400:300:mod(t\\,4)*8:20", "-pix_fmt", "yuv420p", "-preset", "ultrafast"];
+  return ffmpeg(join(folder, "scenes.mp4"), "-r", "1/4", "-i", join(folder, "scenes/%d.png"), ...drifting);
+}
+
 for (const profile of ["video", "video-copy"]) {
   test(`a still finds its time in ${profile}, and is not stored as one`, async ({ inPage, folder }) => {
-    for (const seed of [1, 2, 3, 4]) detailed(join(folder, `scenes/${seed}.png`), seed);
-    const drifting = ["-vf", "fps=8,crop=400:300:mod(t\\,4)*8:20", "-pix_fmt", "yuv420p", "-preset", "ultrafast"];
-    const video = ffmpeg(join(folder, "scenes.mp4"), "-r", "1/4", "-i", join(folder, "scenes/%d.png"), ...drifting);
+    const video = driftingScenes(folder);
     ffmpeg(join(folder, "still.jpg"), "-ss", "10", "-i", video, "-frames:v", "1", "-q:v", "3");
     const { starts, refusal } = await inPage(async (semblance, profile) => {
       const collection = await semblance.collection({ profile });
@@ -195,3 +200,34 @@ for (const profile of ["video", "video-copy"]) {
     expect(refusal).toContain("still picture");
   });
 }
+
+test("a compilation of sounds gives the command line's segments", async ({ inPage, recordings: { wav }, folder }) => {
+  const pieces = ["-ss", "2", "-t", "8", "-i", wav[0], "-ss", "5", "-t", "8", "-i", wav[1], "-ss", "11", "-t", "8"];
+  const joined = ["-i", wav[0], "-filter_complex", "concat=n=3:v=0:a=1"];
+  const compilation = ffmpeg(join(folder, "compilation.wav"), ...pieces, ...joined);
+  const native = JSON.parse(cli("compare", "--json", "--profile", "audio-copy", compilation, wav[0]));
+  const own = await inPage((semblance) =>
+    semblance.compare("/media/compilation.wav", "/media/tune1.wav", { profile: "audio-copy" }),
+  );
+  const times = ({ segments }) =>
+    segments.flatMap(({ start, end, queryStart, queryEnd }) => [start, end, queryStart, queryEnd]);
+  expect(own.relation).toBe(native.relation);
+  expect(times(own)).toEqual(times(native).map((second) => expect.closeTo(second, 0)));
+  for (const [queryStart, start] of [
+    [0, 2],
+    [16, 11],
+  ]) {
+    const isThere = (s) => Math.abs(s.queryStart - queryStart) < 1.5 && Math.abs(s.start - start) < 1.5;
+    expect(own.segments.some(isThere), JSON.stringify(own.segments)).toBe(true);
+  }
+});
+
+test("an excerpt of a video that the page decodes is a copy of its native twin", async ({ inPage, folder }) => {
+  const video = driftingScenes(folder);
+  const excerpt = ffmpeg(join(folder, "scenes-cut.mp4"), "-ss", "5", "-t", "6", "-i", video, "-vf", "crop=320:240");
+  const [[best]] = await search(inPage, { profile: "video-copy", stored: [video], queries: [excerpt] });
+  expect(best.relation).toBe("edited");
+  expect(best.segments).toHaveLength(1);
+  const [{ start, end, queryStart }] = best.segments;
+  expect([start - queryStart, (end - start) / 6]).toEqual([expect.closeTo(5, 0), expect.closeTo(1, 0)]);
+});

@@ -86,6 +86,7 @@ func shrink(module cursor) ([]byte, error) {
 		return nil, err
 	}
 	table.dropTraces()
+	table.coarsenBuckets()
 	sections[data] = appendSized([]byte{1, 0, opConst, 0, opEnd}, memory) // one segment, at address 0
 
 	out := append([]byte(nil), header...)

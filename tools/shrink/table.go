@@ -34,10 +34,15 @@ const (
 	funcTables     = 44
 
 	// In moduledata, which no magic number guards, so findFuncTable checks what it reads there.
-	moduleFuncData    = 43 * 8
-	moduleFuncDataEnd = 44 * 8
+	moduleBuckets  = 19 * 8
+	moduleFuncData = 43 * 8
+	moduleTableEnd = 44 * 8
 
 	noFuncData = math.MaxUint32
+
+	// Each function has 2¹⁶ PCs, and findfunctab has a bucket for every 2¹².
+	bucketsEach = 16
+	bucketBytes = 20
 )
 
 // These numbers of internal/abi's PCDATA and FUNCDATA describe inlined calls, arguments and
@@ -54,6 +59,8 @@ type funcTable struct {
 	tables   []byte
 	records  []record
 	funcData []byte
+	// buckets is findfunctab. Each starts with the number of the function from which a search for a PC goes forward.
+	buckets []byte
 }
 
 // record is one _func, with its offsets.
@@ -94,12 +101,15 @@ func findFuncTable(memory []byte) (*funcTable, error) {
 	if module < 0 {
 		return nil, errLayout
 	}
-	first, last := word(module+moduleFuncData), word(module+moduleFuncDataEnd)
+	data := word(module + moduleFuncData)
+	buckets := word(module + moduleBuckets)
+	bucketsEnd := buckets + bucketBytes*bucketsEach*(len(t.records)-1) // less those of the last function
 	const mostPadding = 64
-	if first < end || first > end+mostPadding || last < first || last > len(memory) {
+	if data < end || data > end+mostPadding || buckets < data || bucketsEnd > word(module+moduleTableEnd) {
 		return nil, errLayout
 	}
-	t.funcData = memory[first:last]
+	t.funcData = memory[data:buckets]
+	t.buckets = memory[buckets:bucketsEnd]
 	return t, nil
 }
 
@@ -125,17 +135,28 @@ func (t *funcTable) dropTraces() {
 	t.clearTraceData()
 }
 
+// coarsenBuckets makes the buckets of eight functions in a row alike, so that they compress. A search
+// for a PC then takes a few more steps.
+func (t *funcTable) coarsenBuckets() {
+	for bucket := range slices.Chunk(t.buckets, bucketBytes) {
+		le.PutUint32(bucket, le.Uint32(bucket)&^7)
+	}
+}
+
 // packTables returns the tables that the runtime needs, end to end, and points the records at them.
 func (t *funcTable) packTables() []byte {
 	kept := []byte{0}
-	moved := map[uint32]uint32{0: 0}
+	offsets := map[string]uint32{}
 	keep := func(slot []byte) {
-		from := le.Uint32(slot)
-		if _, ok := moved[from]; !ok {
-			moved[from] = uint32(len(kept))
-			kept = append(kept, tableAt(t.tables[from:])...)
+		if le.Uint32(slot) == 0 {
+			return
 		}
-		le.PutUint32(slot, moved[from])
+		table := unbounded(t.tables[le.Uint32(slot):])
+		if _, ok := offsets[table]; !ok {
+			offsets[table] = uint32(len(kept))
+			kept = append(kept, table...)
+		}
+		le.PutUint32(slot, offsets[table])
 	}
 	for _, r := range t.records {
 		keep(r[funcStackTable:])
@@ -149,13 +170,16 @@ func (t *funcTable) packTables() []byte {
 	return kept
 }
 
-// tableAt returns a table of (value, pc) steps, which ends at a later value step of 0.
-func tableAt(start []byte) []byte {
+// unbounded reads a table of (value, PCs) steps, which ends at a later value step of 0. It returns it with
+// the last step lasting for all of a function's PCs, so that functions of different lengths can share it.
+func unbounded(start []byte) string {
 	rest := cursor(start)
+	lastLength := 0
 	for first := true; rest.number() != 0 || first; first = false {
+		lastLength = len(start) - len(rest)
 		rest.number()
 	}
-	return start[:len(start)-len(rest)]
+	return string(start[:lastLength]) + "\x80\x80\x04\x00" // 2¹⁶, and the end
 }
 
 // clearTraceData relies on each piece of FUNCDATA lasting until the next. Functions may share a piece.
