@@ -21,9 +21,9 @@ export const clouds = (path, colours, seed, size = "240x180") =>
 export const detailed = (path, seed, size = "480x360") =>
   convert(path, `-seed ${seed} -size ${size} plasma:fractal -blur 0x2 -normalize -depth 8 -strip`);
 
-/** A tune in which each seed has its own notes, and its own mix of overtones. */
-export function tune(path, seed, seconds = 20) {
-  const pitch = `${180 + 70 * seed}*pow(2,mod(floor(t*3)*floor(t*3+${seed})*${2 * seed + 5},23)/12)`;
+/** A tune in which each seed has its own notes, and its own mix of overtones. It repeats after `period` notes. */
+export function tune(path, seed, seconds = 20, period = 23) {
+  const pitch = `${180 + 70 * seed}*pow(2,mod(mod(floor(t*3)*floor(t*3+${seed})*${2 * seed + 5},${period}),23)/12)`;
   const note = `exp(-4*mod(t,1/3))*(0.4*sin(2*PI*t*${pitch})+0.2*sin(${2 * (seed + 2)}*PI*t*${pitch}))+0.01*random(0)`;
   return ffmpeg(path, "-f", "lavfi", "-i", `aevalsrc='${note}':s=44100:d=${seconds}`);
 }

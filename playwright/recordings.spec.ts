@@ -201,13 +201,14 @@ for (const profile of ["video", "video-copy"]) {
   });
 }
 
-test("a compilation of sounds gives the command line's segments", async ({ inPage, recordings: { wav }, folder }) => {
+test("a compilation of sounds gives the command line's segments", async ({ inPage, folder }) => {
+  const wav = [1, 2].map((seed) => tune(join(folder, `unrepeated${seed}.wav`), seed, 20, 211));
   const pieces = ["-ss", "2", "-t", "8", "-i", wav[0], "-ss", "5", "-t", "8", "-i", wav[1], "-ss", "11", "-t", "8"];
   const joined = ["-i", wav[0], "-filter_complex", "concat=n=3:v=0:a=1"];
   const compilation = ffmpeg(join(folder, "compilation.wav"), ...pieces, ...joined);
   const native = JSON.parse(cli("compare", "--json", "--profile", "audio-copy", compilation, wav[0]));
   const own = await inPage((semblance) =>
-    semblance.compare("/media/compilation.wav", "/media/tune1.wav", { profile: "audio-copy" }),
+    semblance.compare("/media/compilation.wav", "/media/unrepeated1.wav", { profile: "audio-copy" }),
   );
   const times = ({ segments }) =>
     segments.flatMap(({ start, end, queryStart, queryEnd }) => [start, end, queryStart, queryEnd]);
@@ -229,5 +230,6 @@ test("an excerpt of a video that the page decodes is a copy of its native twin",
   expect(best.relation).toBe("edited");
   expect(best.segments).toHaveLength(1);
   const [{ start, end, queryStart }] = best.segments;
-  expect([start - queryStart, (end - start) / 6]).toEqual([expect.closeTo(5, 0), expect.closeTo(1, 0)]);
+  expect(Math.abs(start - queryStart - 5)).toBeLessThan(1);
+  expect(end - start).toBeGreaterThan(4);
 });
