@@ -4,7 +4,7 @@ export function initialize(options?: InitializeOptions): Promise<Semblance>;
 export interface InitializeOptions {
   /** Whether to work in a Web Worker. The default is true, except under Node. */
   worker?: boolean;
-  /** The most workers among which files are shared, when many are waiting. The default is the number of cores, up to 4. */
+  /** The most workers that share files, when many are waiting. The default is the number of cores, up to 4. */
   maxWorkers?: number;
   /** Whether WebGPU may be used. The default is true. */
   gpu?: boolean;
@@ -13,13 +13,16 @@ export interface InitializeOptions {
 export interface Semblance {
   /** Makes the signature of a picture, sound or video. The media stays on this device. */
   extract(source: Source, options?: ExtractOptions): Promise<Signature>;
-  /** The distance between two sources, and for copy profiles their relation. Media is extracted first, in the profile of the other if that is a signature. */
+  /**
+   * The distance between two sources, and for copy profiles their relation.
+   * Media is extracted first, in the profile of the other source if that is a signature.
+   */
   compare(a: Source, b: Source, options?: CompareOptions): Promise<Match>;
   /** Opens a collection on this device. With a name it persists, in IndexedDB. */
   collection(options?: CollectionOptions): Promise<Collection>;
   /** Erases a persistent collection. */
   deleteCollection(name: string): Promise<void>;
-  /** Opens a file of `semblance export`, to search on this device. From a URL, only the parts that are needed are fetched. */
+  /** Opens a file of `semblance export`, to search on this device. From a URL, it fetches only what it needs. */
   archive(file: string | URL | Blob, options?: Abortable): Promise<Archive>;
   /** A client for a Semblance server. It sends signatures, ids and metadata, never media. */
   connect(url: string | URL, options?: ClientOptions): Client;
@@ -336,7 +339,7 @@ export interface Collection extends Searchable {
   search(query: Query, options?: SearchOptions & EngineOption): Promise<Answer<LocalStats>>;
   /** Answers many queries, which a GPU takes together. */
   searchAll(queries: Iterable<Query>, options?: SearchOptions & EngineOption & LongWork): Promise<Answer<LocalStats>[]>;
-  /** Groups of ids, each with the item first that the rest are within `radius` of. The default radius needs a copy profile. */
+  /** Groups of ids. The rest of a group are within `radius` of its first. The default radius needs a copy profile. */
   duplicates(options?: { radius?: number | "copy" } & LongWork): Promise<string[][]>;
   /** The SQFD of every pair, in float32. */
   matrix(options?: MatrixOptions): Promise<Matrix>;
@@ -365,7 +368,7 @@ export interface ArchiveStats extends Stats {
 }
 
 export interface ArchiveSearchOptions extends SearchOptions {
-  /** Takes the best results so far, after each round of requests. The first are mostly right: abort to settle for them. */
+  /** Takes the best results so far, after each round of requests. The first are mostly right: abort to keep them. */
   onResults?: (results: Result[]) => void;
 }
 

@@ -35,7 +35,8 @@ test("in Firefox, shader distances equal float64, also across several bindings",
   writeFileSync(
     join(home, "check.js"),
     `import { initialize } from "/package/semblance.js";
-    if (navigator.gpu) Object.defineProperty(GPUSupportedLimits.prototype, "maxComputeWorkgroupsPerDimension", { value: 1 });
+    const limit = "maxComputeWorkgroupsPerDimension";
+    if (navigator.gpu) Object.defineProperty(GPUSupportedLimits.prototype, limit, { value: 1 });
     const semblance = await initialize({ worker: false });
     const report = await semblance.adapter() ? await (${checkEveryKernel})(semblance, "webgpu").catch(String) : null;
     fetch("/report/" + encodeURIComponent(JSON.stringify(report)));`,

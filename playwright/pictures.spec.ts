@@ -35,7 +35,8 @@ const lossless = {
   "palette.gif": "-size 120x90 plasma:",
   "grey.png": "-size 120x90 plasma: -colorspace Gray -depth 8",
   "hidden-colours.png":
-    "-size 200x150 plasma: ( -size 200x150 radial-gradient: -threshold 50% ) -alpha off -compose CopyOpacity -composite -depth 8",
+    "-size 200x150 plasma: ( -size 200x150 radial-gradient: -threshold 50% ) " +
+    "-alpha off -compose CopyOpacity -composite -depth 8",
   "translucent.png":
     "-size 200x150 plasma: ( -size 200x150 radial-gradient: ) -alpha off -compose CopyOpacity -composite -depth 8",
 };

@@ -28,7 +28,8 @@ func Example() {
 			device = gpu.NewScanner(c.Profile().Kernel)
 		}
 	}
-	answers, _ := c.Offload(device).Search(context.Background(), collection.Query{Item: signature.Item{ID: "query"}, N: 1})
+	query := collection.Query{Item: signature.Item{ID: "query"}, N: 1}
+	answers, _ := c.Offload(device).Search(context.Background(), query)
 	fmt.Println(answers[0].Results[0].ID)
 	// Output: near
 }

@@ -70,7 +70,8 @@ func Open(api js.Value) (g *GPU, err error) {
 		return nil, err
 	}
 	limits := device.Get("limits")
-	bufferBytes := min(largestBuffer, limits.Get("maxStorageBufferBindingSize").Int(), limits.Get("maxBufferSize").Int())
+	bindingBytes := limits.Get("maxStorageBufferBindingSize").Int()
+	bufferBytes := min(largestBuffer, bindingBytes, limits.Get("maxBufferSize").Int())
 	g = &GPU{
 		Software:  adapter.Get("isFallbackAdapter").Truthy(),
 		device:    device,

@@ -22,7 +22,8 @@ const checks = await checkEveryKernel(semblance, "webgpu");
 const worst = Math.max(...checks.map((check) => check.worst));
 let right = worst < 1e-5 && checks.every((check) => check.same);
 console.log(
-  `Every kernel and ground distance: ${right ? "equal to" : "DIFFERENT from"} the CPU, with relative error up to ${worst.toExponential(1)}`,
+  `Every kernel and ground distance: ${right ? "equal to" : "DIFFERENT from"} the CPU,`,
+  `with relative error up to ${worst.toExponential(1)}`,
 );
 
 const collection = await semblance.collection();

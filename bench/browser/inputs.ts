@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { cli, root } from "../../playwright/fixtures";
 import { convert, ffmpeg } from "../../playwright/media";
 import { seeded } from "../../www/src/random";
@@ -44,7 +44,8 @@ function film(name, seconds, [width, height], rate) {
   const photos = photoPaths();
   for (let i = readdirSync(at("shots")).length; i <= seconds / 3; i++)
     symlinkSync(at(photos[(7 * i) % photos.length]), at(`shots/${i}.jpg`));
-  const wander = `scale=${1.5 * width}:${1.5 * height},setsar=1,fps=${rate},crop=${width}:${height}:ow*(1+sin(t))/4:oh*(1+cos(t/2))/4`;
+  const path = "ow*(1+sin(t))/4:oh*(1+cos(t/2))/4";
+  const wander = `scale=${1.5 * width}:${1.5 * height},setsar=1,fps=${rate},crop=${width}:${height}:${path}`;
   const shots = ["-reinit_filter", "0", "-framerate", "1/3", "-i", at("shots/%d.jpg")];
   return ffmpeg(at(name), ...shots, "-vf", wander, "-t", `${seconds}`, "-pix_fmt", "yuv420p", "-preset", "ultrafast");
 }
@@ -73,6 +74,18 @@ function clipsOf(path, profile) {
   }
 }
 
+/** A fingerprint has no windows, so its clips are files. */
+function fingerprintsOf(path, profile) {
+  const folder = at(`clips/${profile}`);
+  mkdirSync(folder, { recursive: true });
+  const cuts = ["-force_key_frames", `expr:gte(t,n_forced*${clipSeconds})`, "-segment_time", `${clipSeconds}`];
+  ffmpeg(join(folder, `%03d${extname(path)}`), "-i", path, ...cuts, "-preset", "ultrafast", "-f", "segment");
+  const clips = readdirSync(folder).map((name) => join(folder, name));
+  for (const n of [usual[profile], 10 * usual[profile]]) {
+    exportFrom(`${profile}-${n}`, "index", "--profile", profile, ...clips.slice(0, n));
+  }
+}
+
 export default function makeInputs() {
   if (existsSync(at("whole"))) return;
   console.error("Making the inputs, for this run and later ones");
@@ -90,12 +103,11 @@ export default function makeInputs() {
     const some = Array.from({ length: n }, (_, i) => photos[Math.floor((i * photos.length) / n)]);
     exportFrom(`image-copy-${n}`, "index", "--profile", "image-copy", ...some);
   }
-  for (const [media, record] of Object.entries({
-    audio: music,
-    video: (seconds) => film("film.mp4", seconds, [128, 72], 4),
-  })) {
-    for (const profile of [media, `${media}-copy`]) clipsOf(record((10 * usual[profile] + 12) * clipSeconds), profile);
-  }
+  const secondsOf = (profile) => (10 * usual[profile] + 12) * clipSeconds;
+  clipsOf(music(secondsOf("audio")), "audio");
+  clipsOf(film("film.mp4", secondsOf("video"), [128, 72], 4), "video");
+  fingerprintsOf(music(secondsOf("audio-copy")), "audio-copy");
+  fingerprintsOf(film("film.mp4", secondsOf("video-copy"), [384, 216], 4), "video-copy");
 
   for (const [times, size] of [
     [1, "1265x949!"],
@@ -107,7 +119,7 @@ export default function makeInputs() {
     film(`${times}.mp4`, 6 * times, [640, 360], 30);
   }
   convert(at("pixels.png"), [photos[0], "-resize", "384x256!", "-depth", "8", "-strip", "-type", "TrueColor"]);
-  for (const spent of ["music.raw", "music.wav", "film.mp4", "clips.jsonl", "shots", "data"])
+  for (const spent of ["music.raw", "music.wav", "film.mp4", "clips.jsonl", "clips", "shots", "data"])
     rmSync(at(spent), { recursive: true });
   writeFileSync(at("whole"), "");
 }

@@ -14,11 +14,8 @@ type Region struct{ X, Y, Width, Height float64 }
 // LargestRegionSource bounds the longer side at which a picture is read for the sake of a small region.
 const LargestRegionSource = 4096
 
-// Validate reports why a profile cannot read the region: it is empty, or not all within a picture.
-func (r Region) Validate(p profile.Profile) error {
-	if p.Media() != profile.Image {
-		return signature.Invalid("region", "needs a picture, and a profile for pictures")
-	}
+// Validate reports a region that is empty, or not all within its picture.
+func (r Region) Validate() error {
 	const edge = 1 + 1e-9 // fractions that should sum to 1 may pass it by their rounding
 	if r.X >= 0 && r.Y >= 0 && r.Width > 0 && r.Height > 0 && r.X+r.Width <= edge && r.Y+r.Height <= edge {
 		return nil
@@ -26,14 +23,20 @@ func (r Region) Validate(p profile.Profile) error {
 	return signature.Invalid("region", "must be x, y, width and height within the picture, as fractions from 0 to 1")
 }
 
-// SourceSide is the longer side of the whole picture at which a valid region has all the pixels that p wants.
+// SourceSide is the longer side of the whole picture at which the region has all the pixels that p wants.
 func (r Region) SourceSide(p profile.Profile) int {
+	if r.Validate() != nil {
+		return p.LongestSide()
+	}
 	return int(min(float64(p.LongestSide())/min(r.Width, r.Height), LargestRegionSource))
 }
 
 // PictureRegion is [Extractor.Picture] for a part of a picture, as if it had been cropped to that.
 func (e *Extractor) PictureRegion(whole *image.NRGBA, p profile.Profile, r Region) (signature.Item, error) {
-	if err := r.Validate(p); err != nil {
+	if p.Media() != profile.Image {
+		return signature.Item{}, signature.Invalid("region", "needs a picture, and a profile for pictures")
+	}
+	if err := r.Validate(); err != nil {
 		return signature.Item{}, err
 	}
 	if whole.Rect.Empty() {

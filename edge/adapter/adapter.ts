@@ -80,7 +80,7 @@ export async function drain(request: Request, reader = request.body?.getReader({
   }
 }
 
-/** One request, as Go drives it. Go holds what it has seen until its next collection, so buffers are reused or emptied. */
+/** One request, as Go drives it. Go holds what it has seen until its next collection, so buffers are reused or freed. */
 class Exchange {
   #reader?: ReadableStreamBYOBReader;
   #buffer = new ArrayBuffer(0);

@@ -44,19 +44,6 @@ func (e *Extractor) Item(ctx context.Context, f File, p profile.Profile) (signat
 	return signature.Item{}, signature.Invalid("profile", "%q is not for media files", p.Name)
 }
 
-// DecodeRegion is [Extractor.Decode] for a part of a picture.
-func (e *Extractor) DecodeRegion(data []byte, p profile.Profile, r extract.Region) (signature.Item, error) {
-	if err := r.Validate(p); err != nil {
-		return signature.Item{}, err
-	}
-	side := r.SourceSide(p)
-	whole, err := e.decodePicture(context.Background(), data, formatOf(data, ""), detail{side: side, minSide: side})
-	if err != nil {
-		return signature.Item{}, err
-	}
-	return e.PictureRegion(whole, p, r)
-}
-
 // Decode is [Extractor.File] for the bytes of a picture or an animation. It never needs ffmpeg.
 func (e *Extractor) Decode(data []byte, p profile.Profile) (signature.Item, error) {
 	ctx := context.Background()

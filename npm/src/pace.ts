@@ -42,7 +42,7 @@ export function pace({ signal, onProgress }: LongWork = {}): (done?: number, tot
   };
 }
 
-/** Runs work with a signal that is aborted when the given one is, or when the work ends, so that nothing outlives it. */
+/** Runs work with a signal that is aborted with the given one, or when the work ends, so that nothing outlives it. */
 export async function scoped<T>(outer: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   outer?.throwIfAborted();
   const inner = new AbortController();

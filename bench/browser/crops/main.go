@@ -18,7 +18,8 @@ import (
 )
 
 func main() {
-	photos, out := flag.String("photos", "", "a folder of JPEG photos"), flag.String("out", "", "the folder to write to")
+	photos := flag.String("photos", "", "a folder of JPEG photos")
+	out := flag.String("out", "", "the folder to write to")
 	flag.Parse()
 	var sizes []int
 	for _, size := range flag.Args() {

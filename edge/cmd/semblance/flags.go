@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/edge/internal/choice"
 	"github.com/semblance/semblance/edge/internal/indexer"
 	"github.com/semblance/semblance/edge/internal/location"
-	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/wire"
@@ -135,13 +135,13 @@ type regionFlag struct {
 }
 
 // region returns nil if the flag was not given.
-func (f regionFlag) region() (*media.Region, error) {
+func (f regionFlag) region() (*extract.Region, error) {
 	if f.Region == nil {
 		return nil, nil
 	}
-	var region media.Region
+	var region extract.Region
 	if len(f.Region) == 4 {
-		region = media.Region{X: f.Region[0], Y: f.Region[1], Width: f.Region[2], Height: f.Region[3]}
+		region = extract.Region{X: f.Region[0], Y: f.Region[1], Width: f.Region[2], Height: f.Region[3]}
 	}
 	return &region, region.Validate()
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/internal/choice"
 	"github.com/semblance/semblance/edge/internal/console"
@@ -25,7 +26,7 @@ type Loader struct {
 	// IsPicture, if set, says which animations are to be read as pictures, and not as videos.
 	IsPicture func(File) bool
 	// Region, if not nil, is the part of each picture to read. Other media in a folder is then passed over.
-	Region *media.Region
+	Region *extract.Region
 	// Progress, if not empty, labels a progress report.
 	Progress string
 	// Skipped counts the files that were passed over, as they are not of a kind that is wanted.

@@ -34,7 +34,8 @@ func TestTheShippedConfigurationDeploysWithinThePaidPlansSize(t *testing.T) {
 	for _, path := range append(must(filepath.Glob(folder+"/*.wasm")), folder+"/index.js") {
 		must(compressed.Write(must(os.ReadFile(path))))
 	}
-	if compressed.Close(); size < 1e6 || size > 10e6 {
+	compressed.Close()
+	if size < 1e6 || size > 10e6 {
 		t.Errorf("the Worker is %d bytes compressed", size)
 	}
 }
@@ -42,7 +43,8 @@ func TestTheShippedConfigurationDeploysWithinThePaidPlansSize(t *testing.T) {
 // databases counts the objects that have ever started.
 func (w *worker) databases() (n int) {
 	_ = fs.WalkDir(os.DirFS(w.options.Folder), ".", func(path string, _ fs.DirEntry, _ error) error {
-		if strings.Contains(path, "/do/") && strings.HasSuffix(path, ".sqlite") && !strings.HasSuffix(path, "metadata.sqlite") {
+		if strings.Contains(path, "/do/") && strings.HasSuffix(path, ".sqlite") &&
+			!strings.HasSuffix(path, "metadata.sqlite") {
 			n++
 		}
 		return nil
@@ -55,8 +57,16 @@ func (w *worker) as(token string) contract.Server {
 }
 
 var everyRoute = []string{
-	"GET /v1/collections", "PUT /v1/collections/c", "GET /v1/collections/c", "DELETE /v1/collections/c", "POST /v1/collections/c/items",
-	"POST /v1/collections/c/search", "POST /v1/collections/c/match", "GET /v1/collections/c/export", "POST /v1/compare", "GET /metrics",
+	"GET /v1/collections",
+	"PUT /v1/collections/c",
+	"GET /v1/collections/c",
+	"DELETE /v1/collections/c",
+	"POST /v1/collections/c/items",
+	"POST /v1/collections/c/search",
+	"POST /v1/collections/c/match",
+	"GET /v1/collections/c/export",
+	"POST /v1/compare",
+	"GET /metrics",
 }
 
 func TestWithNoSecretEveryRequestIsRefusedAndNoObjectStarts(t *testing.T) {
@@ -79,9 +89,18 @@ func TestWithNoSecretEveryRequestIsRefusedAndNoObjectStarts(t *testing.T) {
 func TestTokensOriginsAndHeadersAreAsOnTheNativeServer(t *testing.T) {
 	t.Parallel()
 	const c, padding = " /v1/collections/c", "-is-a-token-for-this-test"
-	w := start(t, "ALLOW_ORIGIN=https://shop.example", "TOKEN_MATCH=match"+padding, "TOKEN_SEARCH=search"+padding+" search c,d", "TOKEN_ADD=add"+padding+" add",
-		"TOKEN_SHORT=short admin", "TOKEN_MISSPELT=misspelt"+padding+" admin,serach", "TOKEN_EMPTY=")
-	match, search, add, point := w.as("match"+padding), w.as("search"+padding), w.as("add"+padding), "{"+contract.Point(1)+"}"
+	w := start(
+		t,
+		"ALLOW_ORIGIN=https://shop.example",
+		"TOKEN_MATCH=match"+padding,
+		"TOKEN_SEARCH=search"+padding+" search c,d",
+		"TOKEN_ADD=add"+padding+" add",
+		"TOKEN_SHORT=short admin",
+		"TOKEN_MISSPELT=misspelt"+padding+" admin,serach",
+		"TOKEN_EMPTY=",
+	)
+	match, search, add := w.as("match"+padding), w.as("search"+padding), w.as("add"+padding)
+	point := "{" + contract.Point(1) + "}"
 	for _, route := range everyRoute {
 		w.as("wrong"+padding).Expect(route, point, 401)
 	}
@@ -126,14 +145,23 @@ func TestTokensOriginsAndHeadersAreAsOnTheNativeServer(t *testing.T) {
 	for origin, want := range map[string]string{"https://shop.example": "https://shop.example", "https://other.example": ""} {
 		preflight, _ := w.as("").Send("OPTIONS"+c+"/match\nAccess-Control-Request-Method: POST\nOrigin: "+origin, "")
 		answer, _ := match.Send("POST"+c+"/match\nOrigin: "+origin, point)
-		if got := [2]string{preflight.Header.Get("Access-Control-Allow-Origin"), answer.Header.Get("Access-Control-Allow-Origin")}; got != [2]string{want, want} {
+		if got := [2]string{
+			preflight.Header.Get("Access-Control-Allow-Origin"),
+			answer.Header.Get("Access-Control-Allow-Origin"),
+		}; got != [2]string{
+			want,
+			want,
+		} {
 			t.Errorf("%s: got %q", origin, got)
 		}
 	}
 	app, page := w.as("").Send("GET /", "")
 	routes, _ := w.Send("GET"+c, "")
 	for _, name := range []string{"Content-Security-Policy", "X-Content-Type-Options", "Referrer-Policy", "Cross-Origin-Resource-Policy"} {
-		if got := app.Header.Get(name); got == "" || got != routes.Header.Get(name) || !strings.Contains(string(page), "Semblance") {
+		if got := app.Header.Get(
+			name,
+		); got == "" || got != routes.Header.Get(name) ||
+			!strings.Contains(string(page), "Semblance") {
 			t.Errorf("the app has %s: %q", name, got)
 		}
 	}

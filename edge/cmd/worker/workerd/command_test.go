@@ -13,11 +13,14 @@ import (
 
 func TestTheCommandLineIndexesSearchesAndReshards(t *testing.T) {
 	t.Parallel()
-	w, folder, binary := start(t), t.TempDir(), must(filepath.Abs("../../../../bin/semblance"))
+	w := start(t)
+	folder := t.TempDir()
+	binary := must(filepath.Abs("../../../../bin/semblance"))
 	run := func(want string, program string, args ...string) string {
 		t.Helper()
 		cmd := exec.Command(program, args...)
-		cmd.Dir, cmd.Env = folder, append(os.Environ(), "SEMBLANCE_SERVER="+w.URL, "SEMBLANCE_TOKEN="+admin)
+		cmd.Dir = folder
+		cmd.Env = append(os.Environ(), "SEMBLANCE_SERVER="+w.URL, "SEMBLANCE_TOKEN="+admin)
 		output, err := cmd.CombinedOutput()
 		if err != nil || !strings.Contains(string(output), want) {
 			t.Fatalf("%v: %v, %s; want %s", args, err, output, want)
@@ -26,7 +29,19 @@ func TestTheCommandLineIndexesSearchesAndReshards(t *testing.T) {
 	}
 	run("", "mkdir", "photos")
 	for i := range 6 {
-		run("", "ffmpeg", "-v", "error", "-f", "lavfi", "-i", fmt.Sprintf("testsrc=size=96x64,hue=h=%d", 60*i), "-frames:v", "1", fmt.Sprintf("photos/%d.png", i))
+		run(
+			"",
+			"ffmpeg",
+			"-v",
+			"error",
+			"-f",
+			"lavfi",
+			"-i",
+			fmt.Sprintf("testsrc=size=96x64,hue=h=%d", 60*i),
+			"-frames:v",
+			"1",
+			fmt.Sprintf("photos/%d.png", i),
+		)
 	}
 	run("", binary, "index", "photos")
 	run("6 unchanged", binary, "index", "photos")
@@ -35,7 +50,18 @@ func TestTheCommandLineIndexesSearchesAndReshards(t *testing.T) {
 	run("6 items", binary, "import", "image.sma", "-c", "wide", "--shards", "3")
 	w.Expect("GET /v1/collections/wide", "", 200, `"items":6,"shards":3`)
 	ranking := func(output string) []string { return strings.Split(output, "\n")[1:7] }
-	if after := run("", binary, "search", "photos/2.png", "-c", "wide"); fmt.Sprint(ranking(after)) != fmt.Sprint(ranking(before)) {
+	if after := run(
+		"",
+		binary,
+		"search",
+		"photos/2.png",
+		"-c",
+		"wide",
+	); fmt.Sprint(
+		ranking(after),
+	) != fmt.Sprint(
+		ranking(before),
+	) {
 		t.Errorf("got %s, want %s", after, before)
 	}
 	run("", binary, "remove", "-c", "wide", "photos/3.png")

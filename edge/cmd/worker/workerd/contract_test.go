@@ -46,12 +46,15 @@ func startWithin(t *testing.T, memory int, variables ...string) *worker {
 func (w *worker) start(t *testing.T) {
 	process := must(workerd.Start(w.options))
 	t.Cleanup(func() {
-		if process.Kill(); t.Failed() {
+		process.Kill()
+		if t.Failed() {
 			log := process.Log()
 			t.Log(log[max(0, len(log)-2000):])
 		}
 	})
-	w.process, w.Server, w.Client = process, contract.Server{T: t, URL: process.URL, Token: admin}, must(client.New(process.URL, admin))
+	w.process = process
+	w.Server = contract.Server{T: t, URL: process.URL, Token: admin}
+	w.Client = must(client.New(process.URL, admin))
 	w.Retries = 0
 }
 
@@ -66,7 +69,12 @@ type withShards struct {
 	shards int
 }
 
-func (w withShards) Create(ctx context.Context, name string, p profile.Profile, _ ...store.Layout) (store.Collection, bool, error) {
+func (w withShards) Create(
+	ctx context.Context,
+	name string,
+	p profile.Profile,
+	_ ...store.Layout,
+) (store.Collection, bool, error) {
 	return w.Client.Create(ctx, name, p, store.Layout{Shards: w.shards})
 }
 

@@ -12,7 +12,9 @@ import (
 
 func ExampleStart() {
 	folder, _ := os.MkdirTemp("", "objects")
-	server, err := workerd.Start(workerd.Options{Folder: folder, Variables: []string{"TOKEN_ME=a-token-of-at-least-24-characters admin"}})
+	server, err := workerd.Start(
+		workerd.Options{Folder: folder, Variables: []string{"TOKEN_ME=a-token-of-at-least-24-characters admin"}},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -57,7 +57,8 @@ func crowd(t *testing.T, twin *contract.Twin, m *contract.Maker) {
 func TestNothingIsLostWhenWorkerdIsKilled(t *testing.T) {
 	t.Parallel()
 	w := start(t)
-	twins, m := map[string]*contract.Twin{}, contract.NewMaker(points, 1)
+	twins := map[string]*contract.Twin{}
+	m := contract.NewMaker(points, 1)
 	for name, shards := range map[string]int{"one": 1, "four": 4} {
 		twin := contract.NewTwin(t, withShards{w, shards}, name, points)
 		crowd(t, twin, m)
@@ -86,7 +87,13 @@ func TestNothingIsLostWhenWorkerdIsKilled(t *testing.T) {
 	w.restart()
 	// Counting wakes nothing.
 	w.Expect("GET /v1/collections", "", 200, `"items":1342,"shards":1`, `"items":5842,"shards":4`)
-	w.Expect("GET /metrics", "", 200, `semblance_shard_memory_bytes{collection="one",shard="0"} 0`, `semblance_items{collection="film",shard="0"} 1`)
+	w.Expect(
+		"GET /metrics",
+		"",
+		200,
+		`semblance_shard_memory_bytes{collection="one",shard="0"} 0`,
+		`semblance_items{collection="film",shard="0"} 1`,
+	)
 	w.Expect("GET /v1/collections/gone", "", 404)
 	for name, twin := range twins {
 		twin.Tested = must(w.Open(t.Context(), name))
@@ -112,7 +119,8 @@ func TestAFullShardRefusesWritesAndGoesOnSearchingAndDeleting(t *testing.T) {
 	p := profile.Default(profile.Image)
 	for _, shards := range []int{1, 2} {
 		name := fmt.Sprint("c", shards)
-		twin, m := contract.NewTwin(t, withShards{w, shards}, name, p), contract.NewMaker(p, 1)
+		twin := contract.NewTwin(t, withShards{w, shards}, name, p)
+		m := contract.NewMaker(p, 1)
 		items, more := m.Items("item", 500*shards), m.Items("more", 200*shards)
 		twin.Put(items...)
 		if err := twin.Tested.Apply(t.Context(), collection.Batch{Put: more}); !errors.Is(err, store.ErrFull) {
@@ -148,7 +156,12 @@ func TestABodyThatWouldExhaustTheMemoryIsRefused(t *testing.T) {
 	w.Expect(c+"/items", `{"points":[`+repeat("[0]", 2_000_000)+"]}", 413, "memory")
 	w.Expect(c+"/delete", `{"ids":[`+repeat(`""`, 4_000_000)+"]}", 413, "memory")
 	w.Expect(c+"/items", strings.Repeat(manyWindows(signature.MaxWindows), 5), 413, "25000 windows")
-	w.Expect(c+"/items", strings.Repeat(`{"meta":{"a":[`+repeat("1", 20_000)+`]},`+contract.Point(1)+"}", 40), 413, "25000 values")
+	w.Expect(
+		c+"/items",
+		strings.Repeat(`{"meta":{"a":[`+repeat("1", 20_000)+`]},`+contract.Point(1)+"}", 40),
+		413,
+		"25000 values",
+	)
 	w.Expect(c+"/search", `{"filter":{"a":[`+repeat("1", 400_000)+`]},`+contract.Point(1)+"}", 413, "25000 values")
 	// Many large bodies at once take turns.
 	var clients sync.WaitGroup
@@ -164,7 +177,8 @@ func TestABodyThatWouldExhaustTheMemoryIsRefused(t *testing.T) {
 func TestAClientThatGoesAwayHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	w := start(t)
-	twin, m := contract.NewTwin(t, w, "c", points), contract.NewMaker(points, 1)
+	twin := contract.NewTwin(t, w, "c", points)
+	m := contract.NewMaker(points, 1)
 	twin.Put(m.Recording("long", 9000))
 	abandon := func(request string, answer int) {
 		connection := must(net.Dial("tcp", strings.TrimPrefix(w.URL, "http://")))
@@ -174,7 +188,13 @@ func TestAClientThatGoesAwayHoldsNothingUp(t *testing.T) {
 	}
 	abandon("GET /v1/collections/c/export HTTP/1.1\r\n%s\r\n\r\n", 1000)
 	// What arrives is a whole item, but not the whole batch. It has the turn of large bodies.
-	abandon("POST /v1/collections/c/items HTTP/1.1\r\n%s\r\nContent-Length: 9000000\r\n\r\n"+`{"id":"half","points":[[1,2,3]],"weights":[1]}`+strings.Repeat(" ", 4<<20), 0)
+	abandon(
+		"POST /v1/collections/c/items HTTP/1.1\r\n%s\r\nContent-Length: 9000000\r\n\r\n"+`{"id":"half","points":[[1,2,3]],"weights":[1]}`+strings.Repeat(
+			" ",
+			4<<20,
+		),
+		0,
+	)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second) // sooner than an upload's time runs out
 	defer cancel()
 	again := m.Recording("long", 9000)

@@ -26,7 +26,9 @@ func Wrangler(args ...string) *exec.Cmd {
 	folder := filepath.Dir(filepath.Dir(here))
 	cmd := exec.Command(filepath.Join(folder, "../../../bin/wrangler"), args...)
 	cmd.Dir = folder
-	cmd.Env = append(os.Environ(), "WRANGLER_SEND_METRICS=false", "WRANGLER_SEND_ERROR_REPORTS=false", "WRANGLER_HIDE_BANNER=true", "CLOUDFLARE_CF_FETCH_ENABLED=false", "NO_COLOR=1")
+	cmd.Env = append(os.Environ(),
+		"WRANGLER_SEND_METRICS=false", "WRANGLER_SEND_ERROR_REPORTS=false", "WRANGLER_HIDE_BANNER=true",
+		"CLOUDFLARE_CF_FETCH_ENABLED=false", "NO_COLOR=1")
 	return cmd
 }
 
@@ -54,6 +56,23 @@ type Server struct {
 
 var ready = regexp.MustCompile(`Ready on (http://\S+)`)
 
+// devCommand returns `wrangler dev` in a shell that kills it, and all that it has started, when the shell's
+// input closes. That happens however this process ends.
+func devCommand(o Options, variablesFile string) *exec.Cmd {
+	cmd := Wrangler("dev", "--ip=127.0.0.1", "--port=0", fmt.Sprint("--inspector-port=", o.InspectorPort),
+		"--persist-to="+o.Folder, "--env-file="+variablesFile)
+	cmd.Env = append(cmd.Env,
+		"WRANGLER_REGISTRY_PATH="+filepath.Join(o.Folder, "registry"),
+		"WRANGLER_LOG_PATH="+filepath.Join(o.Folder, "logs"))
+	if o.MemoryLimit > 0 {
+		cmd.Env = append(cmd.Env, fmt.Sprint("MINIFLARE_WORKERD_V8_FLAGS=--wasm-max-mem-pages=", o.MemoryLimit>>16))
+	}
+	cmd.Path = "/bin/sh"
+	cmd.Args = append([]string{"sh", "-c", `("$@"; kill -9 0) & read _; kill -9 0`, "sh"}, cmd.Args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
+}
+
 // Start returns once the Worker serves its assets. No object has started by then.
 func Start(o Options) (*Server, error) {
 	// With a file of its own, wrangler does not read the developer's secrets.
@@ -61,26 +80,20 @@ func Start(o Options) (*Server, error) {
 	if err := os.WriteFile(variables, []byte(strings.Join(o.Variables, "\n")), 0o600); err != nil {
 		return nil, err
 	}
-	s := &Server{ended: make(chan struct{})}
-	s.cmd = Wrangler("dev", "--ip=127.0.0.1", "--port=0", fmt.Sprint("--inspector-port=", o.InspectorPort), "--persist-to="+o.Folder, "--env-file="+variables)
-	s.cmd.Env = append(s.cmd.Env, "WRANGLER_REGISTRY_PATH="+filepath.Join(o.Folder, "registry"), "WRANGLER_LOG_PATH="+filepath.Join(o.Folder, "logs"))
-	if o.MemoryLimit > 0 {
-		s.cmd.Env = append(s.cmd.Env, fmt.Sprint("MINIFLARE_WORKERD_V8_FLAGS=--wasm-max-mem-pages=", o.MemoryLimit>>16))
-	}
-	// A shell kills the whole group when its input closes, as it does however this process ends.
-	s.cmd.Path, s.cmd.Args = "/bin/sh", append([]string{"sh", "-c", `("$@"; kill -9 0) & read _; kill -9 0`, "sh"}, s.cmd.Args...)
-	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	var err error
-	if s.input, err = s.cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	output, err := s.cmd.StdoutPipe()
-	if s.cmd.Stderr = s.cmd.Stdout; err == nil {
-		err = s.cmd.Start()
-	}
+	cmd := devCommand(o, variables)
+	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	s := &Server{cmd: cmd, input: input, ended: make(chan struct{})}
 	address := make(chan string, 1)
 	go s.listen(output, address)
 	select {
