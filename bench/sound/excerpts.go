@@ -146,7 +146,8 @@ func scoreExcerpts(m *material, current, old library) *report.Table {
 		t.Row(row.cells(e.name, (*count).String)...)
 	}
 	t.Row(mean.cells("**Mean**, without the MP3", (*count).String)...)
-	t.Row(strangers.cells("Strangers called copies", func(c *count) string { return fmt.Sprint(c.yes, " of ", c.of) })...)
+	asNumbers := func(c *count) string { return fmt.Sprint(c.yes, " of ", c.of) }
+	t.Row(strangers.cells("Strangers called copies", asNumbers)...)
 
 	stored := len(m.excerpts) - related.of/len(edits)
 	fmt.Fprintf(t, "\nThat is %d excerpts of %d stored tracks (%.1f hours). ", stored, len(m.stored), current.hours)

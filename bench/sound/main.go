@@ -27,7 +27,7 @@ import (
 )
 
 type options struct {
-	Music  []string `required:"" type:"existingdir" help:"Folders with Ogg, FLAC, MP3 or WAV tracks anywhere below them."`
+	Music  []string `required:"" type:"existingdir" help:"Folders with Ogg, FLAC, MP3 or WAV tracks below them."`
 	Page   string   `default:"docs/measurements/sound.md" type:"existingfile"`
 	Text   string   `default:"/usr/share/common-licenses/GPL-3" help:"English text, whose words espeak-ng speaks."`
 	Speech int      `default:"16" help:"How many tracks of speech to make, each of three minutes."`

@@ -49,8 +49,8 @@ func pitch(factor float64) string { return fmt.Sprintf("%s,atempo=%f", speed(fac
 // In the options, FOLDER stands for the folder of the material.
 var edits = []edit{
 	{"None", "", 1, true},
-	{"A room, with noise", "-i FOLDER/room.wav -i FOLDER/noise.wav " +
-		"-filter_complex [0][1]afir=gtype=none,volume=0.5,highpass=150,lowpass=5000[r];[r][2]amix=normalize=0", 1, true},
+	{"A room, with noise", "-i FOLDER/room.wav -i FOLDER/noise.wav -filter_complex " +
+		"[0][1]afir=gtype=none,volume=0.5,highpass=150,lowpass=5000[r];[r][2]amix=normalize=0", 1, true},
 	{"An equally loud voice", "-i FOLDER/voice.wav -filter_complex amix=normalize=0", 1, true},
 	{"Speed +5%", speed(1.05), 1.05, true},
 	{"Speed −5%", speed(0.95), 0.95, true},

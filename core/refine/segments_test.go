@@ -18,7 +18,8 @@ func TestASegmentPlacesTheWholeQueryAndNotOnlyItsNearestWindow(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			it.Windows = append(it.Windows, signature.Window{Signature: packed, Start: 3 * float64(i), End: 3*float64(i) + 6})
+			start := 3 * float64(i)
+			it.Windows = append(it.Windows, signature.Window{Signature: packed, Start: start, End: start + 6})
 		}
 		return it
 	}

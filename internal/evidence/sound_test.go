@@ -107,7 +107,8 @@ func heard(t *testing.T, query, stored fingerprint.Fingerprint) fingerprint.Evid
 func wantSegments(t *testing.T, got []fingerprint.Segment, want ...[4]float64) {
 	t.Helper()
 	near := func(s fingerprint.Segment, w [4]float64) bool {
-		return max(math.Abs(s.Start-w[0]), math.Abs(s.End-w[1]), math.Abs(s.QueryStart-w[2]), math.Abs(s.QueryEnd-w[3])) < 1
+		return max(math.Abs(s.Start-w[0]), math.Abs(s.End-w[1])) < 1 &&
+			max(math.Abs(s.QueryStart-w[2]), math.Abs(s.QueryEnd-w[3])) < 1
 	}
 	if !slices.EqualFunc(got, want, near) {
 		t.Errorf("the segments are %v, want %v", got, want)
@@ -149,6 +150,9 @@ func TestAnEditedExcerptIsFoundInItsPlace(t *testing.T) {
 func TestRelationsOfSounds(t *testing.T) {
 	jingle, song, blip := melody(1, 0, 6), melody(2, 0, 30), melody(5, 0, 1.2)
 	episode := soundOf(t, jingle, song)
+	framed := func(middle []float32) fingerprint.Fingerprint { return soundOf(t, jingle, middle, jingle) }
+	tone := steadyTone(440, 8)
+	faster := sigtest.Melody{Seed: 2, Faster: 0.01}.Samples(soundRate, 0, 30)
 	voicedOver := mixed(song, slices.Concat(quiet(9), hissing(melody(6, 0, 12), 0.3)))
 	for name, c := range map[string]struct {
 		query, stored fingerprint.Fingerprint
@@ -158,15 +162,15 @@ func TestRelationsOfSounds(t *testing.T) {
 		"one opening":             {soundOf(t, jingle, melody(3, 0, 30)), episode, fingerprint.Shares},
 		"the opening alone":       {soundOf(t, jingle), episode, fingerprint.Edited},
 		"the whole in a query":    {episode, soundOf(t, jingle), fingerprint.Edited},
-		"one opening and ending":  {soundOf(t, jingle, melody(3, 0, 30), jingle), soundOf(t, jingle, song, jingle), fingerprint.Shares},
+		"one opening and ending":  {framed(melody(3, 0, 30)), framed(song), fingerprint.Shares},
 		"a part covered":          {soundOf(t, jingle, voicedOver), episode, fingerprint.Edited},
 		"padded":                  {soundOf(t, quiet(60), jingle, song), episode, fingerprint.Edited},
-		"a little faster":         {soundOf(t, sigtest.Melody{Seed: 2, Faster: 0.01}.Samples(soundRate, 0, 30)), soundOf(t, song), fingerprint.Edited},
+		"a little faster":         {soundOf(t, faster), soundOf(t, song), fingerprint.Edited},
 		"silence":                 {soundOf(t, quiet(20)), soundOf(t, quiet(20)), ""},
 		"only silence shared":     {soundOf(t, quiet(40), jingle), soundOf(t, quiet(40), melody(3, 0, 6)), ""},
-		"one tone":                {soundOf(t, hissing(steadyTone(440, 8), 1e-4)), soundOf(t, steadyTone(440, 8)), fingerprint.Same},
-		"two tones":               {soundOf(t, steadyTone(440, 8)), soundOf(t, steadyTone(494, 8)), ""},
-		"two tones after opening": {soundOf(t, jingle, steadyTone(440, 30)), soundOf(t, jingle, steadyTone(660, 30)), fingerprint.Shares},
+		"one tone":                {soundOf(t, hissing(tone, 1e-4)), soundOf(t, tone), fingerprint.Same},
+		"two tones":               {soundOf(t, tone), soundOf(t, steadyTone(494, 8)), ""},
+		"two tones after opening": {framed(steadyTone(440, 30)), framed(steadyTone(660, 30)), fingerprint.Shares},
 		"one brief sound":         {soundOf(t, quiet(0.03), blip), soundOf(t, blip), fingerprint.Same},
 		"two brief sounds":        {soundOf(t, melody(6, 0, 1.2)), soundOf(t, blip), ""},
 	} {
@@ -213,7 +217,8 @@ func looped(t testing.TB, seconds, delay uint32) fingerprint.Fingerprint {
 			marks = append(marks, m)
 		}
 	}
-	header := fingerprint.Header{Kind: fingerprint.Sound, Form: fingerprint.Stored, Ticks: seconds * fingerprint.TicksPerSecond}
+	header := fingerprint.Header{Kind: fingerprint.Sound, Form: fingerprint.Stored}
+	header.Ticks = seconds * fingerprint.TicksPerSecond
 	f, err := fingerprint.New(header, marks)
 	if err != nil {
 		t.Fatal(err)
@@ -274,7 +279,8 @@ func TestContrivedSoundsGiveSoundEvidence(t *testing.T) {
 		}
 		related++
 		isValid := func(s fingerprint.Segment) bool {
-			return s.Start <= s.End && s.End <= stored.Seconds() && s.QueryStart <= s.QueryEnd && s.QueryEnd <= query.Seconds()
+			return s.Start <= s.End && s.End <= stored.Seconds() &&
+				s.QueryStart <= s.QueryEnd && s.QueryEnd <= query.Seconds()
 		}
 		invalid := slices.DeleteFunc(slices.Clone(e.Segments), isValid)
 		if len(invalid) > 0 || !(min(e.Coverage, e.QueryCoverage) >= 0 && max(e.Coverage, e.QueryCoverage) <= 1) {
