@@ -22,7 +22,10 @@ export interface Semblance {
   collection(options?: CollectionOptions): Promise<Collection>;
   /** Erases a persistent collection. */
   deleteCollection(name: string): Promise<void>;
-  /** Opens a file of `semblance export`, to search on this device. From a URL, it fetches only what it needs. */
+  /**
+   * Opens what `semblance export` wrote, to search on this device. From a URL, it fetches only what it needs.
+   * The URL of an exported folder ends in a slash.
+   */
   archive(file: string | URL | Blob, options?: Abortable): Promise<Archive>;
   /** A client for a Semblance server. It sends signatures, ids and metadata, never media. */
   connect(url: string | URL, options?: ClientOptions): Client;

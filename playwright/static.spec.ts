@@ -37,7 +37,7 @@ const itemOf = (i) => ({
 test.describe("an exported file", () => {
   test.use({ bypassCSP: true });
 
-  test("gives the command line's answers, with ranges and without", async ({ inPage, folder }) => {
+  test("gives the command line's answers, with ranges, without them, and as a folder", async ({ inPage, folder }) => {
     const [items, query, file, data] = ["items.jsonl", "query.json", "all.sma", "static-data"].map((name) =>
       join(folder, name),
     );
@@ -45,6 +45,7 @@ test.describe("an exported file", () => {
     writeFileSync(query, JSON.stringify(itemOf(9999)));
     cli("import", items, "--data", data);
     cli("export", "-o", file, "--data", data);
+    cli("export", "-o", `${join(folder, "pieces")}/`, "--data", data);
     const size = readFileSync(file).length;
     const host = await serveRanges(readFileSync(file));
     const cases = [{}, { filter: { group: 3 } }, { metric: "emd", n: 3 }];
@@ -54,7 +55,7 @@ test.describe("an exported file", () => {
       (options) => JSON.parse(cli("search", query, "--data", data, "--json", ...flags(options))).results,
     );
 
-    for (const url of [host.url, "media/all.sma?no-ranges"]) {
+    for (const url of [host.url, "media/all.sma?no-ranges", "media/pieces/"]) {
       const { answers, rounds, item } = await inPage(
         async (_, { url, query, cases }) => {
           // A worker would keep the site's policy, which allows no other origin.
@@ -72,6 +73,7 @@ test.describe("an exported file", () => {
       );
       expect([rounds[0], item]).toEqual([10, { group: 2 }]);
       if (url === host.url) expect(answers[0].stats.fetched).toBeLessThan(size / 3);
+      else if (url.endsWith("/")) expect(answers[0].stats.fetched).toBeLessThan(size / 2);
       else expect(answers[2].stats.fetched).toBe(size);
     }
     host.close();
@@ -91,7 +93,9 @@ test.describe("an exported file", () => {
       const [other] = (await archive.search({ id: nearest.id })).results;
       await archive.close();
       const cut = (await blobOf("/media/pictures.sma")).slice(0, 100);
-      const faults = ["/media/none.sma", "/media/static/blue-white.png", cut].map((file) => semblance.archive(file));
+      const faults = ["/media/none.sma", "/media/static/blue-white.png", cut, "/media/static/"].map((file) =>
+        semblance.archive(file),
+      );
       return [
         nearest.id,
         nearest.distance,
@@ -106,6 +110,7 @@ test.describe("an exported file", () => {
       "not-found",
       "invalid-input",
       "storage",
+      "not-found",
       "closed",
     ]);
   });

@@ -46,6 +46,12 @@ var le = binary.LittleEndian
 // Is reports whether data begins as an archive does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 
+// RecordsStart returns where the records begin in what [Write] wrote. All before that is read in long stretches.
+func RecordsStart(file []byte) int {
+	h, _ := readHeader(file[:headerSize]) // Write has just made it
+	return int(h.start(sectionCount))
+}
+
 type header struct {
 	lengths [sectionCount]int64
 	sums    [sectionCount]uint32

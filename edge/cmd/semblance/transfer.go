@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ import (
 
 type exportCommand struct {
 	From   wholeCollectionFlags `embed:""`
-	Output string               `short:"o" placeholder:"FILE" help:"JSON Lines if .jsonl. Default: standard output."`
+	Output string               `short:"o" placeholder:"FILE" help:"JSON Lines if .jsonl, and small files if DIR/."`
 }
 
 func (cmd exportCommand) Run(ctx context.Context, c *console.Console) error {
@@ -32,6 +33,9 @@ func (cmd exportCommand) Run(ctx context.Context, c *console.Console) error {
 			_, err := export(ctx, c, c.Out, from, c.JSON)
 			return err
 		})
+	}
+	if transfer.IsFolder(cmd.Output) {
+		return cmd.toFolder(ctx, c)
 	}
 	file, err := transfer.Exports().Claim(cmd.Output)
 	if err != nil {
@@ -46,6 +50,23 @@ func (cmd exportCommand) Run(ctx context.Context, c *console.Console) error {
 			count, err = export(ctx, c, w, from, c.JSON || input.IsJSON(cmd.Output))
 			return err
 		})
+		if err == nil {
+			c.Note("exported %s to %s", console.Plural(count, "item"), cmd.Output)
+		}
+		return err
+	})
+}
+
+func (cmd exportCommand) toFolder(ctx context.Context, c *console.Console) error {
+	if c.JSON {
+		return errors.New("JSON Lines is one file, and --output is a folder")
+	}
+	folder, err := transfer.ClaimFolder(cmd.Output)
+	if err != nil {
+		return err
+	}
+	return cmd.From.read(ctx, func(from store.Collection) error {
+		count, err := folder.Write(ctx, from)
 		if err == nil {
 			c.Note("exported %s to %s", console.Plural(count, "item"), cmd.Output)
 		}
@@ -78,7 +99,13 @@ func (cmd importCommand) Run(ctx context.Context, c *console.Console) error {
 		return err
 	}
 	in := c.In
-	if cmd.File != input.Standard {
+	if transfer.IsFolder(cmd.File) {
+		whole, err := transfer.ReadFolder(cmd.File)
+		if err != nil {
+			return fmt.Errorf("%s: %w", cmd.File, err)
+		}
+		in = bytes.NewReader(whole)
+	} else if cmd.File != input.Standard {
 		file, err := os.Open(cmd.File)
 		if err != nil {
 			return err

@@ -109,3 +109,36 @@ func TestRevealNeedsOnlyTheSignature(t *testing.T) {
 	}
 	s.run("reveal a.png -o out.jpg", 1, "must end in .png")
 }
+
+func TestAFolderExportIsSmallFilesThatReplaceOnlyAnEarlierExports(t *testing.T) {
+	s := newShell(t)
+	var items strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&items, `{"id":"i%d","points":[[%[1]d]],"weights":[1],"meta":{"a":"%0200[1]d"}}`+"\n", i)
+	}
+	s.write("items.jsonl", items.String())
+	s.run("import items.jsonl", 0)
+	s.run("export -o site/", 0, "300 items")
+	first, _ := filepath.Glob("site/*/*.bin")
+	if len(first) < 5 {
+		t.Fatalf("the pieces are %v", first)
+	}
+	s.run("import site --data copy", 0, "imported 300 items")
+	if s.run("export --data copy", 0) != s.run("export", 0) {
+		t.Error("the folder does not hold the collection")
+	}
+
+	const usersOwn = "site/0123456789abcdef01234567/0.bin"
+	s.write(usersOwn, "not an export")
+	s.run("remove i7", 0)
+	s.run("export -o site", 0, "299 items")
+	if _, err := os.Stat(filepath.Dir(first[0])); err == nil || s.contents(usersOwn) != "not an export" {
+		t.Error("the old pieces are still there, or another file has changed")
+	}
+	current, _ := filepath.Glob("site/*/2.bin")
+	s.write(current[0], "x"+s.contents(current[0])[1:])
+	s.run("import site --data damaged", 1, "checksum")
+	s.write("other/archive.json", `{"mine":true}`)
+	s.run("export -o other", 1, "left alone")
+	s.run("import other", 1, "format 1")
+}

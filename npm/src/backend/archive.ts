@@ -3,13 +3,15 @@ import type { LongWork, Progress } from "../../index.js";
 import { oneAtATime } from "../pace.js";
 import type { Modules } from "./modules.js";
 import type { ArchiveOperations, Found } from "./operations.js";
+import { isFolder, openFolder } from "./pieces.js";
 import { type Range, RangedFile } from "./ranges.js";
 
 /** How results so far cross the link. */
 export type Round = Progress & { results: Found[] };
 
 export async function openArchiveFile(modules: Modules, source: string | Blob, { signal }: LongWork) {
-  const file = new RangedFile(source);
+  const inPieces = typeof source === "string" && isFolder(source);
+  const file = inPieces ? await openFolder(source, signal) : new RangedFile(source);
   const opening = { fetch: (ranges: Range[]) => file.read(ranges, signal) };
   // Only the file can say which module it needs.
   let opened = await modules.core.call("openArchive", opening);
