@@ -1,19 +1,25 @@
-// Package dupes groups the copies in a collection.
+// Package dupes groups the copies among some items.
 //
-// Each group has a centre that every member is a copy of. Being near another member is
-// not enough, so a chain of small edits cannot join two unrelated items.
+// Every file of a group is a copy of the first, which is the one to keep. Being a copy of another
+// member is not enough, so a chain of small edits cannot join two unrelated files.
+//
+// Fingerprints are grouped by evidence. An index finds each item's likeliest copies (links.go), and
+// groups grow along those links (grow.go). Where the caller can supply the pictures, they are aligned
+// and compared pixel by pixel (internal/overlay), which also shows which is the better one (keeper.go).
+// Signatures are grouped by their distance (distance.go).
 package dupes
 
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
-	"maps"
+	"fmt"
+	"image"
 	"slices"
 
-	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/internal/evidence"
 )
 
 // Each calls do for 0 to n−1, in any order or all at once, and returns the first error.
@@ -27,100 +33,101 @@ func InOrder(n int, do func(i int) error) (err error) {
 	return err
 }
 
-// Find returns the groups of items that lie within radius of a centre, by one indexed
-// search for each. A group lists its centre first; groups are in order of that ID.
+// Options says how to group. The zero value works.
+type Options struct {
+	// Radius is the greatest distance between copies, or 0 for the profile's. It cannot make
+	// copies of fingerprints that only share something.
+	Radius float64
+	// Shared asks for [Result.Shared].
+	Shared bool
+	// Each spreads the work. Nil is [InOrder].
+	Each Each
+	// Pixels returns an item's picture, upright and decoded as for extraction, or nil if it has none.
+	// It is asked only for pictures that have a likely copy, perhaps more than once, from within Each.
+	// Without pixels, no two pictures are called the same, and separate shots are more often grouped.
+	Pixels func(ctx context.Context, id string) (*image.NRGBA, error)
+	// Facts, if not nil, describes an item's file. It is called from within Each.
+	Facts func(id string) Facts
+}
+
+// Facts choose the file to keep where its content does not. What is not known is 0.
+type Facts struct {
+	// Width and Height are those of the file, before it was shrunk for extraction.
+	Width, Height int
+	Bytes         int64
+}
+
+// File is a member of a group.
+type File struct {
+	ID string
+	// Relation is to the group's first file, and is empty for that one. Signatures cannot tell more
+	// than [fingerprint.Edited].
+	Relation fingerprint.Relation
+}
+
+// Pair is two items that have something in common. A is the query of the evidence.
+type Pair struct {
+	A, B string
+	fingerprint.Evidence
+}
+
+// Result is what [Sort] found.
+type Result struct {
+	// Groups are in order of their first file's ID, and the other files in order of theirs.
+	Groups [][]File
+	// Shared has the related pairs that are in no group together, in order of their IDs. Each item
+	// adds only its few strongest, so that a template does not give a pair for every two files.
+	Shared []Pair
+}
+
+// Sort groups the copies among items. Of several items with one ID, it takes the first.
+func Sort(ctx context.Context, p profile.Profile, items []signature.Item, o Options) (Result, error) {
+	if o.Radius == 0 {
+		o.Radius = p.CopyDistance
+	}
+	return sort(ctx, p, items, o)
+}
+
+// Find is [Sort] with no pixels, and gives only the IDs of each group.
 func Find(ctx context.Context, p profile.Profile, items []signature.Item, radius float64, each Each) ([][]string, error) {
-	distinct, twins := mergeIdentical(items)
-	c, err := collection.New(p, nil)
-	if err != nil {
-		return nil, err
-	}
-	// A pair that matches by a stored part is found from its other side. Without the parts, the
-	// index of many pictures still fits the processor's cache.
-	err = each(len(distinct), func(i int) error {
-		whole := distinct[i]
-		whole.Windows = slices.DeleteFunc(slices.Clone(whole.Windows), func(w signature.Window) bool { return w.Part })
-		return c.Put(whole)
-	})
-	if err := cmp.Or(err, c.Maintain(ctx)); err != nil {
-		return nil, err
-	}
-	answers := make([]collection.Answer, len(distinct))
-	err = each(len(distinct), func(i int) (err error) {
-		answers[i], err = c.Search(ctx, collection.Query{Item: distinct[i], Radius: &radius})
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	near := make(map[string]map[string]float64, len(distinct))
-	for _, it := range distinct {
-		near[it.ID] = map[string]float64{}
-	}
-	for i, answer := range answers {
-		for _, r := range answer.Results {
-			if id := distinct[i].ID; r.ID != id {
-				if d, ok := near[id][r.ID]; !ok || r.Distance < d {
-					near[id][r.ID], near[r.ID][id] = r.Distance, r.Distance
-				}
-			}
+	found, err := sort(ctx, p, items, Options{Radius: radius, Each: each})
+	var groups [][]string
+	for _, files := range found.Groups {
+		ids := make([]string, len(files))
+		for i, file := range files {
+			ids[i] = file.ID
 		}
+		groups = append(groups, ids)
 	}
-	return group(near, twins, radius), nil
+	return groups, err
 }
 
-// mergeIdentical keeps one item of each set with equal signatures, so that a thousand
-// blank pictures cost one search and not a million distances.
-func mergeIdentical(items []signature.Item) (distinct []signature.Item, twins map[string][]string) {
-	items = slices.SortedFunc(slices.Values(items), func(a, b signature.Item) int { return cmp.Compare(a.ID, b.ID) })
+func sort(ctx context.Context, p profile.Profile, items []signature.Item, o Options) (Result, error) {
+	if o.Each == nil {
+		o.Each = InOrder
+	}
+	items = slices.Clone(items)
+	slices.SortStableFunc(items, func(a, b signature.Item) int { return cmp.Compare(a.ID, b.ID) })
 	items = slices.CompactFunc(items, func(a, b signature.Item) bool { return a.ID == b.ID })
-	twins = map[string][]string{}
-	seed, byHash := maphash.MakeSeed(), map[uint64]signature.Item{}
-	var form []byte
-	for _, it := range items {
-		form = signature.AppendItem(form[:0], signature.Item{Windows: it.Windows})
-		hash := maphash.Bytes(seed, form)
-		if first, ok := byHash[hash]; ok {
-			twins[first.ID] = append(twins[first.ID], it.ID)
-		} else {
-			byHash[hash], distinct = it, append(distinct, it)
+	if p.Fingerprints() {
+		if !evidence.Linked {
+			return Result{}, evidence.ErrNotLinked
 		}
-	}
-	return distinct, twins
-}
-
-// group makes centres of the items that are closest to most others, and gives every
-// other item to the first centre that it is a copy of.
-func group(near map[string]map[string]float64, twins map[string][]string, radius float64) (groups [][]string) {
-	ids, closeness := slices.Sorted(maps.Keys(near)), map[string]float64{}
-	for _, id := range ids {
-		for _, other := range slices.Sorted(maps.Keys(near[id])) {
-			closeness[id] += 1 + 2*radius - near[id][other]
-		}
-	}
-	centreOf := map[string]string{}
-	for _, id := range slices.SortedStableFunc(slices.Values(ids), func(a, b string) int { return cmp.Compare(closeness[b], closeness[a]) }) {
-		if _, taken := centreOf[id]; taken {
-			continue
-		}
-		centreOf[id] = id
-		for other := range near[id] {
-			if _, taken := centreOf[other]; !taken {
-				centreOf[other] = id
+		for _, it := range items {
+			if err := p.Check(it); err != nil {
+				return Result{}, fmt.Errorf("%s: %w", it.ID, err)
 			}
 		}
+		return byEvidence(ctx, items, o)
 	}
-	members := map[string][]string{}
-	for _, id := range ids {
-		if centre := centreOf[id]; id != centre {
-			members[centre] = append(members[centre], id)
+	groups, err := byDistance(ctx, p, items, o)
+	var found Result
+	for _, ids := range groups {
+		files := []File{{ID: ids[0]}}
+		for _, id := range ids[1:] {
+			files = append(files, File{id, fingerprint.Edited})
 		}
-		members[centreOf[id]] = append(members[centreOf[id]], twins[id]...)
+		found.Groups = append(found.Groups, files)
 	}
-	for _, centre := range ids {
-		if slices.Sort(members[centre]); len(members[centre]) > 0 {
-			groups = append(groups, append([]string{centre}, members[centre]...))
-		}
-	}
-	return groups
+	return found, err
 }

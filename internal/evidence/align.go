@@ -8,15 +8,14 @@ import (
 	"github.com/semblance/semblance/internal/detect"
 )
 
-var (
-	leastSeed = int(T("SEED", 3))
-	// alike is the most unlikeness of two marks that agree, once their places are known to.
-	alike    = int(T("ALIKE", 17))
-	slack    = T("SLACK", 0.02)
-	seedSlop = T("SLOP", 0.3)
-)
-
 const (
+	// leastSeed is the fewest hits that can start an alignment.
+	leastSeed = 3
+	// alike is the most unlikeness of two marks that agree, once their places are known to.
+	alike = 17
+	// slack is how far apart they may be, as a share of a picture's side. Within a seed, they may also be
+	// seedSlop of their distance from its first pair.
+	slack, seedSlop = 0.02, 0.3
 	// mostAlignments are tried: a photo may have moved within a frame that has not.
 	mostAlignments = 3
 	// mostSeeds of the hits are tried as the start of an alignment.
@@ -34,10 +33,10 @@ type alignment struct {
 	pairs []pair
 }
 
-// comparePlaces aligns two pictures, starting from the hits, and returns the best evidence with its alignment.
-func comparePlaces(query *picture, f fingerprint.Fingerprint, hits []pair) (fingerprint.Evidence, alignment) {
+// comparePlaces aligns two pictures, starting from the hits, and returns the best evidence.
+func comparePlaces(query *picture, f fingerprint.Fingerprint, hits []pair) fingerprint.Evidence {
 	stored := pictureOf(f)
-	best, bestAlignment := unrelated(), alignment{}
+	best := unrelated()
 	for range mostAlignments {
 		seed := bestSeed(query, &stored, hits)
 		if len(seed.pairs) < leastSeed {
@@ -46,7 +45,7 @@ func comparePlaces(query *picture, f fingerprint.Fingerprint, hits []pair) (fing
 		a := grow(query, &stored, seed)
 		e := judge(query, &stored, a)
 		if e.Distance < best.Distance {
-			best, bestAlignment = e, a
+			best = e
 		}
 		if best.Relation.IsCopy() {
 			break
@@ -57,7 +56,7 @@ func comparePlaces(query *picture, f fingerprint.Fingerprint, hits []pair) (fing
 		}
 		hits = slices.DeleteFunc(hits, func(p pair) bool { return used[p.stored] })
 	}
-	return best, bestAlignment
+	return best
 }
 
 // bestSeed returns the most hits that roughly agree with the transform that one of them implies.
@@ -93,7 +92,7 @@ func bestSeed(query, stored *picture, hits []pair) (best alignment) {
 func grow(query, stored *picture, seed alignment) alignment {
 	mirrored := seed.pairs[0].mirrored
 	a := alignment{transform: fitWithoutOutliers(query, stored, seed)}
-	candidates := alikePairs(query, stored, mirrored, alike, a.transform)
+	candidates := alikePairs(query, stored, mirrored, a.transform)
 	for _, slacks := range [...]float64{2.5, 1.5, 1, 1} {
 		if !(a.stretch() <= mostStretch) || mirrored != (a.determinant() < 0) {
 			return alignment{}
@@ -130,30 +129,43 @@ func fitWithoutOutliers(query, stored *picture, seed alignment) transform {
 }
 
 // alikePairs returns the pairs whose words are alike and whose sizes suit a transform, in order of stored mark.
-func alikePairs(query, stored *picture, mirrored bool, limit int, t transform) []pair {
+func alikePairs(query, stored *picture, mirrored bool, t transform) []pair {
 	var flip uint32
 	if mirrored {
 		flip = detect.MirrorMask
 	}
-	var bySize [fingerprint.SizeSteps][]uint16
-	for i := range query.points {
-		size := query.points[i].Size
-		bySize[size] = append(bySize[size], uint16(i))
-	}
+	bySize := query.bySize()
 	growth := sizeSteps(t.zoom())
 	var pairs []pair
 	for j := range stored.points {
-		word, size := stored.points[j].Word^flip, int(stored.points[j].Size)-growth
-		for size := max(0, size-sizeSlack); size <= min(fingerprint.SizeSteps-1, int(stored.points[j].Size)-growth+sizeSlack); size++ {
+		word, expected := stored.points[j].Word^flip, int(stored.points[j].Size)-growth
+		for size := max(0, expected-sizeSlack); size <= min(len(bySize)-1, expected+sizeSlack); size++ {
 			for _, i := range bySize[size] {
 				q := &query.points[i]
-				if u := unlikeness(q.Word^word, q.Weak); u <= limit {
+				if u := unlikeness(q.Word^word, q.Weak); u <= alike {
 					pairs = append(pairs, pair{i, uint16(j), mirrored, uint8(u)})
 				}
 			}
 		}
 	}
 	return pairs
+}
+
+// bySize lists the numbers of the marks of each size.
+func (p *picture) bySize() (lists [fingerprint.SizeSteps][]uint16) {
+	var counts [fingerprint.SizeSteps]int
+	for i := range p.points {
+		counts[p.points[i].Size]++
+	}
+	memory := make([]uint16, len(p.points))
+	for size, n := range counts {
+		lists[size], memory = memory[:0], memory[n:]
+	}
+	for i := range p.points {
+		size := p.points[i].Size
+		lists[size] = append(lists[size], uint16(i))
+	}
+	return lists
 }
 
 // sizeSlack is how many steps a detail's size may differ from what the transform makes of it.

@@ -7,19 +7,22 @@ import (
 	"github.com/semblance/semblance/internal/detect"
 )
 
-var Dump func(map[string]float64)
-
 // The fewest agreeing marks of pictures that are related at all, and of a copy.
 const leastShared, leastCopied = 7, 10
 
 // findings sums up an alignment.
 type findings struct {
-	// pairs is the number that agree. In photoPairs of them, at least one mark is of a photograph.
-	pairs, photoPairs float64
+	// pairs is the number that agree. Both marks are of a photograph in photoPairs of them, and at
+	// least one is in partPhotoPairs.
+	pairs, photoPairs, partPhotoPairs float64
 	// miss is the mean distance of a pair's marks, as a share of what is allowed for their size.
 	miss float64
-	// These count cells. A photo agrees if either side shows one, and conflicts if both do.
+	// agreeing and conflicting count cells. The next two weigh each by how surely it shows a photograph.
 	agreeing, conflicting, photoAgreeing, photoConflicting float64
+	// twoPhotos is the number of cells in which two photographs conflict.
+	twoPhotos float64
+	// middle is the cells that agree in the middle of the overlap, less half of those in which two photographs conflict.
+	middle float64
 	// density is the share of the possible marks that agree, in the cells that do.
 	density float64
 	// disputed is the share of all possible marks that lie in cells which conflict.
@@ -50,38 +53,9 @@ func judge(query, stored *picture, a alignment) fingerprint.Evidence {
 	f := findings{inner: inner.overlap, outer: outer.overlap, subject: max(q.subjectIn(s), s.subjectIn(q))}
 	f.addPairs(query, stored, a)
 	f.addCells(g)
-	var nPP, APP, APM, CPM, CG, close, onlyP float64 //TUNE
-	for _, p := range a.pairs {
-		if !query.points[p.query].Graphic && !stored.points[p.stored].Graphic {
-			nPP++
-		}
-		if p.unlikeness <= 6 {
-			close++
-		}
-	} //TUNE
-	for _, c := range g.cells {
-		if c.agrees() && c.photoSides() == 2 {
-			APP++
-		}
-		if c.agrees() && 4*(c.graphic[0]+c.graphic[1]) <= c.marks[0]+c.marks[1] {
-			APM++
-		}
-		if c.conflicts() && c.photoSides() == 1 {
-			CPM++
-		}
-		if c.conflicts() && c.photoSides() == 0 {
-			CG++
-		}
-		if !c.agrees() && !c.conflicts() && c.photoSides() > 0 {
-			onlyP++
-		}
-	} //TUNE
 	if f.agreeing == 0 {
 		return unrelated()
 	}
-	if Dump != nil {
-		Dump(map[string]float64{"nPP": nPP, "APP": APP, "APM": APM, "CM": CPM, "CG": CG, "close": close, "NP": onlyP, "n": f.pairs, "nP": f.photoPairs, "miss": f.miss, "A": f.agreeing, "C": f.conflicting, "AP": f.photoAgreeing, "CP": f.photoConflicting, "dens": f.density, "disp": f.disputed, "un": f.unanswered, "subj": f.subject, "oi": f.inner, "oo": f.outer})
-	} //TUNE
 
 	e := fingerprint.Evidence{Relation: f.relation(a.transform), Marks: len(a.pairs)}
 	e.Distance = fingerprint.DistanceOf(e.Relation, e.Marks)
@@ -100,7 +74,7 @@ func judge(query, stored *picture, a alignment) fingerprint.Evidence {
 
 func (f *findings) relation(t transform) fingerprint.Relation {
 	// Two shots of a scene differ by parallax, which no one transform explains.
-	if f.pairs < leastCopied || f.miss > T("MISS", 1) {
+	if f.pairs < leastCopied || f.miss > 0.95 {
 		return fingerprint.Shares
 	}
 	if f.allAgrees() {
@@ -120,21 +94,29 @@ func (f *findings) relation(t transform) fingerprint.Relation {
 // allAgrees is the test for any picture, and the only one that a document can pass: most of one side is
 // in the other, and neither has anything there that the other lacks.
 func (f *findings) allAgrees() bool {
-	return f.inner > 0.75 && f.agreeing >= 4 && f.density > 0.55 && f.disputed < 0.1 && f.unanswered < 0.25
+	isUndisputed := f.disputed < 0.06 && f.twoPhotos <= 3 && f.unanswered < 0.25
+	return f.inner > 0.75 && f.agreeing >= 4 && f.density > 0.58 && isUndisputed
 }
 
 // photoAgrees reports whether the two show one photograph, whatever is written on it or round it. That
 // must be more than an emblem, and must not be outweighed by other photographs.
 func (f *findings) photoAgrees() bool {
-	isLarge := f.photoAgreeing >= 4 && f.photoAgreeing >= 0.15*(f.agreeing+f.conflicting)
-	return isLarge && f.photoPairs >= leastCopied && f.density > 0.3 && f.subject > 0.45 &&
-		f.photoAgreeing >= 0.35*f.photoConflicting
+	// One watermark or caption on two photos puts their frames together, so that case needs more. A crop
+	// that is set among other photos conflicts with them, so the other case needs less.
+	shareOfCells, againstConflict := 0.15, 0.9
+	if f.outer <= 0.6 {
+		shareOfCells, againstConflict = 0.1, 0.42
+	}
+	isLarge := f.photoAgreeing >= max(2.2, shareOfCells*(f.agreeing+f.conflicting), againstConflict*f.photoConflicting)
+	isPhoto := f.photoPairs >= leastShared && f.partPhotoPairs >= max(leastCopied, f.pairs/6)
+	return isLarge && isPhoto && f.density > 0.3 && f.subject > 0.4
 }
 
 // photoIsReplaced reports whether two pictures of one layout agree closely in one part and show
 // different photographs in another, as in an ornate frame or a collage.
 func (f *findings) photoIsReplaced() bool {
-	return f.outer > 0.9 && f.density > 0.68 && f.photoConflicting > 0.25*f.photoAgreeing
+	isHalf := f.twoPhotos > 0.45*f.photoAgreeing && f.disputed > 0.34
+	return f.outer > 0.9 && f.density > 0.55 && (isHalf || f.middle < 0)
 }
 
 // subjectIn is the share of the side's photographic marks that lie within the other's frame.
@@ -156,7 +138,8 @@ func (f *findings) addPairs(query, stored *picture, a alignment) {
 	least := bySide * min(1, a.zoom())
 	for _, p := range a.pairs {
 		q, s := &query.points[p.query], &stored.points[p.stored]
-		f.photoPairs += float64(count(!q.Graphic || !s.Graphic))
+		f.photoPairs += float64(count(!q.Graphic && !s.Graphic))
+		f.partPhotoPairs += float64(count(!q.Graphic || !s.Graphic))
 		sigma := math.Exp2((float64(s.Size) - detect.UnitSize) / fingerprint.SizeStepsPerOctave)
 		f.miss += math.Sqrt(a.apply(q.at).minus(s.at).squared()) / (least + bySize*sigma) / f.pairs
 	}
@@ -165,19 +148,25 @@ func (f *findings) addPairs(query, stored *picture, a alignment) {
 func (f *findings) addCells(g *grid) {
 	var agreed, possibleInAgreeing, possibleInConflicting int
 	var marks, answered [2]int
-	for _, c := range g.cells {
+	for i, c := range g.cells {
+		inMiddle := float64(count(isInMiddle(i%g.columns, g.columns) && isInMiddle(i/g.columns, g.rows)))
 		marks[0] += c.marks[0]
 		marks[1] += c.marks[1]
 		if c.agrees() {
 			f.agreeing++
-			f.photoAgreeing += float64(count(c.photoSides() > 0))
+			f.middle += inMiddle
+			f.photoAgreeing += [...]float64{0, 0.3, 1}[c.photoSides()]
 			agreed += c.agreed
 			possibleInAgreeing += c.possible()
 			answered[0] += c.marks[0]
 			answered[1] += c.marks[1]
 		} else if c.conflicts() {
 			f.conflicting++
-			f.photoConflicting += float64(count(c.photoSides() == 2))
+			f.photoConflicting += [...]float64{0.05, 0.25, 1}[c.photoSides()]
+			if c.photoSides() == 2 {
+				f.twoPhotos++
+				f.middle -= inMiddle / 2
+			}
 			possibleInConflicting += c.possible()
 		}
 	}
@@ -185,6 +174,9 @@ func (f *findings) addCells(g *grid) {
 	f.disputed = float64(possibleInConflicting) / float64(possibleInAgreeing+possibleInConflicting)
 	f.unanswered = 1 - min(float64(answered[0])/float64(marks[0]), float64(answered[1])/float64(marks[1]))
 }
+
+// isInMiddle reports whether one of n columns or rows is clear of the outer sixths.
+func isInMiddle(i, n int) bool { return 6*min(i, n-1-i) >= n }
 
 // rounded keeps the digits that mean something, and that every machine agrees on.
 func rounded(x float64) float64 { return math.Round(x*1e4)/1e4 + 0 }

@@ -9,7 +9,7 @@ import (
 )
 
 // leastVotes is how many of a stored picture's words must be among the probes.
-var leastVotes = int(T("VOTES", 4))
+const leastVotes = 4
 
 // pictureQuery is the matcher of a picture.
 type pictureQuery struct {
@@ -91,7 +91,7 @@ func unlikeness(differing, weak uint32) int {
 	return bits.OnesCount64(uint64(differing)<<32 | uint64(differing&^weak))
 }
 
-// mostHits bounds the work on a picture that repeats one detail.
+// mostHitsOfWord bounds the work on a picture that repeats one detail.
 const mostHitsOfWord = 4
 
 // hits returns the pairs whose stored word is one of the probes, and the number of such words.
@@ -123,61 +123,30 @@ func (q *pictureQuery) compare(stored fingerprint.Fingerprint) fingerprint.Evide
 	if votes < leastVotes {
 		return unrelated()
 	}
-	var e fingerprint.Evidence
-	if q.private {
-		e = comparePrivately(&q.picture, stored, hits)
-	} else {
-		e, _ = comparePlaces(&q.picture, stored, hits)
+	// Most strangers' hits agree on no pose, which shows without unpacking their other marks.
+	poses, marks := make([]pose, len(hits)), stored.Reader()
+	for i, h := range hits {
+		poses[i] = poseOf(q.points[h.query].Mark, marks.Mark(int(h.stored)), h.mirrored)
+	}
+	e := unrelated()
+	if !q.private && anyPoseIsCommon(poses) {
+		e = comparePlaces(&q.picture, stored, hits)
+	} else if q.private {
+		if p, agreeing := commonestPose(hits, poses); agreeing >= leastSeed {
+			e = comparePrivately(&q.picture, stored, p)
+		}
 	}
 	// A search knows the votes beforehand, so they give it a bound on the distance.
 	e.Distance = fingerprint.DistanceOf(e.Relation, min(e.Marks, votes))
 	return e
 }
 
-// rareWord is the most postings of a word that adds to its items' promise. Thus the picture inside
-// a screenshot is compared before the many that have only the frame.
-const rareWord = 32
-
-// pictureTally gives an item a vote for each probe that it holds.
-type pictureTally struct {
-	votes map[uint64]int32
-	// counts has the number of postings of each probe, and rare has those seen while that was small.
-	counts []int32
-	rare   []rarePosting
-}
-
-type rarePosting struct {
-	key   uint64
-	probe int
-}
-
-func (q *pictureQuery) newTally() tally {
-	return &pictureTally{votes: map[uint64]int32{}, counts: make([]int32, len(q.words))}
-}
-
-func (t *pictureTally) add(probe int, postings []Posting) {
-	t.counts[probe] += int32(len(postings))
-	for _, p := range postings {
-		t.votes[p.Key]++
-		if t.counts[probe] <= rareWord {
-			t.rare = append(t.rare, rarePosting{p.Key, probe})
+func anyPoseIsCommon(poses []pose) bool {
+	return slices.ContainsFunc(poses, func(p pose) bool {
+		agreeing := 0
+		for _, other := range poses {
+			agreeing += count(p.near(other, seedSizes, seedAngles))
 		}
-	}
-}
-
-func (t *pictureTally) candidates() []candidate {
-	var all []candidate
-	places := map[uint64]int{}
-	for key, votes := range t.votes {
-		if int(votes) >= leastVotes {
-			places[key] = len(all)
-			all = append(all, candidate{key, int(votes), fingerprint.DistanceOf(fingerprint.Edited, int(votes))})
-		}
-	}
-	for _, p := range t.rare {
-		if at, ok := places[p.key]; ok && t.counts[p.probe] <= rareWord {
-			all[at].promise += rareWord
-		}
-	}
-	return all
+		return agreeing >= leastSeed
+	})
 }

@@ -48,3 +48,7 @@ func areaOf(polygon []vector) float64 {
 	}
 	return math.Abs(twice) / 2
 }
+
+func (b box) holds(v vector) bool {
+	return v.x >= b.low.x && v.y >= b.low.y && v.x <= b.high.x && v.y <= b.high.y
+}

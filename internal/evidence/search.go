@@ -84,9 +84,7 @@ func (s *search) run(ctx context.Context, source Source) error {
 		return err
 	}
 	waiting := votes.candidates()
-	slices.SortFunc(waiting, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.promise, a.promise), cmp.Compare(a.key, b.key))
-	})
+	slices.SortFunc(waiting, mostPromisingFirst)
 	for size := firstBatch; len(waiting) > 0 && !s.answered(); size = min(2*size, lastBatch) {
 		if err := ctx.Err(); err != nil {
 			return err

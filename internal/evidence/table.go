@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/semblance/semblance/core/fingerprint"
 )
@@ -143,6 +145,40 @@ func (t *table) lookUp(words []uint32, first int, buffer []Posting, visit func(w
 		}
 		if len(found) > 0 {
 			visit(first+i, found)
+		}
+	}
+}
+
+// lookUpNear visits the postings of words, but for those of the given item. In a crowded bucket it keeps to the
+// perWord whose keys are nearest to that item's. The table's keys must be in order.
+func (t *table) lookUpNear(words []uint32, own uint64, perWord int, visit func(word int, postings []Posting)) {
+	byKey := func(p Posting, key uint64) int { return cmp.Compare(p.Key, key) }
+	first, _ := slices.BinarySearchFunc(t.owners, own, byKey)
+	end, _ := slices.BinarySearchFunc(t.owners, own+1, byKey)
+	ownerMask := uint32(1)<<t.bucketBits - 1
+	byOwner := func(entry uint32, owner int) int { return int(entry&ownerMask) - owner }
+	var found []Posting
+	collect := func(entries []uint32, rest uint32) {
+		for _, entry := range entries {
+			if owner := int(entry ^ rest); owner < len(t.owners) && (owner < first || owner >= end) {
+				found = append(found, t.owners[owner])
+			}
+		}
+	}
+	for i, word := range words {
+		hash := hashOf(word)
+		b := t.bucketOf(hash)
+		before, after := t.entries[t.starts[b]:t.starts[b+1]], []uint32(nil)
+		if reach := perWord/2 + entriesPerBucket; len(before) > 2*reach {
+			from, _ := slices.BinarySearchFunc(before, first, byOwner)
+			to, _ := slices.BinarySearchFunc(before, end, byOwner)
+			before, after = before[max(0, from-reach):from], before[to:min(len(before), to+reach)]
+		}
+		found = found[:0]
+		collect(before, hash<<t.bucketBits)
+		collect(after, hash<<t.bucketBits)
+		if len(found) > 0 {
+			visit(i, found)
 		}
 	}
 }

@@ -1,0 +1,85 @@
+package dupes
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/semblance/semblance/core/fingerprint"
+)
+
+// prefer is positive if the keeper is more worth keeping than its copy, and negative if it is less. The one
+// with more content of the original wins, then the one with more real detail, then the one in better
+// condition. Only files that are alike in all that are told apart by their size in bytes, or else their IDs.
+func (g *grower) prefer(keeper int, m member) int {
+	ours, theirs := g.factsOf(keeper), g.factsOf(m.item)
+	larger := byRatio(float64(ours.Width)*float64(ours.Height), float64(theirs.Width)*float64(theirs.Height), 1.1)
+	last := cmp.Or(cmp.Compare(ours.Bytes, theirs.Bytes), cmp.Compare(m.item, keeper))
+	if m.pixels == nil {
+		return cmp.Or(g.moreContent(keeper, m), larger, last)
+	}
+	first, second := &m.pixels.Sides[0], &m.pixels.Sides[1]
+	const sharper, lessBlocky, moreColourful = 1.25, 1.12, 3
+	if larger > 0 && first.IsEnlarged || larger < 0 && second.IsEnlarged {
+		larger = -larger
+	}
+	return cmp.Or(
+		byMargin(first.OwnContent, second.OwnContent, 0.025),
+		byMargin(second.Surround, first.Surround, 0.025),
+		larger,
+		byRatio(first.Colour+1, second.Colour+1, moreColourful),
+		byRatio(second.Blockiness, first.Blockiness, lessBlocky),
+		byRatio(first.Sharpness, second.Sharpness, sharper),
+		byMargin(second.Clipped, first.Clipped, 0.01),
+		last,
+	)
+}
+
+// factsOf falls back on the size that a fingerprint was made at.
+func (g *grower) factsOf(item int) (facts Facts) {
+	if g.Facts != nil {
+		facts = g.Facts(g.items[item].ID)
+	}
+	if facts.Width == 0 {
+		h := g.stored[item].Header()
+		facts.Width, facts.Height = int(h.Width), int(h.Height)
+	}
+	return facts
+}
+
+// moreContent goes by the fingerprints alone. A file has content of its own where the other does not
+// cover it, unless that is only blank or lettered, like bars or an app's frame.
+func (g *grower) moreContent(keeper int, m member) int {
+	e := m.evidence
+	if len(e.Segments) > 0 {
+		return byMargin(e.Coverage, e.QueryCoverage, 0.05)
+	}
+	ours, theirs := shareOutside(g.stored[keeper], e.QueryRegion), shareOutside(g.stored[m.item], e.Region)
+	return cmp.Or(byMargin(ours, theirs, 0.06), byMargin(regionArea(e.QueryRegion), regionArea(e.Region), 0.06))
+}
+
+// shareOutside is the share of a picture's marks that are of a photograph, and outside a region.
+func shareOutside(f fingerprint.Fingerprint, region fingerprint.Region) float64 {
+	outside := 0
+	for _, m := range f.All() {
+		if !m.Graphic && !holds(region, positionOf(m)) {
+			outside++
+		}
+	}
+	return float64(outside) / float64(f.Len())
+}
+
+// byMargin compares two values, and takes those that are within a margin to be equal.
+func byMargin(a, b, margin float64) int {
+	if math.Abs(a-b) <= margin {
+		return 0
+	}
+	return cmp.Compare(a, b)
+}
+
+// byRatio compares two values, and takes those that are within a factor to be equal.
+func byRatio(a, b, factor float64) int {
+	if a <= b*factor && b <= a*factor {
+		return 0
+	}
+	return cmp.Compare(a, b)
+}
