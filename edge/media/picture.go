@@ -9,6 +9,7 @@ import (
 
 	"github.com/kovidgoyal/imaging"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/media/internal/colour"
 )
 
@@ -35,6 +36,11 @@ type look struct {
 // signatures need.
 func (e *Extractor) ReadPicture(path string) (*image.NRGBA, error) {
 	return e.readPicture(context.Background(), path, signatureDetail)
+}
+
+// ReadPictureFor is [Extractor.ReadPicture] with the detail that a profile's items are made from.
+func (e *Extractor) ReadPictureFor(ctx context.Context, path string, p profile.Profile) (*image.NRGBA, error) {
+	return e.readPicture(ctx, path, detailFor(p))
 }
 
 // DecodePicture is [Extractor.ReadPicture] for a file's bytes, in the formats that need no ffmpeg.

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"image/color"
 	"os"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/semblance/semblance/edge/internal/copies"
 	"github.com/semblance/semblance/edge/internal/testmedia"
+	"github.com/semblance/semblance/internal/sigtest"
 )
 
 // groups runs dupes on the folder set, and gives a line for each group, with each file as id:relation.
@@ -76,4 +78,36 @@ func TestDupesCountsLinksOnceAndKnowsIdenticalBytes(t *testing.T) {
 	}
 	facts := fmt.Sprintf(`"relation":"identical","bytes":%d,"width":64,"height":64}`, len(blank))
 	s.run("dupes set --json", 1, facts, "set/cut.png: ", "set/cut-too.png: ")
+}
+
+func TestDupesKeepsTheOriginalAndGivesEachFileItsRelation(t *testing.T) {
+	s := newShell(t)
+	original := sigtest.Collage(1)
+	width, height := original.Rect.Dx(), original.Rect.Dy()
+	crop := imaging.CropCenter(original, width*3/4, height*3/4)
+	for name, picture := range map[string]image.Image{
+		"z.png": original, "crop.png": crop, "crop-again.png": crop, "other.png": sigtest.Collage(2),
+		"small.png": imaging.Resize(original, width*2/3, 0, imaging.Lanczos),
+	} {
+		testmedia.Write(t, "set/"+name, testmedia.PNG(picture))
+	}
+	s.check(os.Chtimes("set/crop.png", time.Time{}, time.Now().Add(-time.Hour)))
+	if got := s.groups("", 0); got != "z.png crop.png:edited crop-again.png:edited small.png:same" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDupesListsWhatOnlySharesAPartWhenAsked(t *testing.T) {
+	s := newShell(t)
+	size := sigtest.Collage(1).Rect.Size()
+	common := imaging.Crop(sigtest.Collage(3), image.Rect(0, 0, size.X*3/10, size.Y))
+	testmedia.Write(t, "set/a.png", testmedia.PNG(imaging.Paste(sigtest.Collage(1), common, image.Point{})))
+	testmedia.Write(t, "set/b.png", testmedia.PNG(imaging.Paste(sigtest.Collage(2), common, image.Point{})))
+	if got := s.groups("", 0) + "|" + s.groups("--shared", 0); got != "|a.png b.png:shares" {
+		t.Errorf("got %s", got)
+	}
+	s.run("dupes set --root set --shared --html report.html", 0, "shares\ta.png\tb.png\n", "0 groups")
+	if report := s.contents("report.html"); strings.Count(report, "<img") != 2 || strings.Contains(report, "<input") {
+		t.Errorf("the report must show the pair, and offer neither for the list: %.3000s", report)
+	}
 }

@@ -157,7 +157,7 @@ func TestTokensAreMadeAndRevokedWhileTheServerRuns(t *testing.T) {
 	token := strings.TrimSpace(s.run("token --can search -c image --name shop", 0))
 	s.run("info"+server, 1, "needs a valid token")
 	s.run("search photos/a.png --json"+server+" --token "+token, 0, `"id":"a.png","distance":0,`)
-	s.run("remove a.png"+server+" --token "+token, 1, "can admin")
+	s.run("remove a.png"+server+" --token "+token, 1, "can write")
 	files, _ := filepath.Glob(filepath.Join(os.Getenv("SEMBLANCE_DATA"), "tokens", "*"))
 	if data, _ := os.ReadFile(files[0]); strings.Contains(files[0]+string(data), token[4:]) {
 		t.Error("the token is stored")

@@ -1,8 +1,11 @@
 package copies
 
 import (
-	"cmp"
 	"context"
+	"image"
+	"math"
+	"os"
+	"sync"
 
 	"github.com/semblance/semblance/core/dupes"
 	"github.com/semblance/semblance/core/fingerprint"
@@ -11,39 +14,90 @@ import (
 	"github.com/semblance/semblance/internal/cores"
 )
 
+// compare groups the items of one profile.
 func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group, err error) {
-	found, err := dupes.Find(ctx, b.profile, b.items, *cmp.Or(f.Radius, &b.profile.CopyDistance), cores.Each)
-	for _, ids := range found {
+	options := dupes.Options{Shared: f.WithShared, Each: cores.Each, Facts: f.factsOf}
+	if f.Radius != nil {
+		options.Radius = *f.Radius
+		if options.Radius == 0 { // which would mean the profile's
+			options.Radius = math.SmallestNonzeroFloat64
+		}
+	}
+	if b.profile.Media() == profile.Image {
+		options.Pixels = f.pixelsFor(b.profile)
+	}
+	found, err := dupes.Sort(ctx, b.profile, b.items, options)
+	for _, files := range found.Groups {
 		var group Group
-		group.add(f.files[ids[0]], "")
-		for _, id := range ids[1:] {
-			group.add(f.files[id], fingerprint.Edited)
+		for _, file := range files {
+			group.add(f.files[file.ID], file.Relation)
 		}
 		groups = append(groups, group)
 	}
-	return groups, nil, err
+	for _, related := range found.Shared {
+		var pair Group
+		pair.add(f.files[related.A], "")
+		pair.add(f.files[related.B], fingerprint.Shares)
+		shared = append(shared, pair)
+	}
+	return groups, shared, err
 }
 
-// describe adds what the headers of the groups' files say.
-func describe(ctx context.Context, groups []Group) error {
-	return cores.Each(len(groups), func(i int) error {
-		for j := range groups[i].Files {
-			groups[i].Files[j].readHeader(ctx)
+func (f *finder) factsOf(id string) dupes.Facts {
+	file := f.files[id]
+	size := file.header().size
+	return dupes.Facts{Width: size.X, Height: size.Y, Bytes: file.Bytes}
+}
+
+// pixelsFor decodes pictures again. An item that came from JSON has none, nor has one whose file has
+// gone or changed since it was read, so neither can be called the same as another.
+func (f *finder) pixelsFor(p profile.Profile) func(context.Context, string) (*image.NRGBA, error) {
+	extractors := sync.Pool{New: func() any { return new(media.Extractor) }}
+	return func(ctx context.Context, id string) (*image.NRGBA, error) {
+		source := f.files[id].source
+		info, err := os.Stat(source.Path)
+		if err != nil || media.SourceOf(source.Path, info) != source {
+			return nil, ctx.Err()
 		}
-		return ctx.Err()
-	})
+		extractor := extractors.Get().(*media.Extractor)
+		defer extractors.Put(extractor)
+		return extractor.ReadPictureFor(ctx, source.Path, p)
+	}
 }
 
-// readHeader adds nothing to an item that came from JSON, or whose file has gone since it was read.
-func (f *File) readHeader(ctx context.Context) {
-	found, err := media.Identify(ctx, f.source.Path)
+// header is what the start of a file says of it.
+type header struct {
+	size image.Point
+	// player is the kind of player that the file needs, if it is no picture.
+	player profile.Media
+}
+
+// readHeader gives nothing for an item that came from JSON, or whose file has gone.
+func readHeader(ctx context.Context, path string) (h header) {
+	found, err := media.Identify(ctx, path)
 	if err != nil {
-		return
+		return h
 	}
 	if !found.Is(profile.Image) {
-		f.player = found.Kind
+		h.player = found.Kind
 	}
 	if size, err := found.Size(ctx); err == nil {
-		f.Width, f.Height = size.X, size.Y
+		h.size = size
 	}
+	return h
+}
+
+// addDimensions completes the files of some groups.
+func addDimensions(ctx context.Context, groups []Group) error {
+	var files []*File
+	for _, group := range groups {
+		for i := range group.Files {
+			files = append(files, &group.Files[i])
+		}
+	}
+	return cores.Each(len(files), func(i int) error {
+		size := files[i].header().size
+		files[i].Width, files[i].Height = size.X, size.Y
+		return ctx.Err()
+	})
 }

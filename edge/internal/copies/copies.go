@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
@@ -58,8 +59,8 @@ type File struct {
 	Seconds  float64              `json:"seconds,omitzero"`
 
 	source signature.Source
-	// player is the kind of player that can show the file, if it needs one.
-	player profile.Media
+	// header reads the file's header when it is first called.
+	header func() header
 }
 
 // batch holds the items that share a profile, and so can be compared.
@@ -103,11 +104,11 @@ func (job Job) Find(ctx context.Context, c *console.Console) (result Result, err
 		result.Groups = append(result.Groups, f.withTwins(groups, f.batches[name])...)
 		result.Shared = append(result.Shared, shared...)
 	}
-	return result, describe(ctx, slices.Concat(result.Groups, result.Shared))
+	return result, addDimensions(ctx, slices.Concat(result.Groups, result.Shared))
 }
 
 func copyProfile(kind profile.Media) profile.Profile {
-	if p, err := profile.Named(string(kind) + "-copy-1"); err == nil {
+	if p, err := profile.Named(string(kind) + "-copy"); err == nil {
 		return p
 	}
 	return profile.Default(kind)
@@ -129,7 +130,7 @@ func (f *finder) read(ctx context.Context, c *console.Console) (Result, error) {
 		if _, repeated := f.files[it.ID]; repeated {
 			return input.ErrSkipped
 		}
-		if err := f.add(it.Item); err != nil {
+		if err := f.add(ctx, it.Item); err != nil {
 			return err
 		}
 		twins[it.File.Path] = f.addTwins(it.ID, twins[it.File.Path])
@@ -150,7 +151,7 @@ func (f *finder) read(ctx context.Context, c *console.Console) (Result, error) {
 	return result, err
 }
 
-func (f *finder) add(it signature.Item) error {
+func (f *finder) add(ctx context.Context, it signature.Item) error {
 	if f.batches[it.Profile] == nil {
 		p, err := f.profileOf(it.Profile)
 		if err != nil {
@@ -163,7 +164,10 @@ func (f *finder) add(it signature.Item) error {
 		return err
 	}
 	b.items = append(b.items, it)
-	f.files[it.ID] = File{ID: it.ID, Bytes: it.Source.Size, Seconds: lengthOf(it), source: it.Source}
+	f.files[it.ID] = File{
+		ID: it.ID, Bytes: it.Source.Size, Seconds: lengthOf(it), source: it.Source,
+		header: sync.OnceValue(func() header { return readHeader(ctx, it.Source.Path) }),
+	}
 	return nil
 }
 

@@ -100,7 +100,7 @@ func (c *card) addPreview(ctx context.Context, originals *media.Originals, folde
 	if thumbnail, err := originals.Thumbnail(ctx, c.source); err == nil {
 		c.Thumbnail = template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(thumbnail))
 	}
-	c.Kind = c.player
+	c.Kind = c.header().player
 	address := url.URL{Scheme: "file", Path: filepath.ToSlash(c.source.Path)}
 	if relative, err := filepath.Rel(folder, c.source.Path); err == nil {
 		address = url.URL{Path: "./" + filepath.ToSlash(relative)}
