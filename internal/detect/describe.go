@@ -10,15 +10,16 @@ const (
 	// Dims is the length of a descriptor: by row of cells, by column, and by direction of gradient.
 	Dims = Cells * Cells * vec.Directions
 
-	// gradientSide is the number of gradients along a side of the patch, which take one more sample all round.
-	gradientSide = 12
-	sampleSide   = gradientSide + 2
+	// gradientSide is the number of gradients along a side of the patch, and gradientsWidth their
+	// extent in units of a detail's σ.
+	gradientSide, gradientsWidth = 12, 10
+	// PatchSide is the number of samples along a side: the gradients take one more all round.
+	PatchSide = gradientSide + 2
+	// PatchRadius is the distance from the middle to the last of them, in units of σ.
+	PatchRadius = (PatchSide - 1) / 2.0 * gradientsWidth / gradientSide
 	// batch details are described together, one to each lane of the vectors.
 	batch = 32
 )
-
-// patchWidth is the side of the patch, in units of a detail's σ.
-const patchWidth = 10
 
 // A cell pools cellSpan gradients along each side, from its start on, under a bell of σ cellBlur.
 const (
@@ -40,7 +41,7 @@ var cellWeights = func() (weights [Cells][]float32) {
 // describer makes the descriptors and words of a batch of details. In each of its arrays, the
 // last index is the detail.
 type describer struct {
-	samples   [sampleSide * sampleSide * batch]float32
+	samples   [PatchSide * PatchSide * batch]float32
 	gradients [gradientSide * vec.Directions * batch]float32
 	rows      [gradientSide * Cells * vec.Directions * batch]float32
 	// descriptors has a last row of ones, for the network's biases.
@@ -57,20 +58,20 @@ func newDescriber() *describer {
 
 // sample reads the patch round a detail, turned to face right, into a lane.
 func (d *describer) sample(lane int, of detail) {
-	const half = (sampleSide - 1) / 2.0
+	const half = (PatchSide - 1) / 2.0
 	p := of.level
-	spacing := of.sigma * patchWidth / gradientSide
+	spacing := of.sigma * gradientsWidth / gradientSide
 	stepX, stepY := float32(directions[of.angle].x*spacing), float32(directions[of.angle].y*spacing)
 	right, bottom := float32(p.width)-1.01, float32(p.height)-1.01
 	reach := float32((abs(stepX)+abs(stepY))*half) + 0.01
 	inside := of.x > reach && of.y > reach && of.x+reach < right && of.y+reach < bottom
 	values, stride := p.values, p.stride
-	for row := range sampleSide {
+	for row := range PatchSide {
 		down := float32(row) - half
 		nextX := of.x - float32(half*stepX) - float32(down*stepY)
 		nextY := of.y - float32(half*stepY) + float32(down*stepX)
-		to := d.samples[row*sampleSide*batch+lane:]
-		for column := range sampleSide {
+		to := d.samples[row*PatchSide*batch+lane:]
+		for column := range PatchSide {
 			x, y := nextX, nextY
 			nextX += stepX
 			nextY += stepY
@@ -110,7 +111,7 @@ func (d *describer) describe() {
 		perGradient = vec.Directions * batch
 		perRow      = Cells * perGradient
 	)
-	at := func(x, y int) []float32 { return d.samples[(y*sampleSide+x)*batch:][:batch] }
+	at := func(x, y int) []float32 { return d.samples[(y*PatchSide+x)*batch:][:batch] }
 	for y := range gradientSide {
 		for x := range gradientSide {
 			vec.SpreadGradients(d.gradients[x*perGradient:], at(x, y+1), at(x+2, y+1), at(x+1, y), at(x+1, y+2))

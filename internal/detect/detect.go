@@ -53,17 +53,27 @@ func (d *Detector) Marks(img *image.NRGBA, o Options) []fingerprint.Mark {
 	return d.marks(img, o, nil)
 }
 
-// Descriptors returns the marks with the descriptor of each, for fitting the network.
-func (d *Detector) Descriptors(img *image.NRGBA, o Options) ([]fingerprint.Mark, [][Dims]float32) {
-	var descriptors [][Dims]float32
+// Description is what a mark's word was made from.
+type Description struct {
+	// Patch is the brightness round the detail, by row, turned so that it faces right.
+	Patch      [PatchSide * PatchSide]float32
+	Descriptor [Dims]float32
+}
+
+// Describe returns the marks with the description of each, for fitting networks.
+func (d *Detector) Describe(img *image.NRGBA, o Options) ([]fingerprint.Mark, []Description) {
+	var all []Description
 	marks := d.marks(img, o, func(lane int) {
-		var descriptor [Dims]float32
-		for i := range descriptor {
-			descriptor[i] = d.describer.descriptors[i*batch+lane]
+		var one Description
+		for i := range one.Patch {
+			one.Patch[i] = d.describer.samples[i*batch+lane]
 		}
-		descriptors = append(descriptors, descriptor)
+		for i := range one.Descriptor {
+			one.Descriptor[i] = d.describer.descriptors[i*batch+lane]
+		}
+		all = append(all, one)
 	})
-	return marks, descriptors
+	return marks, all
 }
 
 func (d *Detector) marks(img *image.NRGBA, o Options, described func(lane int)) []fingerprint.Mark {

@@ -21,7 +21,7 @@ const (
 )
 
 // fitted has a row for each hidden unit and then for each bit: the weights and then the bias, each a
-// little-endian int16. `go run ./bench/copies/fit` writes it.
+// little-endian int16. `go run ./bench/copies/fit words` writes it.
 //
 //go:embed network.bin
 var fitted string

@@ -67,3 +67,41 @@ func (l *layer) descend(gradient matrix, step int, rate float64) {
 		l.values[i] -= float32(rate * float64(l.means[i]) / (math.Sqrt(float64(l.squares[i])/warmed) + 1e-9))
 	}
 }
+
+// network has one hidden layer.
+type network struct{ first, second *layer }
+
+// rectified returns the hidden units for their sums, with a last column for the next layer's biases.
+func rectified(sums matrix, forBias float32) matrix {
+	hidden := newMatrix(sums.rows, sums.columns+1)
+	for i := range sums.rows {
+		row := hidden.row(i)
+		for unit, sum := range sums.row(i) {
+			row[unit] = max(0, sum)
+		}
+		row[sums.columns] = forBias
+	}
+	return hidden
+}
+
+// gradients returns those of the two layers, from that of the outputs.
+func (n network) gradients(inputs, hidden, byOutputs matrix) (first, second matrix) {
+	units := n.first.columns
+	bySums := byOutputs.times(n.second.slice(0, units).transposed())
+	for i := range bySums.rows {
+		row := bySums.row(i)
+		for unit, value := range hidden.row(i)[:units] {
+			if value == 0 {
+				row[unit] = 0
+			}
+		}
+	}
+	return inputs.transposed().times(bySums), hidden.transposed().times(byOutputs)
+}
+
+// descend takes a step at a rate that rises quickly, and falls to 0 at the last.
+func (n network) descend(first, second matrix, step, steps int) {
+	rate := 0.006 * min(1, float64(step)/50) * (1 - float64(step)/float64(steps))
+	n.first.descend(first, step, rate)
+	n.second.descend(second, step, rate)
+}

@@ -58,10 +58,10 @@ func (p place) near(q place) bool {
 func pairsOf(d *detect.Detector, photo *image.NRGBA, edits int, random *rand.Rand) (pairs []pair) {
 	stored := detect.ForPictures()
 	stored.Spare = 0
-	marks, descriptors := d.Descriptors(photo, stored)
+	marks, descriptors := d.Describe(photo, stored)
 	for range edits {
 		edited, t := edit(photo, random)
-		editedMarks, editedDescriptors := d.Descriptors(edited, detect.ForPictures())
+		editedMarks, editedDescriptors := d.Describe(edited, detect.ForPictures())
 		places := make([]place, len(editedMarks))
 		for j, m := range editedMarks {
 			places[j] = placeOf(m, edited.Rect.Size())
@@ -70,7 +70,7 @@ func pairsOf(d *detect.Detector, photo *image.NRGBA, edits int, random *rand.Ran
 			moved := placeOf(m, photo.Rect.Size()).movedBy(t)
 			for j := range places {
 				if moved.near(places[j]) {
-					pairs = append(pairs, pair{descriptors[i], editedDescriptors[j]})
+					pairs = append(pairs, pair{descriptors[i].Descriptor, editedDescriptors[j].Descriptor})
 					break
 				}
 			}

@@ -11,24 +11,19 @@ import (
 
 const (
 	// A step takes batch pairs. Each of their details is a stranger to all but its partner.
-	batch        = 256
-	learningRate = 0.006
+	batch = 256
 	// Descriptors are centred and scaled for training. The encoded weights undo that.
 	typicalValue, inputScale = 0.075, 20
 )
 
-// network is that of package detect, with soft bits from −1 to 1.
-type network struct{ first, second *layer }
-
+// train fits the network of package detect, with soft bits from −1 to 1.
 func train(pairs []pair, steps int, repulsion float32, random *rand.Rand) network {
 	n := network{newLayer(detect.Dims, detect.Hidden, random), newLayer(detect.Hidden, detect.WordBits, random)}
 	for step := 1; step <= steps; step++ {
 		inputs := sample(pairs, random)
 		hidden, bits := n.forward(inputs)
 		first, second := n.backward(inputs, hidden, bits, lossGradient(bits, repulsion))
-		rate := learningRate * min(1, float64(step)/50) * (1 - float64(step)/float64(steps))
-		n.first.descend(first, step, rate)
-		n.second.descend(second, step, rate)
+		n.descend(first, second, step, steps)
 	}
 	return n
 }
@@ -55,15 +50,7 @@ func sample(pairs []pair, random *rand.Rand) matrix {
 func parity(bit int) float32 { return 1 - 2*float32(uint32(detect.MirrorMask)>>bit&1) }
 
 func (n network) forward(inputs matrix) (hidden, bits matrix) {
-	sums := inputs.times(n.first.matrix)
-	hidden = newMatrix(sums.rows, detect.Hidden+1)
-	for i := range sums.rows {
-		row := hidden.row(i)
-		for unit, sum := range sums.row(i) {
-			row[unit] = max(0, sum)
-		}
-		row[detect.Hidden] = 0.5 // each half gives half of the bias
-	}
+	hidden = rectified(inputs.times(n.first.matrix), 0.5) // each half gives half of the bias
 	halves := hidden.times(n.second.matrix)
 	bits = newMatrix(2*batch, detect.WordBits)
 	for i := range bits.values {
@@ -104,28 +91,15 @@ func (n network) backward(inputs, hidden, bits, byBits matrix) (first, second ma
 		byHalves.values[i] = byBits.values[i] * (1 - bit*bit)
 		byHalves.values[len(bits.values)+i] = parity(i%detect.WordBits) * byHalves.values[i]
 	}
-	bySums := byHalves.times(n.second.slice(0, detect.Hidden).transposed())
-	for i := range bySums.rows {
-		row := bySums.row(i)
-		for unit, value := range hidden.row(i)[:detect.Hidden] {
-			if value == 0 {
-				row[unit] = 0
-			}
-		}
-	}
-	return inputs.transposed().times(bySums), hidden.transposed().times(byHalves)
+	return n.gradients(inputs, hidden, byHalves)
 }
 
 // encode rounds the weights to small whole numbers, which compress well. Only the outputs' signs and
 // order matter, so each layer may have any scale.
 func (n network) encode() (data []byte) {
 	write := func(value float32) (rounded float32) {
-		whole := math.Round(float64(value))
-		if math.Abs(whole) > math.MaxInt16 {
-			panic("a bias does not fit in 16 bits")
-		}
-		data = binary.LittleEndian.AppendUint16(data, uint16(int16(whole)))
-		return float32(whole)
+		data = appendRounded(data, value)
+		return float32(math.Round(float64(value)))
 	}
 	first, second := n.first.transposed(), n.second.transposed()
 	firstScale := 250 / largest(n.first.slice(0, detect.Dims).values)
@@ -146,6 +120,14 @@ func (n network) encode() (data []byte) {
 		write(row[detect.Hidden] * secondScale * firstScale / inputScale * (1 + parity(bit)) / 2)
 	}
 	return data
+}
+
+func appendRounded(data []byte, value float32) []byte {
+	whole := math.Round(float64(value))
+	if math.Abs(whole) > math.MaxInt16 {
+		panic("a weight does not fit in 16 bits")
+	}
+	return binary.LittleEndian.AppendUint16(data, uint16(int16(whole)))
 }
 
 func largest(values []float32) float32 { return max(slices.Max(values), -slices.Min(values)) }
