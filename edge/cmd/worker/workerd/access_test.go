@@ -135,33 +135,37 @@ func TestTokensOriginsAndHeadersAreAsOnTheNativeServer(t *testing.T) {
 	}
 	// A shard has no name outside, and the path that reaches it is not passed on.
 	w.Expect("GET"+c+"%2F0", "", 404)
-	for _, path := range []string{"/internal", "/v1/collections/c/../../../internal", "/v1/collections/c/%2e%2e/%2e%2e/%2e%2e/internal", "/v1/collections/c/items/%2e%2e"} {
+	paths := []string{
+		"/internal",
+		"/v1/collections/c/../../../internal",
+		"/v1/collections/c/%2e%2e/%2e%2e/%2e%2e/internal",
+		"/v1/collections/c/items/%2e%2e",
+	}
+	for _, path := range paths {
 		if head, _ := w.Send("DELETE "+path, ""); head.StatusCode < 400 {
 			t.Errorf("%s: %d", path, head.StatusCode)
 		}
 	}
 	w.Expect("GET"+c, "", 200, `"items":1`)
 
-	for origin, want := range map[string]string{"https://shop.example": "https://shop.example", "https://other.example": ""} {
+	allowed := map[string]string{"https://shop.example": "https://shop.example", "https://other.example": ""}
+	for origin, want := range allowed {
 		preflight, _ := w.as("").Send("OPTIONS"+c+"/match\nAccess-Control-Request-Method: POST\nOrigin: "+origin, "")
 		answer, _ := match.Send("POST"+c+"/match\nOrigin: "+origin, point)
-		if got := [2]string{
-			preflight.Header.Get("Access-Control-Allow-Origin"),
-			answer.Header.Get("Access-Control-Allow-Origin"),
-		}; got != [2]string{
-			want,
-			want,
-		} {
+		const header = "Access-Control-Allow-Origin"
+		got := [2]string{preflight.Header.Get(header), answer.Header.Get(header)}
+		if got != [2]string{want, want} {
 			t.Errorf("%s: got %q", origin, got)
 		}
 	}
 	app, page := w.as("").Send("GET /", "")
 	routes, _ := w.Send("GET"+c, "")
-	for _, name := range []string{"Content-Security-Policy", "X-Content-Type-Options", "Referrer-Policy", "Cross-Origin-Resource-Policy"} {
-		if got := app.Header.Get(
-			name,
-		); got == "" || got != routes.Header.Get(name) ||
-			!strings.Contains(string(page), "Semblance") {
+	headers := []string{
+		"Content-Security-Policy", "X-Content-Type-Options", "Referrer-Policy", "Cross-Origin-Resource-Policy",
+	}
+	for _, name := range headers {
+		got := app.Header.Get(name)
+		if got == "" || got != routes.Header.Get(name) || !strings.Contains(string(page), "Semblance") {
 			t.Errorf("the app has %s: %q", name, got)
 		}
 	}

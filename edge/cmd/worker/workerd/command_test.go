@@ -29,19 +29,9 @@ func TestTheCommandLineIndexesSearchesAndReshards(t *testing.T) {
 	}
 	run("", "mkdir", "photos")
 	for i := range 6 {
-		run(
-			"",
-			"ffmpeg",
-			"-v",
-			"error",
-			"-f",
-			"lavfi",
-			"-i",
-			fmt.Sprintf("testsrc=size=96x64,hue=h=%d", 60*i),
-			"-frames:v",
-			"1",
-			fmt.Sprintf("photos/%d.png", i),
-		)
+		pattern := fmt.Sprintf("testsrc=size=96x64,hue=h=%d", 60*i)
+		photo := fmt.Sprintf("photos/%d.png", i)
+		run("", "ffmpeg", "-v", "error", "-f", "lavfi", "-i", pattern, "-frames:v", "1", photo)
 	}
 	run("", binary, "index", "photos")
 	run("6 unchanged", binary, "index", "photos")
@@ -50,18 +40,8 @@ func TestTheCommandLineIndexesSearchesAndReshards(t *testing.T) {
 	run("6 items", binary, "import", "image.sma", "-c", "wide", "--shards", "3")
 	w.Expect("GET /v1/collections/wide", "", 200, `"items":6,"shards":3`)
 	ranking := func(output string) []string { return strings.Split(output, "\n")[1:7] }
-	if after := run(
-		"",
-		binary,
-		"search",
-		"photos/2.png",
-		"-c",
-		"wide",
-	); fmt.Sprint(
-		ranking(after),
-	) != fmt.Sprint(
-		ranking(before),
-	) {
+	after := run("", binary, "search", "photos/2.png", "-c", "wide")
+	if fmt.Sprint(ranking(after)) != fmt.Sprint(ranking(before)) {
 		t.Errorf("got %s, want %s", after, before)
 	}
 	run("", binary, "remove", "-c", "wide", "photos/3.png")

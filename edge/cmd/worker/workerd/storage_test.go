@@ -188,13 +188,8 @@ func TestAClientThatGoesAwayHoldsNothingUp(t *testing.T) {
 	}
 	abandon("GET /v1/collections/c/export HTTP/1.1\r\n%s\r\n\r\n", 1000)
 	// What arrives is a whole item, but not the whole batch. It has the turn of large bodies.
-	abandon(
-		"POST /v1/collections/c/items HTTP/1.1\r\n%s\r\nContent-Length: 9000000\r\n\r\n"+`{"id":"half","points":[[1,2,3]],"weights":[1]}`+strings.Repeat(
-			" ",
-			4<<20,
-		),
-		0,
-	)
+	half := `{"id":"half","points":[[1,2,3]],"weights":[1]}` + strings.Repeat(" ", 4<<20)
+	abandon("POST /v1/collections/c/items HTTP/1.1\r\n%s\r\nContent-Length: 9000000\r\n\r\n"+half, 0)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second) // sooner than an upload's time runs out
 	defer cancel()
 	again := m.Recording("long", 9000)
