@@ -26,6 +26,7 @@ var frozen = map[string]struct {
 	"image-1":         {"dims 19, k 48, power 0.5, spacing 30, gaussian l2sq 30 1, emd l2, copy 0, []", picturesGive("27cd904ace29d872")},
 	"image-classic-1": {"dims 7, k 64, power 1, spacing 0, gaussian l2 3 1, emd l2, copy 0, [0.0625 0.125 0.25 1 1 0.375 0.5]", picturesGive("cdbbfb260d777b39")},
 	"image-copy-1":    {"dims 10, k 16, power 1, spacing 0, gaussian l2sq 60 1, emd l2, copy 76, []", picturesGive("23bbec3800d4531f")},
+	"image-copy-2":    {"dims 0, k 0, power 0, spacing 0, gaussian l2sq 1 1, emd l2, copy 0.5, []", picturesGive("3182ac69baa92ff9")},
 	"image-private-1": {"dims 17, k 48, power 0.5, spacing 30, gaussian l2sq 30 1, emd l2, copy 0, []", picturesGive("dfb79ddf5ef16cb7")},
 	"video-1":         {"dims 18, k 48, power 0.5, spacing 0, gaussian l2sq 28 1, emd l2, copy 0, [0.25 0.25 0.1875 0.125 0.25 0.25 1 1 1 1 1 1 1 1 1 1 1 1]", videoGives(0x77544698ff981322)},
 	"video-classic-1": {"dims 8, k 100, power 1, spacing 0, gaussian l2 3 1, emd l2, copy 0, [0.25 0.25 0.125 0.375 1 1 0.5 0.5]", videoGives(0xc32e001baae89dcc)},

@@ -103,12 +103,13 @@ func (d *Detector) marks(img *image.NRGBA, o Options, described func(lane int)) 
 	return marks
 }
 
-// mostEnlargement limits how far a small picture is enlarged, since that adds no detail.
-const mostEnlargement = 1.6
+// Enlarging adds no detail, so a small picture is enlarged by at most mostEnlargement. But an icon
+// is brought up to leastPixels, without which it would have too few marks.
+const mostEnlargement, leastPixels = 1.6, 128 * 128
 
 func (d *Detector) findDetails(img *image.NRGBA, o Options) []detail {
 	width, height := float32(img.Rect.Dx()), float32(img.Rect.Dy())
-	zoom := min(mostEnlargement, sqrt(float32(o.Pixels)/(width*height)))
+	zoom := min(max(mostEnlargement, sqrt(leastPixels/(width*height))), sqrt(float32(o.Pixels)/(width*height)))
 	columns, rows := int(float32(width*zoom)+0.5), int(float32(height*zoom)+0.5)
 	if img.Rect.Empty() || min(columns, rows) < smallestSide {
 		return nil

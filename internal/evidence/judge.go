@@ -15,6 +15,8 @@ type findings struct {
 	// pairs is the number that agree. Both marks are of a photograph in photoPairs of them, and at
 	// least one is in partPhotoPairs.
 	pairs, photoPairs, partPhotoPairs float64
+	// photoPossible is the most pairs of a photograph that could have agreed.
+	photoPossible float64
 	// miss is the mean distance of a pair's marks, as a share of what is allowed for their size.
 	miss float64
 	// agreeing and conflicting count cells. The next two weigh each by how surely it shows a photograph.
@@ -95,7 +97,8 @@ func (f *findings) relation(t transform) fingerprint.Relation {
 // in the other, and neither has anything there that the other lacks.
 func (f *findings) allAgrees() bool {
 	isUndisputed := f.disputed < 0.06 && f.twoPhotos <= 3 && f.unanswered < 0.25
-	return f.inner > 0.75 && f.agreeing >= 4 && f.density > 0.58 && isUndisputed
+	photosDiffer := f.photoPossible >= leastCopied && f.partPhotoPairs < agreeingShare*f.photoPossible
+	return f.inner > 0.75 && f.agreeing >= 4 && f.density > 0.58 && isUndisputed && !photosDiffer
 }
 
 // photoAgrees reports whether the two show one photograph, whatever is written on it or round it. That
@@ -152,6 +155,7 @@ func (f *findings) addCells(g *grid) {
 		inMiddle := float64(count(isInMiddle(i%g.columns, g.columns) && isInMiddle(i/g.columns, g.rows)))
 		marks[0] += c.marks[0]
 		marks[1] += c.marks[1]
+		f.photoPossible += float64(min(c.marks[0]-c.graphic[0], c.marks[1]-c.graphic[1]))
 		if c.agrees() {
 			f.agreeing++
 			f.middle += inMiddle

@@ -164,7 +164,9 @@ func (p *privateCells) allAgrees() bool {
 			disputed += c.marks
 		}
 	}
-	return p.total.equal >= leastCopied && p.total.equal > 0.45*p.total.marks && disputed < 0.12*p.total.marks
+	all := p.total
+	photoIsMissing := all.photo >= 2*leastCopied && all.photoAgreed < agreeingShare*all.photo
+	return all.equal >= leastCopied && all.equal > 0.45*all.marks && disputed < 0.12*all.marks && !photoIsMissing
 }
 
 // coverage is the share of the cells with marks in which some agree.
