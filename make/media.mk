@@ -5,6 +5,7 @@
 #   CLIPS   videos, with a folder for the copies of each
 # SETS, MUSIC and SOUNDS may list several, with commas between.
 .PHONY: bench-sound bench-sound-speed bench-video bench-video-speed bench-copies bench-copies-speed bench-fit
+.PHONY: bench-likeness
 
 bench-sound: bench-sound-speed
 	go run ./bench/sound labelled --music="$${MUSIC:?}" --sounds="$${SOUNDS:?}"
@@ -29,6 +30,9 @@ bench-copies: bench-copies-speed
 
 bench-copies-speed: | need-go
 	go run ./bench/copies speed --photos="$${PHOTOS:?}"
+
+bench-likeness: | need-go
+	go run ./bench/likeness --photos="$${PHOTOS:?}" --sets="$${SETS:?}" --sounds="$${SOUNDS:?}" --clips="$${CLIPS:?}"
 
 bench-fit: $(PEERS) | need-go
 	go run ./bench/fit score --photos="$${PHOTOS:?}" --sets="$${SETS:?}" --python $(PEERS)

@@ -4,6 +4,7 @@
 package feature
 
 import (
+	"image"
 	"image/color"
 	"math"
 
@@ -20,7 +21,15 @@ type plane = raster.Plane
 // that the last one returned. Its zero value is ready.
 type Pictures struct {
 	raster.Workspace
+	// Grid says where in its picture each of the last samples was taken.
+	Grid         Grid
 	raw, samples Samples
+}
+
+// Grid is a part of a picture, divided into cells that are numbered row by row.
+type Grid struct {
+	Rect          image.Rectangle
+	Columns, Rows int
 }
 
 const (
@@ -38,6 +47,7 @@ func (e *Pictures) loadCells(f raster.Frame) raster.Colours {
 	ratio = min(max(ratio, 1.0/longestRatio), longestRatio)
 	columns := int(math.Sqrt(cellCount*ratio) + 0.5)
 	rows := int(math.Sqrt(cellCount/ratio) + 0.5)
+	e.Grid = Grid{f.Rect, columns, rows}
 	return e.Load(f, cellSide*columns, cellSide*rows)
 }
 

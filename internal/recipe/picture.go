@@ -10,9 +10,12 @@ import (
 
 type image1 struct{}
 
-func (image1) Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error) {
-	samples := feature.Image1.Apply(&w.Samples, w.Pictures.Appearance(img))
-	return signature.NewItem("", w.Signature(samples, p))
+func (image1) Cells(w *Workspace, img *image.NRGBA) *feature.Samples {
+	return feature.Image1.Apply(&w.Samples, w.Pictures.Appearance(img))
+}
+
+func (r image1) Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error) {
+	return signature.NewItem("", w.Signature(r.Cells(w, img), p))
 }
 
 // Place gives points the two sides in turn, since the features do not tell left from right.
@@ -36,9 +39,12 @@ func (image1) Reveal(p profile.Profile, it signature.Item) (*image.NRGBA, image.
 
 type imagePrivate1 struct{}
 
-func (imagePrivate1) Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error) {
-	samples := feature.ImagePrivate1.Apply(&w.Samples, w.Pictures.Appearance(img))
-	return signature.NewItem("", w.Signature(samples, p))
+func (imagePrivate1) Cells(w *Workspace, img *image.NRGBA) *feature.Samples {
+	return feature.ImagePrivate1.Apply(&w.Samples, w.Pictures.Appearance(img))
+}
+
+func (r imagePrivate1) Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error) {
+	return signature.NewItem("", w.Signature(r.Cells(w, img), p))
 }
 
 func (imagePrivate1) Place(point []float32, _ int) feature.Place { return feature.PlacePrivate(point) }
@@ -49,8 +55,12 @@ func (imagePrivate1) Reveal(p profile.Profile, it signature.Item) (*image.NRGBA,
 
 type imageClassic1 struct{}
 
-func (imageClassic1) Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error) {
-	return signature.NewItem("", w.Signature(w.Pictures.Classic(img), p))
+func (imageClassic1) Cells(w *Workspace, img *image.NRGBA) *feature.Samples {
+	return w.Pictures.Classic(img)
+}
+
+func (r imageClassic1) Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error) {
+	return signature.NewItem("", w.Signature(r.Cells(w, img), p))
 }
 
 func (imageClassic1) Place(point []float32, _ int) feature.Place { return feature.PlaceClassic(point) }

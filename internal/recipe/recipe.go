@@ -40,6 +40,12 @@ type Picture interface {
 	Picture(w *Workspace, img *image.NRGBA, p profile.Profile) (signature.Item, error)
 }
 
+// Sampler is a recipe for pictures whose signature sums up a grid of cells.
+type Sampler interface {
+	// Cells returns the features of each cell of w.Pictures.Grid. It takes what [Picture] does.
+	Cells(w *Workspace, img *image.NRGBA) *feature.Samples
+}
+
 // Sound is a recipe for sound.
 type Sound interface {
 	NewSound(p profile.Profile, rate int) SoundStream
