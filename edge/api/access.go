@@ -58,6 +58,12 @@ func (g *Grant) may(r Right) bool {
 	})
 }
 
+// rights lists all that the token may do, with the rights that its own include.
+func (g *Grant) rights() []Right {
+	all := []Right{Match, Search, Add, Write, Monitor, Admin}
+	return slices.DeleteFunc(all, func(r Right) bool { return !g.may(r) })
+}
+
 func (g *Grant) reaches(collection string) bool {
 	return len(g.Collections) == 0 || slices.Contains(g.Collections, collection)
 }

@@ -137,7 +137,9 @@ func TestLesserTokensLearnAndChangeNoMoreThanTheyShould(t *testing.T) {
 	s.Expect("GET"+c+"/items\nAccept: application/octet-stream"+search, "", 403)
 	s.Expect("POST"+c+"/search"+search, "{"+point(1)+"}", 200, `{"id":"a","distance":0,"meta":{}}`)
 	s.Expect("POST"+c+"/match"+match, `{"id":"a"}`, 400)
-	s.Expect("GET /v1/collections"+token(api.Admin, "other"), "", 200, `{"collections":[]}`)
+	s.Expect("GET /v1/collections"+token(api.Admin, "other"), "", 200, `"collections":[]}`)
+	s.Expect("GET /v1/collections"+search, "", 200, `"can":["match","search"]`)
+	s.Expect("GET /v1/collections"+add, "", 200, `"can":["add"]`)
 	if got := s.Expect("GET"+c+match, "", 200, "profile") + s.Expect("GET /v1/collections"+match, "", 200, "profile"); strings.Contains(got, "items") {
 		t.Errorf("a match token was told %s", got)
 	}

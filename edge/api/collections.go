@@ -22,7 +22,10 @@ func (s *server) listCollections(c echo.Context) error {
 			visible = append(visible, g.view(description))
 		}
 	}
-	return reply(c, http.StatusOK, map[string]any{"collections": visible})
+	return reply(c, http.StatusOK, struct {
+		Can         []Right `json:"can"`
+		Collections []any   `json:"collections"`
+	}{grantOf(c).rights(), visible})
 }
 
 // view leaves out the size for a token that cannot search, and needs only the profile.

@@ -11,7 +11,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 )
 
+// The app shows pictures from the addresses that items name, and talks to whichever server its user names.
 const contentSecurityPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; " +
+	"connect-src 'self' https: http:; " +
 	"img-src 'self' blob: data: https: http:; media-src 'self' blob: https: http:; frame-ancestors 'none'"
 
 func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
