@@ -39,7 +39,11 @@ export interface Semblance {
    * Draws a signature as SVG, or two with the flow of their EMD. Of recordings, it draws the nearest windows.
    * Two fingerprints are drawn with the regions or segments that they share.
    */
-  draw(a: Signature, b?: Signature): Promise<string>;
+  draw(a: Signature, b?: Signature, options?: { metric?: Metric }): Promise<string>;
+  /** Says how close each of some distances is. A profile for copies has no such scale, and gives undefined. */
+  likeness(distances: readonly number[], options: LikenessOptions): Promise<Likeness[] | undefined>;
+  /** Which parts of two pictures answer to each other: up to six pairs, the most alike first. */
+  correspondences(a: Blob, b: Blob, options?: { profile?: ProfileSpec }): Promise<Correspondence[]>;
   /** A signature's points, to draw yourself. Of a recording, they are those of the window at `start`. */
   spots(signature: Signature, start?: number): Promise<Spot[]>;
   /** What a server's `match` would send for a source, to show or to `reveal`. Each call has a new random offset. */
@@ -228,6 +232,37 @@ export interface Segment {
   queryEnd: number;
 }
 
+export interface LikenessOptions {
+  profile: ProfileSpec;
+  metric?: Metric;
+  /** A profile that has been changed is scaled by these: five to a few dozen of its signatures, mostly unrelated. */
+  among?: readonly Signature[];
+}
+
+export interface Likeness {
+  /** About 1 in 1,000 unrelated pairs is "very" alike, 1 in 50 is "alike" or nearer, and 1 in 10 "somewhat". */
+  grade: "very" | "alike" | "somewhat" | "unlike";
+  /** From 1 down to 0, for a bar. The grades end at 0.75, 0.5 and 0.25. */
+  strength: number;
+}
+
+export interface Correspondence {
+  a: Area;
+  b: Area;
+  /** How far apart the two are, in the units of the EMD. */
+  distance: number;
+}
+
+/** A part of a picture, which may be in several pieces. Places are fractions of the upright picture. */
+export interface Area {
+  /** Closed polygons, to be filled by the even-odd rule. */
+  outlines: [x: number, y: number][][];
+  /** A place for a label. */
+  middle: [x: number, y: number];
+  /** Its part of the picture, from 0 to 1. */
+  share: number;
+}
+
 export type Meta = Record<string, unknown>;
 export type Scalar = string | number | boolean | null;
 /** Bounds are all numbers or all text, and admit only values of that kind. Every part that is given must hold. */
@@ -414,7 +449,12 @@ export interface ClientOptions {
   token?: string;
 }
 
+/** Something that a token may do. */
+export type Right = "match" | "search" | "add" | "write" | "monitor" | "admin";
+
 export interface Client {
+  /** All that the token may do, with the rights that its own include. */
+  rights(options?: Abortable): Promise<Right[]>;
   collections(options?: Abortable): Promise<RemoteCollection[]>;
   collection(name: string, options?: Abortable): Promise<RemoteCollection>;
   createCollection(name: string, profile?: ProfileSpec, options?: Abortable): Promise<RemoteCollection>;

@@ -66,3 +66,12 @@ func webPDecoder(request js.Value) animation.WebPDecoder {
 		return readPixels(decoded)
 	}
 }
+
+// awaitPicture takes a promise of pixels that the browser has decoded, or of none.
+func awaitPicture(promise js.Value) (*image.NRGBA, error) {
+	decoded, err := bridge.Await(promise)
+	if err != nil || decoded.IsUndefined() {
+		return nil, err
+	}
+	return readPixels(decoded)
+}

@@ -46,7 +46,9 @@ func drawing(request js.Value, p profile.Profile, it signature.Item) (any, error
 	if err != nil {
 		return nil, err
 	}
-	scene, err := draw.Pair(p, it, other, refine.SQFD)
+	metric := refine.SQFD
+	setText(&metric, request, "metric")
+	scene, err := draw.Pair(p, it, other, metric)
 	return scene.SVG(), err
 }
 

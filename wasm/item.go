@@ -137,7 +137,8 @@ func conceal(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !it.Fingerprint.IsZero() {
+	// One that is private already goes as it is, so that a page can show its user the very bytes.
+	if !it.Fingerprint.IsZero() && it.Fingerprint.Form() != fingerprint.Private {
 		random := binary.LittleEndian.Uint64(bridge.FromJS[byte](request.Get("random")))
 		it.Fingerprint = it.Fingerprint.Private(random)
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"image"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/profile"
@@ -33,4 +34,17 @@ func pictureFile(request js.Value, p profile.Profile) (signature.Item, error) {
 
 func animationItem(_ js.Value, file []byte, p profile.Profile) (signature.Item, error) {
 	return files.Decode(file, p)
+}
+
+// awaitPicture takes a promise of a picture's file, or of none.
+func awaitPicture(promise js.Value) (*image.NRGBA, error) {
+	file, err := bridge.Await(promise)
+	if err != nil || file.IsUndefined() {
+		return nil, err
+	}
+	img, err := files.DecodePicture(bridge.Borrow([]byte(nil), file.Get("data")))
+	if err != nil {
+		return nil, asUnsupported(err)
+	}
+	return img, nil
 }

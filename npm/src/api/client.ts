@@ -10,6 +10,7 @@ import type {
   Listed,
   Profile,
   RemoteCollection,
+  Right,
   Source,
 } from "../../index.js";
 import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text, urlOf } from "../errors.js";
@@ -164,6 +165,7 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
   }
 
   return {
+    rights: async (options) => (await ask<{ can: Right[] }>("GET", [], abortable(options))).can,
     collections: async (options) =>
       Promise.all((await ask<{ collections: Described[] }>("GET", [], abortable(options))).collections.map(remote)),
     collection: async (name, options) => remote(await ask("GET", [name], abortable(options))),

@@ -1,6 +1,6 @@
 // The package's API, over a link to the backend.
 import type { CompareOptions, Semblance, Signature, Source } from "../../index.js";
-import { allowOnly, text } from "../errors.js";
+import { allowOnly, invalid, text } from "../errors.js";
 import { openArchive } from "./archive.js";
 import { connect } from "./client.js";
 import { openCollection } from "./collection.js";
@@ -35,7 +35,25 @@ export function semblanceOver(link: Link): Semblance {
       return signatureOf(link, source, options);
     },
 
-    draw: async (a, b) => link.call("draw", { profile: await madeWith(a), bytes: a.bytes, other: b?.bytes }),
+    async draw(a, b, options = {}) {
+      allowOnly(options, "metric");
+      return link.call("draw", { profile: await madeWith(a), bytes: a.bytes, other: b?.bytes, ...options });
+    },
+
+    async likeness(distances, options) {
+      allowOnly(options, "profile", "metric", "among");
+      if (!distances.every((distance) => distance >= 0)) throw invalid("distances", "must each be 0 or more");
+      const among = options.among?.map(({ bytes }) => bytes);
+      return link.call("likeness", { ...options, distances, among, profile: await profileOf(link, options.profile) });
+    },
+
+    async correspondences(a, b, options = {}) {
+      allowOnly(options, "profile");
+      if (!(a instanceof Blob && b instanceof Blob)) throw invalid("pictures", "must be files or blobs");
+      const profile = await profileOf(link, options.profile ?? "image");
+      return link.call("correspondences", { pictures: [a, b], profile });
+    },
+
     spots: async (signature, start = 0) =>
       link.call("spots", { profile: await madeWith(signature), bytes: signature.bytes, start }),
     matchQuery: async (source, options = {}) => {

@@ -5,12 +5,14 @@ import { pace } from "../pace.js";
 import { openArchiveFile } from "./archive.js";
 import { openCollection } from "./collection.js";
 import { type Decodable, Extraction, type Recipes } from "./extract.js";
+import { lendPictures } from "./lend-pictures.js";
 import { type Files, loadModules } from "./modules.js";
 import type {
   ArchiveOperations,
   CollectionOperations,
   Drawing,
   Duplicates,
+  Judging,
   Pair,
   PlainOperations,
   Viewing,
@@ -49,6 +51,7 @@ export async function startBackend(settings: Settings) {
     draw: async (request: Drawing) => (await modules.extras()).call("draw", request),
     spots: async (request: Viewing) => (await modules.extras()).call("spots", request),
     reveal: async (request: { profile: Profile; bytes: Bytes }) => (await modules.extras()).call("reveal", request),
+    likeness: async (request: Judging) => (await modules.extras()).call("likeness", request),
     adapter: (_: object) => core.call("adapter", { gpu }),
     erase: ({ name }: { name: string }) => deleteStore(name),
     openCollection: async (options: CollectionOptions) => keep(await openCollection(modules, gpu, options)),
@@ -65,6 +68,13 @@ export async function startBackend(settings: Settings) {
     async duplicates({ items, ...request }: Duplicates & { items: Bytes }, work: LongWork) {
       const go = await modules.extras();
       return go.lend(items, (loan) => go.call("duplicates", { ...request, items: loan, report: pace(work) }));
+    },
+
+    async correspondences({ pictures, profile }: { pictures: Blob[]; profile: Profile }) {
+      const go = await modules.extras();
+      return lendPictures(go, pictures, profile.longestSide, (picture) =>
+        go.call("correspondences", { profile, picture }),
+      );
     },
 
     async export({ items, profile }: { items: Bytes; profile: Profile }) {

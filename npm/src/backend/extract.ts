@@ -2,6 +2,7 @@
 import type { Bytes, LongWork, Media, Pixels, Profile, Rectangle, Samples, Signature } from "../../index.js";
 import { coded, invalid, SemblanceError } from "../errors.js";
 import { pace } from "../pace.js";
+import { rareFormatOf } from "./formats.js";
 import type { Modules } from "./modules.js";
 import type { SoundBlock } from "./operations.js";
 import { decodePicture, mayBeAnimated, pixelsOf } from "./picture.js";
@@ -69,11 +70,18 @@ export class Extraction {
   }
 
   async run(media: Decodable): Promise<Signature> {
-    if ("file" in media) return this.#file(media.file);
+    if ("file" in media) return this.#file(media.file).catch((error) => this.#explain(media.file, error));
     if ("pixels" in media) return this.#still(media.pixels);
     if ("bitmap" in media) return this.#still(pixelsOf(media.bitmap, this.#sideWanted(), false));
     const { channels, sampleRate } = media.samples;
     return this.#sound(blocksOf(media.samples), (channels[0]?.length ?? 0) / sampleRate);
+  }
+
+  async #explain(file: Blob, error: unknown): Promise<never> {
+    const isUnread = error instanceof SemblanceError && error.code === "unsupported-media";
+    const byBrowser = !this.#modules.core.facts.decodesPictures && this.#recipes.profile?.media !== "audio";
+    const format = isUnread && byBrowser && (await rareFormatOf(file));
+    throw format ? unsupported(`the file is a ${format} picture, which this browser cannot read`, error) : error;
   }
 
   /** The profile that was asked for, whatever its kind, or else the one for this kind. */

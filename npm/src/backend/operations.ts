@@ -3,9 +3,12 @@ import type {
   Adapter,
   Bytes,
   CompareOptions,
+  Correspondence,
   Engine,
   EngineOption,
+  Likeness,
   Match,
+  Metric,
   Pixels,
   Profile,
   ProfileSpec,
@@ -132,7 +135,18 @@ export interface Drawing {
   profile: ProfileSpec;
   bytes: Bytes;
   other?: Bytes;
+  metric?: Metric;
 }
+
+export interface Judging {
+  profile: Profile;
+  metric?: Metric;
+  distances: readonly number[];
+  among?: Bytes[];
+}
+
+/** Promises one of a request's pictures. It has a width and height if it has been decoded. */
+export type PictureOf = (number: number) => Promise<{ data: Loan; width?: number; height?: number } | undefined>;
 
 export interface Viewing {
   profile: ProfileSpec;
@@ -149,6 +163,8 @@ export interface Operations extends PlainOperations, CollectionOperations, Archi
   export(request: { profile: Profile; items: Loan }): Bytes;
   draw(request: Drawing): string;
   spots(request: Viewing): Spot[];
+  likeness(request: Judging): Likeness[] | undefined;
+  correspondences(request: { profile: Profile; picture: PictureOf }): Correspondence[];
   compare(request: Pair): Match;
   /** It gives undefined for a file with one frame. */
   animation(request: {

@@ -1,0 +1,16 @@
+// Formats of picture that few browsers read, known by how a file starts.
+
+const starts: [name: string, start: RegExp][] = [
+  ["HEIC", /^.{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)/s],
+  ["camera raw", /^(.{4}ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\0)/s],
+  ["TIFF or camera raw", /^(II[*+]\0|MM\0[*+])/],
+  ["JPEG XL", /^(\xff\n|.{4}JXL )/s],
+  ["JPEG 2000", /^.{4}jP {2}/s],
+  ["Photoshop", /^8BPS/],
+];
+
+/** Names a file's format if it is one of those, so that a good file is not called damaged. */
+export async function rareFormatOf(file: Blob): Promise<string | undefined> {
+  const head = String.fromCharCode(...new Uint8Array(await file.slice(0, 16).arrayBuffer()));
+  return starts.find(([, start]) => start.test(head))?.[0];
+}
