@@ -18,6 +18,11 @@ export interface Semblance {
    * Media is extracted first, in the profile of the other source if that is a signature.
    */
   compare(a: Source, b: Source, options?: CompareOptions): Promise<Match>;
+  /**
+   * Groups the copies among files of one profile for copies, as `semblance dupes` does. A group's first file is the
+   * one to keep. Progress starts again at each stage of the work.
+   */
+  duplicates(files: Iterable<FileToGroup>, options?: LongWork): Promise<Duplicate[][]>;
   /** Opens a collection on this device. With a name it persists, in IndexedDB. */
   collection(options?: CollectionOptions): Promise<Collection>;
   /** Erases a persistent collection. */
@@ -230,6 +235,24 @@ export interface Segment {
   end: number;
   queryStart: number;
   queryEnd: number;
+}
+
+export interface FileToGroup {
+  id: string;
+  /** As `extract` gave it. A collection keeps less. */
+  signature: Signature;
+  /** It is read only if it has a likely copy. Without it, no picture is called "same". */
+  picture?: Blob;
+  /** The file's own sizes, which choose the one to keep where the content does not. */
+  width?: number;
+  height?: number;
+  bytes?: number;
+}
+
+export interface Duplicate {
+  id: string;
+  /** To the group's first file, which has none. */
+  relation?: "same" | "edited";
 }
 
 export interface LikenessOptions {

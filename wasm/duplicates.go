@@ -4,14 +4,19 @@ package main
 
 import (
 	"context"
+	"image"
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/dupes"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/bridge"
 )
 
-func init() { operations["duplicates"] = duplicates }
+func init() {
+	operations["duplicates"] = duplicates
+	operations["duplicateFiles"] = duplicateFiles
+}
 
 // duplicates groups binary items. It awaits the request's method report(done, total)
 // after each step, which rejects to stop it.
@@ -28,17 +33,64 @@ func duplicates(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	const passes = 2 // one to index, one to search
-	done := 0
-	groups, err := dupes.Find(context.Background(), p, items, *radius, func(n int, do func(int) error) error {
+	groups, err := dupes.Find(context.Background(), p, items, *radius, reportingTo(request))
+	return toArray(groups, func(ids []string) any { return toArray(ids, unchanged) }), err
+}
+
+// duplicateFiles groups files as `semblance dupes` does. It asks for pixels by the request's method
+// picture(number), and awaits its method report(done, total), which rejects to stop it.
+func duplicateFiles(request js.Value) (any, error) {
+	p, err := readProfile(request.Get("profile"))
+	if err != nil {
+		return nil, err
+	}
+	if p.CopyDistance == 0 {
+		return nil, signature.Invalid("profile", "%q is not for copies", p.Name)
+	}
+	files := request.Get("files")
+	items, err := readLabelled(files)
+	if err != nil {
+		return nil, err
+	}
+	numbers := make(map[string]int, len(items))
+	for number, it := range items {
+		if _, ok := numbers[it.ID]; ok {
+			return nil, signature.Invalid("id", "%q is given twice", it.ID)
+		}
+		numbers[it.ID] = number
+	}
+	found, err := dupes.Sort(context.Background(), p, items, dupes.Options{
+		Each:   reportingTo(request),
+		Pixels: func(_ context.Context, id string) (*image.NRGBA, error) { return ownPixels(request, numbers[id]) },
+		Facts:  func(id string) dupes.Facts { return readFacts(files.Index(numbers[id])) },
+	})
+	return toArray(found.Groups, func(group []dupes.File) any { return toArray(group, duplicateOf) }), err
+}
+
+// reportingTo reports the progress of each stage of the work in turn.
+func reportingTo(request js.Value) dupes.Each {
+	return func(n int, do func(int) error) error {
 		return dupes.InOrder(n, func(i int) error {
 			if err := do(i); err != nil {
 				return err
 			}
-			done++
-			_, err := bridge.Await(request.Call("report", done, passes*n))
+			_, err := bridge.Await(request.Call("report", i+1, n))
 			return err
 		})
-	})
-	return toArray(groups, func(ids []string) any { return toArray(ids, unchanged) }), err
+	}
+}
+
+func readFacts(file js.Value) dupes.Facts {
+	return dupes.Facts{
+		Width:  file.Get("width").Int(),
+		Height: file.Get("height").Int(),
+		Bytes:  int64(file.Get("size").Float()),
+	}
+}
+
+func duplicateOf(file dupes.File) any {
+	if file.Relation == "" {
+		return object{"id": file.ID}
+	}
+	return object{"id": file.ID, "relation": string(file.Relation)}
 }

@@ -40,6 +40,19 @@ export function semblanceOver(link: Link): Semblance {
       return link.call("draw", { profile: await madeWith(a), bytes: a.bytes, other: b?.bytes, ...options });
     },
 
+    async duplicates(given, options = {}) {
+      allowOnly(options, "signal", "onProgress");
+      const all = [...given];
+      if (!all[0]) return [];
+      const files = all.map((file) => {
+        allowOnly(file, "id", "signature", "picture", "width", "height", "bytes");
+        const { id, signature, width = 0, height = 0, bytes = 0 } = file;
+        return { id: text("id", id), bytes: signature.bytes, meta: "", width, height, size: bytes };
+      });
+      const pictures = all.map(({ picture }) => picture);
+      return link.call("duplicateFiles", { profile: await madeWith(all[0].signature), files, pictures }, options);
+    },
+
     async likeness(distances, options) {
       allowOnly(options, "profile", "metric", "among");
       if (!distances.every((distance) => distance >= 0)) throw invalid("distances", "must each be 0 or more");

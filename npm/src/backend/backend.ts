@@ -12,6 +12,7 @@ import type {
   CollectionOperations,
   Drawing,
   Duplicates,
+  FilesToGroup,
   Judging,
   Pair,
   PlainOperations,
@@ -68,6 +69,13 @@ export async function startBackend(settings: Settings) {
     async duplicates({ items, ...request }: Duplicates & { items: Bytes }, work: LongWork) {
       const go = await modules.extras();
       return go.lend(items, (loan) => go.call("duplicates", { ...request, items: loan, report: pace(work) }));
+    },
+
+    async duplicateFiles({ pictures, ...request }: FilesToGroup & { pictures: (Blob | undefined)[] }, work: LongWork) {
+      const go = await modules.extras();
+      return lendPictures(go, pictures, request.profile.longestSide, (picture) =>
+        go.call("duplicateFiles", { ...request, picture, report: pace(work) }),
+      );
     },
 
     async correspondences({ pictures, profile }: { pictures: Blob[]; profile: Profile }) {

@@ -4,6 +4,7 @@ import type {
   Bytes,
   CompareOptions,
   Correspondence,
+  Duplicate,
   Engine,
   EngineOption,
   Likeness,
@@ -138,6 +139,11 @@ export interface Drawing {
   metric?: Metric;
 }
 
+export interface FilesToGroup {
+  profile: Profile;
+  files: (Labelled & { width: number; height: number; size: number })[];
+}
+
 export interface Judging {
   profile: Profile;
   metric?: Metric;
@@ -163,6 +169,7 @@ export interface Operations extends PlainOperations, CollectionOperations, Archi
   export(request: { profile: Profile; items: Loan }): Bytes;
   draw(request: Drawing): string;
   spots(request: Viewing): Spot[];
+  duplicateFiles(request: FilesToGroup & { picture: PictureOf; report: Report }): Duplicate[][];
   likeness(request: Judging): Likeness[] | undefined;
   correspondences(request: { profile: Profile; picture: PictureOf }): Correspondence[];
   compare(request: Pair): Match;
