@@ -62,7 +62,7 @@ npm/dist/%.wasm: $(WASM_SOURCES) $(SHRINK) make/web.mk | need-go
 npm/dist/semblance.js: npm/build.js $(shell find npm/src -name '*.ts') $(GO_RUNTIME) $(NODE_MODULES)
 	node npm/build.js $(GO_RUNTIME)
 
-www/dist/index.html: $(BROWSER_PACKAGE) www/index.html www/vite.config.ts $(wildcard www/src/* www/public/*)
+www/dist/index.html: $(BROWSER_PACKAGE) www/index.html www/vite.config.ts $(shell find www/src www/public -type f)
 	npx vite build www --logLevel warn
 
 $(TARBALL): $(BROWSER_PACKAGE) npm/dist/node.wasm npm/index.d.ts npm/package.json docs/javascript.md LICENSE $(wildcard scripts/notices*)

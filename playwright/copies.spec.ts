@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { initialize } from "semblance";
+import { choose } from "./app";
 import { test as base, cli, expect, root, startServer } from "./fixtures";
 import { listen } from "./follow";
 import { convert, detailed } from "./media";
@@ -218,10 +219,10 @@ test("the client keeps a server's version, stores no spare marks, and gives its 
 test("the app names the relation of a copy, and shows its coverage", async ({ page, photos, server }) => {
   await page.goto(server);
   await page.getByRole("region", { name: "On the server: known" }).waitFor();
-  await page.locator("input[type=file]").first().setInputFiles(photos.inset);
-  await page.getByRole("radio", { name: "known" }).check();
+  await choose(page, "Search with a file", photos.inset);
+  await page.getByLabel("Look in").selectOption("The server: known");
   await expect(page.locator(".results .card")).toHaveText([/1\.png.*An edited copy/]);
-  await expect(page.getByLabel("EMD")).toBeHidden();
+  await expect(page.getByText("More settings")).toBeHidden();
   await page.getByRole("button", { name: "Compare with 1.png" }).click();
-  await expect(page.getByRole("dialog")).toContainText(/An edited copy: \d+% of the first, and \d+% of the second/);
+  await expect(page.getByRole("dialog")).toContainText(/An edited copy.*\d+% of the query's detail, and \d+% of the/);
 });

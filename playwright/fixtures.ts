@@ -39,10 +39,10 @@ export async function serveFiles(fileAt) {
   return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() };
 }
 
-/** Runs `semblance serve` on a free port. */
-export async function startServer(data, variables = {}) {
+/** Runs `semblance serve`, on a free port unless it is given an address. */
+export async function startServer(data, variables = {}, address = "127.0.0.1:0") {
   const env = { ...process.env, ...variables };
-  const child = spawn(binary, ["serve", "--data", data, "--listen", "127.0.0.1:0"], { env });
+  const child = spawn(binary, ["serve", "--data", data, "--listen", address], { env });
   const url = await new Promise((resolve, reject) => {
     let said = "";
     const hear = (text) => {
@@ -54,7 +54,7 @@ export async function startServer(data, variables = {}) {
     child.stderr.on("data", hear);
     child.on("exit", () => reject(new Error(said)));
   });
-  return { url, close: () => child.kill() };
+  return { url, child, close: () => child.kill() };
 }
 
 export const test = base.extend({

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { initialize } from "semblance";
+import { choose } from "./app";
 import { test as base, cli, expect, startServer } from "./fixtures";
 import { detailed, ffmpeg, tune } from "./media";
 
@@ -112,18 +113,16 @@ test("the app plays a server's video from the matched time, and turns its signat
   const server = await startServer(data);
   try {
     await page.goto(server.url);
-    await page
-      .locator("input[type=file]")
-      .first()
-      .setInputFiles(ffmpeg(join(folder, "ending.mp4"), "-ss", "4", "-i", mp4[1]));
+    await choose(page, "Search with a file", ffmpeg(join(folder, "ending.mp4"), "-ss", "4", "-i", mp4[1]));
     const best = page.locator(".card").first();
     await expect(best).toContainText("clip1.mp4");
-    await best.getByRole("button", { name: "Play" }).click();
+    await best.locator("video").evaluate((video) => video.play());
     await expect
       .poll(() => best.locator("video").evaluate(({ played }) => played.length && played.start(0)))
       .toBeGreaterThanOrEqual(3);
 
     await best.getByRole("button", { name: /Compare/ }).click();
+    await page.getByText(/^The signatures/).click();
     const sphere = page.locator(".spheres g").first();
     const before = await sphere.getAttribute("transform");
     await page.getByLabel("Turn").first().fill("120");
@@ -142,7 +141,7 @@ test("the app takes a query from the microphone", async ({ page, recordings: { w
     await page.getByRole("button", { name: "Use the microphone" }).click();
     await page.waitForTimeout(2000); // the length of the recording
     await page.getByRole("button", { name: "Stop and search" }).click();
-    await expect(page.getByRole("button", { name: /^Play tune/ })).toHaveCount(3);
+    await expect(page.locator(".card audio")).toHaveCount(3);
   } finally {
     server.close();
   }

@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { initialize } from "semblance";
-import { cli, expect, startServer, test } from "./fixtures";
-import { clouds, convert } from "./media";
+import { cli, expect, test } from "./fixtures";
+import { convert } from "./media";
 
 /** A static host on another origin that honours Range. */
 async function serveRanges(file) {
@@ -135,34 +135,4 @@ test("a collection goes from the package to the command line and back, with its 
   const wanted = await nearest(before);
   expect(wanted).toHaveLength(80);
   expect([await nearest(await semblance.archive(pathToFileURL(out))), await nearest(after)]).toEqual([wanted, wanted]);
-});
-
-test("the app shows the bytes and their picture, and sends a server elsewhere only those, only when told", async ({
-  page,
-}, info) => {
-  const [photo, data] = [clouds(info.outputPath("photos/red.png"), "red-yellow", 1), info.outputPath("data")];
-  cli("index", photo, "--data", data);
-  const server = await startServer(data);
-  try {
-    const sent = [];
-    await page.route(
-      "**/search?*",
-      (route) => sent.push(route.request().postDataBuffer().toString("hex")) && route.continue(),
-    );
-    await page.goto(server.url.replace("127.0.0.1", "elsewhere.localhost"));
-    await page.getByRole("button", { name: /red\.png/ }).waitFor();
-    await page.locator("input[type=file]").first().setInputFiles(photo);
-    const picture = page.getByRole("img", { name: "Rebuilt from the signature" });
-    const isRed = ([red, , blue]) => red > blue;
-    await expect
-      .poll(async () => isRed(await picture.evaluate((c) => [...c.getContext("2d").getImageData(9, 9, 1, 1).data])))
-      .toBe(true);
-    const shown = await page.getByLabel("The signature's bytes").inputValue();
-    expect(sent).toEqual([]);
-    await page.getByRole("button", { name: "Send and search" }).click();
-    await expect(page.locator(".results .card")).toHaveCount(1);
-    expect(sent).toEqual([shown.replaceAll(" ", "")]);
-  } finally {
-    server.close();
-  }
 });

@@ -74,12 +74,14 @@ test("the app, served by workerd, extracts in the page and searches through the 
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
   await page.goto(worker);
-  await page.getByLabel(/give its token/).fill(token);
-  await page.getByRole("button", { name: "Use token" }).click();
+  await page.getByRole("link", { name: "Give a token" }).click();
+  await page.getByLabel("Token").fill(token);
+  await page.getByRole("button", { name: "Connect" }).click();
+  await page.getByRole("link", { name: "Search" }).click();
   await expect(page.getByText("On the server: image")).toBeVisible();
   const photo = clouds(join(folder, "query.jpg"), "navy-cyan", 9);
   const choosing = page.waitForEvent("filechooser");
-  await page.getByRole("button", { name: "Choose files" }).click();
+  await page.getByRole("button", { name: "Search with a file" }).click();
   await (await choosing).setFiles(photo);
 
   const names = page.getByRole("region", { name: "Results" }).locator(".name");

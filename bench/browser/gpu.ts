@@ -2,7 +2,7 @@
 import { initialize } from "semblance";
 import { create } from "webgpu";
 import { checkEveryKernel } from "../../playwright/distances";
-import { fill, measure } from "../../www/src/measure";
+import { fill, measure } from "../../www/src/benchmark/measure";
 
 const items = Number(process.argv[2] ?? 100_000);
 globalThis.navigator ??= {};

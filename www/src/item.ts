@@ -1,20 +1,21 @@
-import type { Listed, Media, RemoteCollection, Result } from "semblance";
+import type { LongWork, Media, Profile, Rectangle, Signature } from "semblance";
 
-/** A picture, sound or video that can be shown: a file on this device, or an item on the server. */
+/** A picture, sound or video to show or to search with: in a library, on the server, or just chosen. */
 export interface MediaItem {
-  id: string;
+  /** Stands for it in the app's address. */
+  key: string;
   name: string;
   media: Media;
-  file?: File;
-  remote?: { collection: RemoteCollection; listed: Listed; needsToken: boolean };
-}
-
-export type OwnItem = MediaItem & { file: File };
-
-/** A result of a search, with what to show for it. */
-export type Found = Result & { item: MediaItem };
-
-export function remoteItem(collection: RemoteCollection, listed: Listed, needsToken: boolean): MediaItem {
-  const name = typeof listed.meta.name === "string" ? listed.meta.name : (listed.id.split(/[/\\]/).at(-1) ?? listed.id);
-  return { id: listed.id, name, media: collection.profile.media, remote: { collection, listed, needsToken } };
+  seconds?: number;
+  /** Whether it is a video that plays as a picture, such as a GIF. */
+  isAnimation?: boolean;
+  /** Whether all of it must be downloaded before it can play. */
+  isSlowToPlay?: boolean;
+  /** What to say where it cannot be shown or played. */
+  absence: string;
+  /** A picture of it, as a file or an address. */
+  preview(signal?: AbortSignal): Promise<Blob | string | undefined>;
+  /** The sound or video itself. */
+  recording(signal?: AbortSignal): Promise<Blob | string | undefined>;
+  signature(profile: Profile, work: LongWork, region?: Rectangle): Promise<Signature>;
 }

@@ -1,29 +1,38 @@
 import { render } from "preact";
 import { initialize } from "semblance";
-import { App, Header } from "./app.js";
-import { Notice } from "./parts.js";
+import { App, Frame } from "./app.js";
+import { ServicesContext, startServices } from "./services.js";
+import { pauseOthers } from "./ui/media.js";
+import { Notice } from "./ui/parts.js";
 
 const root = document.getElementById("app") as HTMLElement;
 
 async function start() {
-  const splash = (children: preact.ComponentChildren) =>
-    render(
-      <>
-        <Header />
-        <main>{children}</main>
-      </>,
-      root,
-    );
-  splash(
-    <p class="empty" role="status">
-      Loading…
-    </p>,
+  render(
+    <Frame>
+      <p class="empty" role="status">
+        Loading…
+      </p>
+    </Frame>,
+    root,
   );
   try {
-    render(<App semblance={await initialize()} />, root);
+    const services = startServices(await initialize());
+    render(
+      <ServicesContext.Provider value={services}>
+        <App />
+      </ServicesContext.Provider>,
+      root,
+    );
   } catch (error) {
-    splash(<Notice error={error} onRetry={start} />);
+    render(
+      <Frame>
+        <Notice error={error} onRetry={start} />
+      </Frame>,
+      root,
+    );
   }
 }
 
+document.addEventListener("play", pauseOthers, { capture: true });
 void start();
