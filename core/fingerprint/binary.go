@@ -23,7 +23,7 @@ const (
 )
 
 // layout is the width in bits of each field of a place. A field of width 0 is not held.
-type layout struct{ time, position, size, angle, pitch, span, graphic, spare, weak int }
+type layout struct{ time, position, size, angle, pitch, span, graphic, moving, spare, weak int }
 
 func layoutOf(h Header) layout {
 	var l layout
@@ -33,7 +33,7 @@ func layoutOf(h Header) layout {
 	case Sound:
 		l = layout{pitch: 8, span: 8}
 	case Video:
-		l = layout{position: 9, size: 6, angle: 7, graphic: 1, span: 5}
+		l = layout{position: 9, size: 6, angle: 7, graphic: 1, moving: 1, span: 5}
 	}
 	l.time = bits.Len32(h.Ticks)
 	switch h.Form {
@@ -41,14 +41,14 @@ func layoutOf(h Header) layout {
 		l.spare = 1
 		l.weak = MaxWeakBits * weakIndexBits
 	case Private:
-		l.position, l.pitch, l.graphic = 0, 0, 0
+		l.position, l.pitch, l.graphic, l.moving = 0, 0, 0, 0
 		l.weak = MaxWeakBits * weakIndexBits
 	}
 	return l
 }
 
 func (l layout) bits() int {
-	return l.time + 2*l.position + l.size + l.angle + l.pitch + l.span + l.graphic + l.spare + l.weak
+	return l.time + 2*l.position + l.size + l.angle + l.pitch + l.span + l.graphic + l.moving + l.spare + l.weak
 }
 
 func (l layout) bytesFor(count int) int { return headerSize + wordSize*count + (count*l.bits()+7)/8 }
@@ -176,6 +176,7 @@ func encode(h Header, marks []Mark) Fingerprint {
 		w.write(uint64(m.Pitch), l.pitch)
 		w.write(uint64(m.Span), l.span)
 		w.write(bit(m.Graphic), l.graphic)
+		w.write(bit(m.Moving), l.moving)
 		w.write(bit(m.Spare), l.spare)
 		w.write(packWeak(m.Weak), l.weak)
 	}
@@ -215,6 +216,7 @@ func (r *Reader) Mark(i int) Mark {
 	m.Pitch = uint8(place.take(l.pitch))
 	m.Span = uint8(place.take(l.span))
 	m.Graphic = place.take(l.graphic) == 1
+	m.Moving = place.take(l.moving) == 1
 	m.Spare = place.take(l.spare) == 1
 	if l.weak > 0 {
 		m.Weak = unpackWeak(bitsAt(r.places, (i+1)*r.stride-l.weak))

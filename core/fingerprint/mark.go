@@ -37,6 +37,8 @@ type Mark struct {
 	Span uint8
 	// Graphic says that the detail lies in lettering or flat artwork, and not in a photograph.
 	Graphic bool
+	// Moving says that the detail of a video is of something that passes, and not of its backdrop.
+	Moving bool
 	// Spare says that only a query holds the mark: [Fingerprint.Stored] drops it.
 	Spare bool
 }
@@ -56,7 +58,7 @@ func compareMarks(a, b Mark) int {
 // packedPlace holds every field but the word, its weak bits and the time.
 func (m Mark) packedPlace() uint64 {
 	place := uint64(m.Size)<<56 | uint64(m.Angle)<<48 | uint64(m.Pitch)<<40 | uint64(m.Span)<<32
-	return place | uint64(m.X)<<18 | uint64(m.Y)<<2 | bit(m.Graphic)<<1 | bit(m.Spare)
+	return place | bit(m.Moving)<<31 | uint64(m.X)<<18 | uint64(m.Y)<<2 | bit(m.Graphic)<<1 | bit(m.Spare)
 }
 
 func bit(set bool) uint64 {

@@ -111,7 +111,9 @@ func TestASearchIsAScanHoweverItemsAreSplit(t *testing.T) {
 			scanned = append(scanned, evidence.Result{Key: key, ID: fmt.Sprint(key), Evidence: e})
 		}
 	}
-	nearestFirst := func(a, b evidence.Result) int { return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID)) }
+	nearestFirst := func(a, b evidence.Result) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
+	}
 	slices.SortFunc(scanned, nearestFirst)
 	if !scanned[0].Relation.IsCopy() || scanned[len(scanned)-1].Relation != fingerprint.Shares {
 		t.Fatal("the items are not of both kinds")

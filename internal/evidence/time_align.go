@@ -52,6 +52,8 @@ type timeRules struct {
 	tolerance, shiftTolerance float64
 	// slowest and fastest bound the rate.
 	slowest, fastest float64
+	// rateDoubt says how much less likely a line is for each halving or doubling of the speed.
+	rateDoubt float64
 	// leastVotes is the weight of pairs that a seed needs in one block.
 	leastVotes float32
 	// A run gains the weight of its moments, and loses some for each second of content that it spans:
@@ -62,6 +64,9 @@ type timeRules struct {
 	// changeCost is how much more a run needs if it changes the rate or the shift. Chance has many such
 	// lines to choose from, and only one that changes nothing.
 	changeCost float64
+	// repeatShare is how much of a run's weight another must have to be a second showing of the same stretch.
+	// A chorus that only resembles the first has less.
+	repeatShare float64
 }
 
 // unchanged reports whether a run has no shift, and a rate of 1 as nearly as its length can tell.
@@ -69,6 +74,11 @@ func (r *timeRules) unchanged(run timeRun) bool {
 	const clockError = 0.0005
 	change := math.Abs(run.line.rate - 1)
 	return run.line.shift == 0 && (change <= clockError || change*(run.to-run.from) <= r.tolerance)
+}
+
+// likelihood is 1 for a line that keeps the speed, as most copies do.
+func (r *timeRules) likelihood(rate float64) float64 {
+	return 1 / (1 + r.rateDoubt*(max(rate, 1/rate)-1))
 }
 
 // counts reports whether a run has more than chance would give it.
@@ -106,9 +116,6 @@ type aligner struct {
 const (
 	// The budget, in seconds, for each second of the two recordings, and for the shortest.
 	budgetPerSecond, leastBudget = 20, 600
-	// repeatShare is how much of a run's weight another must have to be a second showing of the same stretch.
-	// A chorus that only resembles the first has less.
-	repeatShare = 0.5
 )
 
 // alignInTime returns the runs that two recordings share, the heaviest first.
@@ -140,7 +147,7 @@ func (a *aligner) choose(runs []timeRun) (chosen []timeRun) {
 	for _, run := range runs {
 		queryRival := taken.query.rival(run.from, run.to)
 		storedRival := taken.stored.rival(run.line.at(run.from), run.line.at(run.to))
-		if min(queryRival, storedRival) == 0 && run.weight >= repeatShare*max(queryRival, storedRival) {
+		if min(queryRival, storedRival) == 0 && run.weight >= a.rules.repeatShare*max(queryRival, storedRival) {
 			taken.add(run)
 			chosen = append(chosen, run)
 		}

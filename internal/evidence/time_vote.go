@@ -50,7 +50,7 @@ func (a *aligner) seeds() (seeds []timeSeed) {
 		to := a.query.start() + float64(block+1)*blockLength
 		a.scratch = a.pairs.sample(a.scratch[:0], from, to)
 		for _, rate := range rates {
-			b.count(a.scratch, (from+to)/2, rate, a.rules.leastVotes)
+			b.count(a.scratch, (from+to)/2, rate, &a.rules)
 		}
 		seeds = b.appendSeeds(seeds, from, to)
 	}
@@ -74,7 +74,8 @@ func (a *aligner) rates(blockLength float64) []float64 {
 }
 
 // count has the pairs vote at one rate. A pair votes for the two bins nearest to it.
-func (b *ballot) count(pairs []timePair, middle, rate float64, leastVotes float32) {
+func (b *ballot) count(pairs []timePair, middle, rate float64, rules *timeRules) {
+	likelihood := float32(rules.likelihood(rate))
 	b.bins = b.bins[:0]
 	perSecond := 1 / b.binSeconds
 	for _, p := range pairs {
@@ -85,7 +86,7 @@ func (b *ballot) count(pairs []timePair, middle, rate float64, leastVotes float3
 	}
 	for _, first := range b.bins {
 		for bin := first; bin <= first+1; bin++ {
-			if votes := b.votes[bin]; votes >= leastVotes && votes > b.best[bin].votes {
+			if votes := likelihood * b.votes[bin]; votes >= rules.leastVotes && votes > b.best[bin].votes {
 				if b.best[bin].votes == 0 {
 					b.leading = append(b.leading, bin)
 				}

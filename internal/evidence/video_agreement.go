@@ -36,100 +36,43 @@ func (q quorum) dissents(rest quorum, least float64) bool {
 // zonesPerSide divides a frame each way.
 const zonesPerSide = 4
 
-func zoneOf(m fingerprint.Mark) int {
-	const zone = fingerprint.PositionSteps / zonesPerSide
-	return int(m.Y/zone)*zonesPerSide + int(m.X/zone)
+// zones has a quorum for each part of a frame, row by row.
+type zones [zonesPerSide * zonesPerSide]quorum
+
+func (z *zones) note(m fingerprint.Mark, agreed bool) {
+	const side = fingerprint.PositionSteps / zonesPerSide
+	z[m.Y/side*zonesPerSide+m.X/side].note(agreed)
 }
 
-// agreement says which marks agree, in one pair of frames or in several.
-type agreement struct {
-	frames int32
-	// zones has the stored marks that lie within the query's frame.
-	zones [zonesPerSide * zonesPerSide]quorum
-	// moving has both sides' brief marks, and lasting the other stored ones.
-	moving, lasting quorum
-	// marks is the number that agree, with each shared out among the frames that it lasts through.
-	marks float32
+func (z *zones) total() (all quorum) {
+	for _, zone := range z {
+		all.add(zone)
+	}
+	return all
 }
 
-func (a *agreement) add(other *agreement) {
-	a.frames += other.frames
-	for i, zone := range other.zones {
-		a.zones[i].add(zone)
+// below is the share of the marks that lie in zones where less than some share agree.
+func (z *zones) below(share float64) float64 {
+	var marks int32
+	for _, zone := range z {
+		if zone.share() < share {
+			marks += zone.of
+		}
 	}
-	a.moving.add(other.moving)
-	a.lasting.add(other.lasting)
-	a.marks += other.marks
+	return float64(marks) / float64(max(1, z.total().of))
 }
 
-// agreed is the number of stored marks that agree, summed over the frames.
-func (a *agreement) agreed() (count int32) {
-	for _, zone := range a.zones {
-		count += zone.agreed
+// usualShare is the share of marks that agree round a mark that does.
+func (z *zones) usualShare() float64 {
+	var sum float64
+	for _, zone := range z {
+		sum += float64(zone.agreed) * zone.share()
 	}
-	return count
+	return sum / float64(max(1, z.total().agreed))
 }
 
-var leastOverlap, movingSlack = knob("VOVERLAP", 0.6), knob("VMOVE", 0.08)
-
-// count notes the marks of two aligned frames. It reports whether most of one frame lies within the other.
-func (a *agreement) count(query, stored *frame, aligned alignment, f *frameAligner) bool {
-	inQuery, inStored := aligned.members(query, stored)
-	for _, p := range aligned.pairs {
-		a.marks += 1 / float32(1+stored.points[p.stored].Span/track.LooksPerKey)
-	}
-	if !f.private {
-		// The frames may be a moment apart, and then what moves is not quite in its place.
-		for _, p := range f.alike {
-			q, s := &query.points[p.query], &stored.points[p.stored]
-			if isBrief(s.Mark) && int(p.unlikeness) <= frameSeed && aligned.apply(q.at).minus(s.at).squared() <= movingSlack*movingSlack {
-				inQuery[p.query] = true
-				inStored[p.stored] = true
-			}
-		}
-	}
-
-	a.frames = 1
-	var storedWithin, queryWithin quorum
-	back := aligned.inverse()
-	for i := range stored.points {
-		s := &stored.points[i]
-		within := f.private || inStored[i] || query.holds(back.apply(s.at))
-		storedWithin.note(within)
-		if !within {
-			continue
-		}
-		a.zones[zoneOf(s.Mark)].note(inStored[i])
-		if !isBrief(s.Mark) {
-			a.lasting.note(inStored[i])
-		} else if !stored.nearEnd {
-			a.moving.note(inStored[i])
-		}
-	}
-	for i := 0; i < len(query.points) && !f.private; i++ {
-		q := &query.points[i]
-		within := stored.holds(aligned.apply(q.at))
-		queryWithin.note(within)
-		if within && !q.Spare && isBrief(q.Mark) && !query.nearEnd {
-			a.moving.note(inQuery[i])
-		}
-	}
-	return max(storedWithin.share(), queryWithin.share()) >= leastOverlap
-}
-
-func isBrief(m fingerprint.Mark) bool { return m.Span <= track.BriefSpan }
-
-var leastSpread, leastMoving = knob("VSPREAD", 0.4), knob("VMOVING", 12)
-
-// fillsFrame reports whether marks agree over much of the picture, and not only in a corner or round the edge.
-func (a *agreement) fillsFrame() bool {
-	const leastShare, leastInMiddle = 0.06, 4
-	var spread, middle, rim quorum
-	for i, zone := range a.zones {
-		spread.of += zone.of
-		if zone.share() >= leastShare {
-			spread.agreed += zone.of
-		}
+func (z *zones) middleAndRim() (middle, rim quorum) {
+	for i, zone := range z {
 		row, column := i/zonesPerSide, i%zonesPerSide
 		if min(row, column) > 0 && max(row, column) < zonesPerSide-1 {
 			middle.add(zone)
@@ -137,7 +80,81 @@ func (a *agreement) fillsFrame() bool {
 			rim.add(zone)
 		}
 	}
-	return spread.share() >= leastSpread && !middle.dissents(rim, leastInMiddle*float64(a.frames))
+	return middle, rim
+}
+
+// agreement says which marks agree, in one pair of frames or in several.
+type agreement struct {
+	frames int32
+	// placed is false for a private query.
+	placed bool
+	// zones has the stored marks that lie within the query's frame.
+	zones zones
+	// moving has both sides' marks of what moves, and lasting the stored marks that stay a while.
+	moving, lasting quorum
+	// graphic is the number of stored marks that agree and lie in lettering or flat artwork.
+	graphic int32
+	// marks is the number that agree, with each shared out among the frames that it lasts through.
+	marks float32
+}
+
+func (a *agreement) add(other *agreement) {
+	a.frames += other.frames
+	a.placed = other.placed
+	for i, zone := range other.zones {
+		a.zones[i].add(zone)
+	}
+	a.moving.add(other.moving)
+	a.lasting.add(other.lasting)
+	a.graphic += other.graphic
+	a.marks += other.marks
+}
+
+// agreed is the number of stored marks that agree, summed over the frames.
+func (a *agreement) agreed() int32 { return a.zones.total().agreed }
+
+func isLasting(m fingerprint.Mark) bool { return m.Span > track.BriefSpan }
+
+var (
+	mostEmpty, leastMoving = knob("VEMPTY", 0.6), knob("VMOVING", 12)
+	cardShare, cardZones   = knob("VCARD", 0.6), knob("VCARDZ", 0.15)
+)
+
+// chanceShare of a zone's marks may agree when it shows something else.
+const chanceShare = 0.06
+
+// isWholePicture reports whether marks agree over much of the picture, and not only in a corner or round the edge.
+func (a *agreement) isWholePicture() bool {
+	const leastInMiddle = 4
+	if a.isCard() && !a.placed {
+		// Without places, the letters of one word agree with those of any other.
+		const nearlyAll = 0.8
+		return a.zones.total().share() >= nearlyAll
+	}
+	if a.isCard() {
+		// Cards of one style differ only in some words, so those must agree as well as the rest does.
+		usual := a.zones.usualShare()
+		return usual >= cardShare && a.zones.below(usual/2) <= cardZones
+	}
+	middle, rim := a.zones.middleAndRim()
+	return a.zones.below(chanceShare) <= mostEmpty && !middle.dissents(rim, leastInMiddle*float64(a.frames))
+}
+
+var mostEmptyAlone = knob("VALONE", 0.7)
+
+// isConfined reports whether a single frame agrees in too small a part for its neighbours to vouch for it.
+// The better that part agrees, the more it says that the rest does not.
+func (a *agreement) isConfined() bool {
+	const mostMissed = 20 // marks
+	empty := a.zones.below(chanceShare)
+	missed := empty * float64(a.zones.total().of) * a.zones.usualShare()
+	return empty > mostEmptyAlone || empty > 0.5 && missed > mostMissed
+}
+
+// isCard reports whether what agrees is lettering or artwork that does not move, as in a title or a slide.
+func (a *agreement) isCard() bool {
+	all := a.zones.total()
+	return 4*a.graphic >= 3*all.agreed && 20*a.moving.of <= all.of
 }
 
 // isOtherAction reports whether the scene is the same, but what happens in it is not.

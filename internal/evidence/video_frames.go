@@ -1,50 +1,53 @@
 package evidence
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/internal/detect"
 )
 
 var (
 	// frameAlike is the most unlikeness of two marks that agree in place, and frameSeed that of two that may
 	// start an alignment. Where the query has no places, they agree within frameAlikeUnplaced.
-	frameAlike, frameSeed, frameAlikeUnplaced = int(knob("VALIKE", 17)), int(knob("VSEED", 10)), int(knob("VPALIKE", 10))
+	frameAlike, frameSeed, frameAlikeUnplaced = int(knob("VALIKE", 15)), int(knob("VSEED", 10)), int(knob("VPALIKE", 10))
 	// frameSlack is wider than a picture's: things move between frames, and a filmed screen is in perspective.
 	frameSlack = knob("VSLACK", 0.035)
 	// leastInFrame marks must agree in two frames, or leastUnplaced if the query has no places.
 	leastInFrame, leastUnplaced = int(knob("VLEAST", 5)), int(knob("VPLEAST", 6))
 )
 
-// framePair is a frame of the query and a stored one, in which some marks agree.
-type framePair struct {
-	query, stored int // the frames' numbers
-	// transform is not set for a private query.
-	transform transform
-	agreement
-	variety variety
-	// score compares this pair with others of the same query frame.
-	score float64
-	// confidence runs from near 0, where the marks that agree are barely too many for chance, to 1.
-	confidence float64
+// variety is some details that are all unlike each other. A horizon or a striped sea gives many marks that
+// face one way and have nearly one word. That they agree with another sea's is one coincidence, not many.
+type variety []detail
+
+type detail struct {
+	word uint32
+	// direction is the nearest of eight lines through the middle of a compass.
+	direction uint8
 }
 
-// variety is some words that are all unlike each other. A horizon or a row of windows gives many marks of
-// nearly one word, and that they agree with another horizon is one coincidence, not many.
-type variety []uint32
+func detailOf(m fingerprint.Mark) detail {
+	const directions = 8
+	const step = fingerprint.AngleSteps / 2 / directions
+	return detail{m.Word, (m.Angle + step/2) / step % directions}
+}
 
-var varietyBits = int(knob("VVAR", 7))
+var varietyBits, mostInDirection = int(knob("VVAR", 7)), int(knob("VDIR", 4))
 
-// with adds a word if it is new. More than mostWords would decide nothing.
-func (v variety) with(word uint32) variety {
-	const mostWords = 32
-	isLike := func(other uint32) bool { return bits.OnesCount32(word^other) <= varietyBits }
-	if len(v) == mostWords || slices.ContainsFunc(v, isLike) {
-		return v
+// with adds a detail if it is new.
+func (v variety) with(d detail) variety {
+	parallel := 0
+	for _, other := range v {
+		if other.direction == d.direction {
+			parallel++
+		}
+		if parallel == mostInDirection || bits.OnesCount32(d.word^other.word) <= varietyBits {
+			return v
+		}
 	}
-	return append(v, word)
+	return append(v, d)
 }
 
 // frameAligner aligns frames, reusing its memory.
@@ -53,9 +56,9 @@ type frameAligner struct {
 	// last is the transform that last gave an alignment. A video's changes slowly if at all, so it finds
 	// the frames that have too few marks to start one.
 	last transform
-	// alike has the pairs whose words are alike, in order of stored mark and then of unlikeness.
+	// alike has the pairs whose words are alike, in order of mirroring, stored mark and unlikeness.
 	alike, chosen []pair
-	words         []uint32
+	near          []uint16
 }
 
 // compare returns nil if too few marks agree.
@@ -66,55 +69,42 @@ func (f *frameAligner) compare(query, stored *frame) *framePair {
 	}
 	var words variety
 	for _, one := range a.pairs {
-		words = words.with(stored.points[one.stored].Word)
+		words = words.with(detailOf(stored.points[one.stored].Mark))
 	}
 	if len(words) < least {
 		return nil
 	}
-	p := &framePair{query: query.number, stored: stored.number, transform: a.transform, variety: words}
-	if !p.count(query, stored, a, f) {
+	aligned := newAlignedFrames(query, stored, a, !f.private)
+	if !f.private {
+		aligned.joinMoved(f.alike)
+	}
+	p := &framePair{
+		query: query.number, stored: stored.number, transform: a.transform,
+		variety: words, score: aligned.score(), confidence: min(1, float64(len(words)-least+2)/float64(least+2)),
+	}
+	var overlapping bool
+	p.agreement, overlapping = aligned.agreement()
+	if !overlapping {
 		return nil
 	}
 	f.last = a.transform
-	p.confidence = min(1, float64(len(words)-least+2)/float64(least+2))
-	for _, one := range a.pairs {
-		likeness := 1 - float64(one.unlikeness)/float64(frameAlike+3)
-		worth := likeness * likeness
-		if !f.private {
-			miss := a.apply(query.points[one.query].at).minus(stored.points[one.stored].at).squared()
-			worth /= 1 + miss/(scoreMiss*scoreMiss)
-		}
-		p.score += worth
-	}
-	p.score /= math.Pow(float64(len(stored.points)), scorePower)
-	if !f.private {
-		// Most edits keep the middle in the middle. As a camera pans, that is true only at the right moment.
-		offCentre := a.apply(query.middle()).minus(stored.middle()).squared()
-		p.score *= 1 + centreBonus/(1+offCentre/(centreMiss*centreMiss))
-	}
 	return p
 }
 
-var centreBonus, centreMiss = knob("VCB", 0.3), knob("VCM", 0.02)
-
-func (f *frame) middle() vector { return vector{f.corner.x / 2, f.corner.y / 2} }
-
-var scoreMiss, scorePower = knob("VMISS", 0.015), knob("VNORM", 0.5)
-
 func (f *frameAligner) align(query, stored *frame) alignment {
 	if f.private {
-		f.findAlike(query, stored, frameAlikeUnplaced)
+		f.alike = f.alike[:0]
+		f.addAlike(query, stored, false, frameAlikeUnplaced)
+		f.addAlike(query, stored, true, frameAlikeUnplaced)
 		return f.alignUnplaced(query, stored)
 	}
-	f.findAlike(query, stored, frameAlike)
-	var carried alignment
-	if f.last != (transform{}) {
-		carried = f.settle(query, stored, f.last)
-	}
+	carried := f.realign(query, stored, f.last)
 	if 3*len(carried.pairs) > max(len(stored.points), 6*leastInFrame) {
 		return carried
 	}
-	seed := bestSeed(&query.picture, &stored.picture, f.choose(func(p pair) bool { return int(p.unlikeness) <= frameSeed }))
+	f.addAlike(query, stored, !f.last.mirrors(), frameAlike)
+	seeds := f.choose(func(p pair) bool { return int(p.unlikeness) <= frameSeed })
+	seed := bestSeed(&query.picture, &stored.picture, seeds)
 	if len(seed.pairs) < leastSeed {
 		return carried
 	}
@@ -125,32 +115,50 @@ func (f *frameAligner) align(query, stored *frame) alignment {
 	return carried
 }
 
-// findAlike compares every word with every other. For so few, that is quicker than an index, and misses none.
-func (f *frameAligner) findAlike(query, stored *frame, limit int) {
-	// A stored fingerprint that serves as a query does not say which bits are weak.
-	const mostOfMark = 4
-	mostBits := limit/2 + 2
-	f.words = f.words[:0]
-	for i := range query.points {
-		f.words = append(f.words, query.points[i].Word)
-	}
+// realign aligns two frames, starting from a transform.
+func (f *frameAligner) realign(query, stored *frame, t transform) alignment {
 	f.alike = f.alike[:0]
-	for j := range stored.points {
-		first := len(f.alike)
-		for _, flip := range [...]uint32{0, detect.MirrorMask} {
-			word := stored.points[j].Word ^ flip
-			for i, other := range f.words {
-				if bits.OnesCount32(word^other) > mostBits {
-					continue
-				}
-				if u := unlikeness(word^other, query.points[i].Weak); u <= limit {
-					f.alike = append(f.alike, pair{query: uint16(i), stored: uint16(j), mirrored: flip != 0, unlikeness: uint8(u)})
-				}
-			}
-		}
-		slices.SortStableFunc(f.alike[first:], func(a, b pair) int { return int(a.unlikeness) - int(b.unlikeness) })
-		f.alike = f.alike[:min(len(f.alike), first+2*mostOfMark)]
+	f.addAlike(query, stored, t.mirrors(), frameAlike)
+	return f.settle(query, stored, t)
+}
+
+func (t transform) mirrors() bool { return t.determinant() < 0 }
+
+// addAlike compares every word with every other. For so few, that is quicker than an index, and misses none.
+func (f *frameAligner) addAlike(query, stored *frame, mirrored bool, limit int) {
+	var flip uint32
+	if mirrored {
+		flip = detect.MirrorMask
 	}
+	for j, word := range stored.words {
+		first := len(f.alike)
+		f.near = appendNear(f.near[:0], query.words, word^flip, (limit+fingerprint.MaxWeakBits)/2)
+		for _, i := range f.near {
+			u := unlikeness(word^flip^query.words[i], query.points[i].Weak)
+			if u > limit {
+				continue
+			}
+			at := len(f.alike)
+			for at > first && int(f.alike[at-1].unlikeness) > u {
+				at--
+			}
+			f.alike = slices.Insert(f.alike, at, pair{query: i, stored: uint16(j), mirrored: mirrored, unlikeness: uint8(u)})
+			f.alike = f.alike[:min(len(f.alike), first+mostAlike)]
+		}
+	}
+}
+
+// mostAlike bounds the pairs of one stored mark, in a frame that repeats one detail.
+const mostAlike = 6
+
+// appendNear appends the places of the words that differ from one in at most some bits.
+func appendNear(places []uint16, words []uint32, word uint32, mostBits int) []uint16 {
+	for i, other := range words {
+		if bits.OnesCount32(word^other) <= mostBits {
+			places = append(places, uint16(i))
+		}
+	}
+	return places
 }
 
 // choose returns some of the alike pairs, until its next call.
@@ -169,7 +177,7 @@ func (f *frameAligner) settle(query, stored *frame, t transform) alignment {
 	if !(t.stretch() <= mostStretch) {
 		return alignment{}
 	}
-	mirrored, growth := t.determinant() < 0, sizeSteps(t.zoom())
+	mirrored, growth := t.mirrors(), sizeSteps(t.zoom())
 	candidates := f.choose(func(p pair) bool {
 		difference := int(stored.points[p.stored].Size) - int(query.points[p.query].Size) - growth
 		return p.mirrored == mirrored && max(difference, -difference) <= sizeSlack+1
@@ -181,7 +189,7 @@ func (f *frameAligner) settle(query, stored *frame, t transform) alignment {
 			return alignment{}
 		}
 		a.transform = fitTransform(&query.picture, &stored.picture, a.pairs, a.transform)
-		if !(a.stretch() <= mostStretch) || mirrored != (a.determinant() < 0) {
+		if !(a.stretch() <= mostStretch) || mirrored != a.mirrors() {
 			return alignment{}
 		}
 	}
@@ -211,20 +219,4 @@ func (f *frameAligner) alignUnplaced(query, stored *frame) (best alignment) {
 		}
 	}
 	return best
-}
-
-// realign returns the alignment of a pair that has been compared, which keeps only its transform.
-func (f *frameAligner) realign(query, stored *frame, p *framePair) alignment {
-	f.findAlike(query, stored, frameAlike)
-	return f.settle(query, stored, p.transform)
-}
-
-// members says which points of each frame are in the alignment.
-func (a alignment) members(query, stored *frame) (inQuery, inStored []bool) {
-	inQuery, inStored = make([]bool, len(query.points)), make([]bool, len(stored.points))
-	for _, p := range a.pairs {
-		inQuery[p.query] = true
-		inStored[p.stored] = true
-	}
-	return inQuery, inStored
 }

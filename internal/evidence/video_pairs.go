@@ -13,8 +13,8 @@ var (
 	// A query's frames share out shortlists of this many stored frames, within limits for each.
 	shortlisted                         = int(knob("VLIST", 480))
 	shortestShortlist, longestShortlist = 4, 32
-	rateDoubt, driftCost, driftMiss     = knob("VRATE", 0.5), knob("VDC", 0.7), knob("VDM", 0.015)
-	sharpness, meritBonus               = knob("VSHARP", 4), knob("VBONUS", 20)
+	driftCost, driftMiss                = knob("VDC", 0.9), knob("VDM", 0.025)
+	sharpness, meritBonus               = knob("VSHARP", 3), knob("VBONUS", 20)
 )
 
 // videoPairs is the [timePairs] of two videos. A pair is two frames that align. To align all would take the square
@@ -57,12 +57,12 @@ func newVideoPairs(q *videoQuery, stored fingerprint.Fingerprint, hits []videoHi
 	p := &videoPairs{
 		query: q, shown: frameReader{reel: &q.reel}, stored: frameReader{reel: &storedReel},
 		hits: hits, hitsOf: map[int32][][2]int32{},
-		aligner:  frameAligner{private: q.private},
+		aligner:  frameAligner{private: q.private, last: transform{xx: 1, yy: 1}},
 		compared: map[[2]int32]*framePair{}, shortlists: map[int]*shortlist{},
 		budget: 2000 + 4*q.length + storedReel.length/2,
 		votes:  make([]frameVotes, storedReel.length),
 	}
-	p.shownMiddle = (&frame{picture: newPicture(q.fingerprint.Header(), nil)}).middle()
+	p.shownMiddle = p.shown.frame(0).middle()
 	for first, end := 0, 0; first < len(hits); first = end {
 		for end < len(hits) && hits[end].probe == hits[first].probe {
 			end++
@@ -111,7 +111,7 @@ func (p *videoPairs) nominees(query int) (frames []int) {
 			hits := p.hits[span[0]:span[1]]
 			for _, hit := range p.nearest(hits, now, 2*most) {
 				first, end := p.stored.framesOf(p.stored.marks.Mark(int(hit.mark)))
-				weight := float32(1 / math.Sqrt(float64(len(hits)*len(hits)*max(1, end-first))))
+				weight := 1 / float32(len(hits)*max(1, end-first))
 				for stored := first; stored < end; stored++ {
 					if p.votes[stored].count == 0 {
 						frames = append(frames, stored)
@@ -182,25 +182,27 @@ func (p *videoPairs) along(dst []timePair, line timeLine, from, to float64) []ti
 	pairs := p.onLine(line, from-contextSeconds, to+contextSeconds)
 	first, end := p.stored.frameFrom(line.at(from)), p.stored.frameFrom(line.at(to))
 	// A faster line passes more stored frames, which makes it no likelier. And most copies keep their speed.
-	likelihood := 1 / (1 + rateDoubt*math.Abs(math.Log2(line.rate)))
+	likelihood := videoRules.likelihood(line.rate) / line.rate
 	for i, found := range pairs {
-		if found.stored < first || found.stored >= end {
+		if found.stored < first || found.stored >= end || found.isConfined() {
 			continue
 		}
 		const reach = int(contextSeconds / keySeconds)
 		var context agreement
 		var drift float64
+		var most int32
 		for _, near := range pairs[max(0, i-reach):min(len(pairs), i+reach+1)] {
 			if max(near.stored-found.stored, found.stored-near.stored) <= reach {
 				context.add(&near.agreement)
+				most = max(most, near.agreed())
 				drift += near.transform.apply(p.shownMiddle).minus(found.transform.apply(p.shownMiddle)).squared()
 			}
 		}
-		if context.fillsFrame() && !context.isOtherAction() {
+		if 5*found.agreed() >= most && context.isWholePicture() && !context.isOtherAction() {
 			// An edit frames every moment alike. On a wrong line through a pan, the framing drifts.
 			steadiness := 1 - driftCost + driftCost/(1+drift/float64(context.frames)/(driftMiss*driftMiss))
 			onLine := p.timePair(found, min(1, 1/line.rate))
-			onLine.bonus = onLine.weight * float32(meritBonus*likelihood*steadiness*p.merit(found))
+			onLine.bonus = float32(meritBonus * found.confidence * likelihood * steadiness * p.merit(found))
 			dst = append(dst, onLine)
 		}
 	}

@@ -79,8 +79,10 @@ type frame struct {
 	number int
 	// numbers has the place of each point among the video's marks.
 	numbers []int32
-	// nearEnd says that the video ends so soon that a mark may be brief without having moved.
-	nearEnd bool
+	// words has the points' words side by side, to be compared quickly.
+	words []uint32
+	// isStill says that there is no other frame, to tell what moves.
+	isStill bool
 }
 
 // frameReader reads a reel, and remembers the frames that it read last.
@@ -102,7 +104,7 @@ func (r *reel) read(number int) *frame {
 	const mostMarks, mostRead = 1000, 1000 * track.LooksPerBlock
 	now := r.origin + number*r.step
 	end := sort.Search(r.fingerprint.Len(), func(i int) bool { return int(r.marks.Time(i)) > now })
-	f := &frame{number: number, nearEnd: int(r.fingerprint.Header().Ticks)-now <= (track.BriefSpan+1)*track.TicksPerLook}
+	f := &frame{number: number, isStill: r.fingerprint.Header().Ticks <= track.TicksPerLook}
 	var marks []fingerprint.Mark
 	for i := end - 1; i >= max(0, end-mostRead) && len(marks) < mostMarks; i-- {
 		age := now - int(r.marks.Time(i))
@@ -112,6 +114,7 @@ func (r *reel) read(number int) *frame {
 		if age <= int(r.marks.Span(i))*track.TicksPerLook {
 			marks = append(marks, r.marks.Mark(i))
 			f.numbers = append(f.numbers, int32(i))
+			f.words = append(f.words, r.fingerprint.Word(i))
 		}
 	}
 	f.picture = newPicture(r.fingerprint.Header(), marks)

@@ -11,10 +11,10 @@ import (
 // videoRules count stored frames, each of which weighs at most 1.
 var videoRules = timeRules{
 	tolerance: keySeconds / 2,
-	slowest:   0.48, fastest: 2.1,
+	slowest:   0.48, fastest: 2.1, rateDoubt: knob("VRATE", 0.7),
 	leastVotes: float32(knob("VLV", 0.7)),
 	leastCost:  knob("VCOST", 0.4), costShare: knob("VCS", 0.2),
-	patience: knob("VPAT", 2), leastGain: knob("VGAIN", 1.5), changeCost: 0,
+	patience: knob("VPAT", 2), leastGain: knob("VGAIN", 1.5), repeatShare: knob("VREP", 0.3),
 }
 
 // stillSeconds is the most content of a video that is too brief for a line to be fitted to it.
@@ -72,7 +72,7 @@ func (p *videoPairs) evidence(stored *timeline) fingerprint.Evidence {
 	}
 	best := runs[0].bestPair()
 	query, frame := p.shown.frame(best.query), p.stored.frame(best.stored)
-	still := judge(&query.picture, &frame.picture, p.aligner.realign(query, frame, best))
+	still := judge(&query.picture, &frame.picture, p.aligner.realign(query, frame, best.transform))
 	e.Region, e.QueryRegion = still.Region, still.QueryRegion
 	if min(e.Coverage, e.QueryCoverage) >= sameCoverage && p.unchanged(&runs[0], stored) {
 		e.Relation = fingerprint.Same
@@ -84,9 +84,14 @@ func (p *videoPairs) evidence(stored *timeline) fingerprint.Evidence {
 func (p *videoPairs) movingRuns(stored *timeline) (runs []videoRun) {
 	// surroundings is how many seconds to either side of a run may show that it is only a lull.
 	const surroundings = 60
+	const mostPolished = 8
 	allowance := p.budget
 	found := alignInTime(videoRules, p, p.query.timeline, stored)
 	p.budget = allowance
+	for i := range found[:min(len(found), mostPolished)] {
+		found[i] = p.polish(found[i])
+	}
+	slices.SortStableFunc(found, func(a, b timeRun) int { return cmp.Compare(b.weight, a.weight) })
 	for _, inTime := range found {
 		run := p.newRun(inTime, p.onLine(inTime.line, inTime.from-keySeconds/2, inTime.to+keySeconds/2))
 		if len(run.pairs) == 0 || !p.beyondChance(run.pairs) {
@@ -104,23 +109,69 @@ func (p *videoPairs) movingRuns(stored *timeline) (runs []videoRun) {
 	return runs
 }
 
-var leastInRun, leastInPrivateRun = int(knob("VRUN", 10)), int(knob("VPRUN", 14))
+// polish moves a short run to the heaviest line near it. In a scene that changes slowly the votes
+// lie on a broad ridge, and may favour a wrong speed.
+func (p *videoPairs) polish(run timeRun) timeRun {
+	// A better line may also hold the run for reach seconds longer at either end.
+	const longest, step, reach = 30, keySeconds / 2, 2
+	if run.to-run.from > longest {
+		return run
+	}
+	best := run
+	var pairs []timePair
+	weigh := func(line timeLine) (weight float64) {
+		pairs = p.along(pairs[:0], line, best.from-reach, best.to+reach)
+		for _, one := range pairs {
+			weight += float64(one.weight + one.bonus)
+		}
+		return weight
+	}
+	middle := (run.from + run.to) / 2
+	best.weight = weigh(run.line)
+	for _, rate := range [...]float64{1, run.line.rate} {
+		start := timeLine{offset: run.line.at(middle) - rate*middle, rate: rate}
+		for _, direction := range [...]float64{step, -step} {
+			// Key frames make the weight uneven, so one worse step does not end a climb.
+			const mostWorse = 3
+			var highest float64
+			for line, worse := start, 0; worse < mostWorse; line.offset += direction {
+				weight := weigh(line)
+				worse++
+				if weight > highest {
+					highest = weight
+					worse = 0
+				}
+				if weight > polishMargin*best.weight {
+					best = timeRun{line: line, from: pairs[0].query, to: pairs[len(pairs)-1].query, weight: weight}
+				}
+			}
+		}
+	}
+	return best
+}
+
+var polishMargin = knob("VPOL", 1.02)
+
+var leastInRun, leastInPrivateRun = int(knob("VRUN", 11)), int(knob("VPRUN", 13))
 
 // beyondChance reports whether enough different words agree. What agrees by chance in one frame of a still
 // scene does so in all of them.
 func (p *videoPairs) beyondChance(pairs []*framePair) bool {
-	least := leastInRun
-	if p.query.private {
-		least = leastInPrivateRun
-	}
 	var all variety
+	var most int32
 	for _, found := range pairs {
-		for _, word := range found.variety {
-			all = all.with(word)
+		most = max(most, found.agreed())
+		for _, one := range found.variety {
+			all = all.with(one)
 		}
 	}
-	Variety = len(all)
-	return len(all) >= least
+	Variety = max(Variety, len(all))
+	if p.query.private {
+		return len(all) >= leastInPrivateRun
+	}
+	// Marks that are alike still say a little, if each is in its own place.
+	const alikeForOne = 6
+	return len(all)+int(most)/alikeForOne >= leastInRun
 }
 
 var Variety int
@@ -135,7 +186,7 @@ func (p *videoPairs) stillRuns(stored *timeline) (runs []videoRun) {
 	query := p.query.timeline
 	for number := range p.shown.length {
 		for _, found := range p.shortlistOf(number).pairs {
-			if !p.beyondChance([]*framePair{found}) || !found.fillsFrame() {
+			if !p.beyondChance([]*framePair{found}) || found.isConfined() || !found.isWholePicture() {
 				continue
 			}
 			line := timeLine{offset: p.stored.secondsAt(found.stored) - p.shown.secondsAt(number), rate: 1}
@@ -162,6 +213,9 @@ func (p *videoPairs) withoutEchoes(runs []videoRun) (kept []videoRun) {
 				rival = &kept[i]
 			}
 		}
+		if rival != nil && run.repeatsQuery(rival) && run.repeatsStored(rival) {
+			continue
+		}
 		if rival == nil || run.isLoopOf(rival) || p.sceneBreaks(&run, rival) {
 			kept = append(kept, run)
 		}
@@ -179,8 +233,11 @@ func (r *videoRun) repeatsQuery(other *videoRun) bool {
 }
 
 func (r *videoRun) repeats(other *videoRun) bool {
-	return r.repeatsQuery(other) ||
-		overlap(r.line.at(r.from), r.line.at(r.to), other.line.at(other.from), other.line.at(other.to)) > 0.5
+	return r.repeatsQuery(other) || r.repeatsStored(other)
+}
+
+func (r *videoRun) repeatsStored(other *videoRun) bool {
+	return overlap(r.line.at(r.from), r.line.at(r.to), other.line.at(other.from), other.line.at(other.to)) > 0.5
 }
 
 func (r *videoRun) distanceTo(other *videoRun) float64 {
@@ -204,39 +261,45 @@ func (p *videoPairs) sceneBreaks(run, other *videoRun) bool {
 		} else {
 			query += int(share * float64(others.query-own.query))
 		}
-		if found := p.compare(query, stored); found == nil || !found.fillsFrame() {
+		if found := p.compare(query, stored); found == nil || found.isConfined() {
 			return true
 		}
 	}
 	return false
 }
 
-var sameZone = knob("VSAME", 0.3)
+var sameZone = knob("VSAME", 0.4)
 
 // unchanged reports whether a run holds both videos whole, at their own speed and framing, with nothing over them.
 func (p *videoPairs) unchanged(run *videoRun, stored *timeline) bool {
-	const mostSamples, mostShift, leastInZone = 24, 0.02, 12
+	const mostSamples, mostShift = 24, 0.02
 	if !videoRules.unchanged(run.timeRun) || math.Abs(stored.seconds-p.query.timeline.seconds) > sameSlack {
 		return false
 	}
-	var zones [2][zonesPerSide * zonesPerSide]quorum
+	var inQuery, inStored zones
 	var framed quorum
 	for i := 0; i < len(run.pairs); i += 1 + len(run.pairs)/mostSamples {
 		found := run.pairs[i]
 		query, frame := p.shown.frame(found.query), p.stored.frame(found.stored)
-		a := p.aligner.realign(query, frame, found)
+		a := newAlignedFrames(query, frame, p.aligner.realign(query, frame, found.transform), true)
 		start, end := a.apply(vector{}), a.apply(query.corner).minus(frame.corner)
 		framed.note(max(start.squared(), end.squared(), query.corner.minus(frame.corner).squared()) <= mostShift*mostShift)
-		inQuery, inStored := a.members(query, frame)
 		for j, m := range query.points {
 			if !m.Spare {
-				zones[0][zoneOf(m.Mark)].note(inQuery[j])
+				inQuery.note(m.Mark, a.inQuery[j])
 			}
 		}
 		for j, m := range frame.points {
-			zones[1][zoneOf(m.Mark)].note(inStored[j])
+			inStored.note(m.Mark, a.inStored[j])
 		}
 	}
-	covered := func(zone quorum) bool { return zone.of >= leastInZone && zone.share() < sameZone }
-	return framed.share() > 0.5 && !slices.ContainsFunc(zones[0][:], covered) && !slices.ContainsFunc(zones[1][:], covered)
+	return framed.share() > 0.5 && inQuery.agreeEvenly(sameZone/2) && inStored.agreeEvenly(sameZone)
+}
+
+// agreeEvenly reports whether many marks agree, and no zone stands out as one under a caption or a logo does.
+func (z *zones) agreeEvenly(least float64) bool {
+	const leastInZone = 12
+	overall := z.total().share()
+	isCovered := func(zone quorum) bool { return zone.of >= leastInZone && zone.share() < least*overall }
+	return overall >= least && !slices.ContainsFunc(z[:], isCovered)
 }

@@ -2,6 +2,7 @@ package track
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/internal/detect"
@@ -9,12 +10,12 @@ import (
 
 const (
 	// storedPerKey marks for each key frame keep an hour within 3.5 MB.
-	storedPerKey = 42
+	storedPerKey = 41
 	// leastStored is the allowance of a video so brief that it is more like a picture.
 	leastStored = 4 * storedPerKey
 	// longestGap is the most looks from one sighting of a detail to the next.
 	longestGap = 4
-	// BriefSpan is the longest Span of a mark that is taken to be of something that moves.
+	// BriefSpan is the longest Span of a mark that may be of something that moves.
 	BriefSpan = 3
 )
 
@@ -81,6 +82,8 @@ type keyFrame struct {
 	look int
 	// trails numbers those that were seen in it and may be stored, the best first.
 	trails []int
+	// lasting is how many of them last.
+	lasting int
 }
 
 // add takes the marks of one look, the best first.
@@ -116,16 +119,37 @@ func (b *block) add(look int, marks []fingerprint.Mark, moved func(fingerprint.M
 
 // trailOf returns the open trail that a mark continues.
 func (b *block) trailOf(m fingerprint.Mark, look int) (number int, found bool) {
-	const staySizes = 2
 	for _, number := range b.open {
-		t := &b.trails[number]
-		if bits.OnesCount32(t.Word^m.Word) <= stayBits && t.last < look &&
-			within(int(t.X), int(m.X), stayPositions) && within(int(t.Y), int(m.Y), stayPositions) &&
-			within(int(t.Size), int(m.Size), staySizes) {
+		if t := &b.trails[number]; t.last < look && isSameDetail(t.Mark, m, 1) {
 			return number, true
 		}
 	}
 	return 0, false
+}
+
+// isSameDetail allows some times the usual change of word and position.
+func isSameDetail(a, b fingerprint.Mark, leeway int) bool {
+	const staySizes = 2
+	return within(int(a.X), int(b.X), leeway*stayPositions) && within(int(a.Y), int(b.Y), leeway*stayPositions) &&
+		bits.OnesCount32(a.Word^b.Word) <= leeway*stayBits && within(int(a.Size), int(b.Size), staySizes)
+}
+
+func (t *trail) isLasting() bool { return t.last-t.first > BriefSpan }
+
+// findMoving sets Moving in the trails that are brief and came with a change of pixels, unless they
+// are only glimpses of a lasting detail that something passed before.
+func (b *block) findMoving() {
+	var lasting []fingerprint.Mark
+	for i := range b.trails {
+		if t := &b.trails[i]; t.isLasting() {
+			lasting = append(lasting, t.Mark)
+		}
+	}
+	for i := range b.trails {
+		t := &b.trails[i]
+		isGlimpseOf := func(m fingerprint.Mark) bool { return isSameDetail(t.Mark, m, 2) }
+		t.Moving = t.moved && !t.isLasting() && !slices.ContainsFunc(lasting, isGlimpseOf)
+	}
 }
 
 func within(a, b, steps int) bool { return a-b <= steps && b-a <= steps }
@@ -138,7 +162,8 @@ func (b *block) chooseStored(wholeVideo bool) {
 		allowance = max(allowance, leastStored)
 	}
 	deepest := 0
-	for _, key := range b.keys {
+	for i, key := range b.keys {
+		b.keys[i].lasting = b.lastingIn(key)
 		deepest = max(deepest, len(key.trails))
 	}
 	for rank := range deepest {
@@ -156,17 +181,17 @@ func (b *block) chooseStored(wholeVideo bool) {
 }
 
 func (b *block) worthStoring(t *trail, key keyFrame, rank int) bool {
-	if t.last-t.first > BriefSpan {
-		return rank < deepestStill || t.moved && t.first%LooksPerBlock > 0
+	if t.isLasting() {
+		return rank < deepestStill || t.moved
 	}
-	// A detail that comes and goes while its pixels stay the same is noise, and would pass for movement.
+	// A detail that comes and goes while its pixels stay the same is noise.
 	// A frame that has little else, as a dark one may, needs it all the same.
-	return t.moved || rank < storedPerKey && b.lastingIn(key) < storedPerKey/2
+	return t.moved || rank < leastStored && key.lasting < storedPerKey/2
 }
 
 func (b *block) lastingIn(key keyFrame) (count int) {
 	for _, number := range key.trails {
-		if t := &b.trails[number]; t.last-t.first > BriefSpan {
+		if b.trails[number].isLasting() {
 			count++
 		}
 	}

@@ -121,6 +121,9 @@ func (r *Recorder) look(d *detect.Detector, options detect.Options) {
 		r.outline.read(&r.showing)
 		r.examined = true
 	}
+	if r.looks == 0 {
+		r.lastKey = r.outline
+	}
 	r.block.add(r.looks, r.marks, func(m fingerprint.Mark) bool { return r.outline.differsAt(&r.lastKey, m) })
 	if isKey(r.looks) {
 		r.lastKey = r.outline
@@ -128,6 +131,7 @@ func (r *Recorder) look(d *detect.Detector, options detect.Options) {
 }
 
 func (r *Recorder) endBlock() {
+	r.block.findMoving()
 	r.block.chooseStored(r.looks < LooksPerBlock)
 	for _, t := range r.block.trails {
 		if t.stored {
