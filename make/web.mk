@@ -12,6 +12,7 @@ package: $(TARBALL)
 
 lint-web: $(NODE_MODULES) $(LINT)
 	$(WASM) $(LINT) run --build-tags node ./wasm/...
+	$(WASM) $(LINT) run --build-tags extras ./wasm/...
 	npx biome check --error-on-warnings
 	npx tsc
 

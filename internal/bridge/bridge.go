@@ -25,14 +25,19 @@ type outcome struct {
 func outcomeOf(promise js.Value) <-chan outcome {
 	settled := make(chan outcome, 1)
 	var resolve, reject js.Func
-	settle := func(o outcome) any {
+	settle := func(o outcome) {
 		resolve.Release()
 		reject.Release()
 		settled <- o
-		return nil
 	}
-	resolve = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{value: args[0]}) })
-	reject = js.FuncOf(func(_ js.Value, args []js.Value) any { return settle(outcome{err: js.Error{Value: args[0]}}) })
+	resolve = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		settle(outcome{value: args[0]})
+		return nil
+	})
+	reject = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		settle(outcome{err: js.Error{Value: args[0]}})
+		return nil
+	})
 	promise.Call("then", resolve, reject)
 	return settled
 }

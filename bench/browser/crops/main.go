@@ -33,11 +33,7 @@ func main() {
 	}
 }
 
-func write(path string, bare []signature.Item) {
-	items := make([]signature.Item, len(bare))
-	for i, it := range bare {
-		items[i] = it
-	}
+func write(path string, items []signature.Item) {
 	file := must.Get(os.Create(path))
 	must.Do(archive.Write(file, profile.Default(profile.Image), items))
 	must.Do(file.Close())
