@@ -53,7 +53,12 @@ func TestCompareAndDrawShowTheAlignment(t *testing.T) {
 	s := newShell(t)
 	s.originalAndEdits()
 	const flag = " --profile image-copy"
-	s.run("compare crop.png known/original.png"+flag, 0, "\tedited: ", "of the first is x 0-75%, y 0-100% of the second")
+	s.run(
+		"compare crop.png known/original.png"+flag,
+		0,
+		"\tedited: ",
+		"of the first is x 0-75%, y 0-100% of the second",
+	)
 	s.run("compare crop.png stranger.png"+flag, 0, "1\tunrelated\n")
 	if svg := s.run("draw crop.png known/original.png"+flag, 0, "edited"); strings.Count(svg, `r="6.0"`) != 8 {
 		t.Errorf("the regions' corners are not drawn: %.500s", svg)

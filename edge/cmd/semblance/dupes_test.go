@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -48,7 +49,7 @@ func TestDupesGroupsCopiesAndItsReportKeepsNamesAsText(t *testing.T) {
 	if strings.Count(report, "<img") != 2 || strings.Count(report, `<img src="data:image/jpeg`) != 2 {
 		t.Errorf("the report is %.2000s", report)
 	}
-	for _, fact := range []string{"&lt;i&gt;.png: the file is empty", "240 × 160", " KB · 20"} {
+	for _, fact := range []string{"&lt;i&gt;.png: the file is empty", "240 × 160", " KB</span> <span>20"} {
 		if !strings.Contains(report, fact) {
 			t.Errorf("the report lacks %q", fact)
 		}
@@ -109,5 +110,27 @@ func TestDupesListsWhatOnlySharesAPartWhenAsked(t *testing.T) {
 	s.run("dupes set --root set --shared --html report.html", 0, "shares\ta.png\tb.png\n", "0 groups")
 	if report := s.contents("report.html"); strings.Count(report, "<img") != 2 || strings.Contains(report, "<input") {
 		t.Errorf("the report must show the pair, and offer neither for the list: %.3000s", report)
+	}
+}
+
+func TestADubbedOrMutedVideoIsNotCalledTheSame(t *testing.T) {
+	s := newShell(t)
+	testmedia.Write(t, "frame.png", testmedia.PNG(sigtest.Collage(1)))
+	for name, video := range map[string]struct {
+		melody        uint64
+		width, muting string
+	}{"a": {1, "320", ""}, "small": {1, "256", ""}, "dubbed": {2, "256", ""}, "muted": {1, "256", "-an"}} {
+		samples, err := binary.Append(nil, binary.LittleEndian, sigtest.Melody{Seed: video.melody}.Samples(16000, 0, 4))
+		s.check(err)
+		command := "ffmpeg -v error -f f32le -ar 16000 -i - -framerate 8 -loop 1 -i frame.png -t 4 -pix_fmt yuv420p " +
+			video.muting + " -vf crop=iw*0.7:ih:t*20:0,scale=" + video.width + ":-2 "
+		s.write("set/"+name+".mp4", s.contents(testmedia.Make(t, samples, command, "video.mp4")))
+	}
+	if got := s.groups("--html report.html", 0); got != "a.mp4 dubbed.mp4:edited muted.mp4:edited small.mp4:same" {
+		t.Errorf("got %s", got)
+	}
+	report := s.contents("report.html")
+	if !strings.Contains(report, `<video controls preload="none" src="./set/a.mp4"`) {
+		t.Errorf("the report has no player: %.3000s", report)
 	}
 }

@@ -75,7 +75,8 @@ func TestCompareGivesTheReferenceValues(t *testing.T) {
 				command += fmt.Sprintf(" --%s %v", flag, value)
 			}
 			var got struct{ Distance float64 }
-			if s.check(json.Unmarshal([]byte(s.run(command, 0)), &got)); math.Abs(got.Distance-want) > 1e-4*max(1, want) {
+			s.check(json.Unmarshal([]byte(s.run(command, 0)), &got))
+			if math.Abs(got.Distance-want) > 1e-4*max(1, want) {
 				t.Errorf("%s, %s: got %v, want %v", pair.Name, command, got.Distance, want)
 			}
 		}
@@ -84,7 +85,8 @@ func TestCompareGivesTheReferenceValues(t *testing.T) {
 
 func TestIndexReadsByContentSkipsOtherFilesAndGoesOnAfterBadOnes(t *testing.T) {
 	s := newShell(t)
-	for seed, name := range []string{"a.png", "wrong.JPG", "no-extension", "sub/é à.png", "-dash.png", "latin-\xe9.png"} {
+	names := []string{"a.png", "wrong.JPG", "no-extension", "sub/é à.png", "-dash.png", "latin-\xe9.png"}
+	for seed, name := range names {
 		s.picture("photos/"+name, uint64(seed))
 	}
 	s.write("photos/notes.txt", "text")
@@ -93,11 +95,23 @@ func TestIndexReadsByContentSkipsOtherFilesAndGoesOnAfterBadOnes(t *testing.T) {
 	s.write("photos/empty.jpg", "")
 	s.write("photos/cut.png", string(testmedia.PNG(testmedia.Scene(1, 120, 80))[:200]))
 	s.check(os.Symlink("..", "photos/sub/loop"))
-	s.run("index photos", 1, "empty.jpg: the file is empty", "cut.png: the file is cut off", "indexed 6 items", "4 skipped")
+	s.run(
+		"index photos",
+		1,
+		"empty.jpg: the file is empty",
+		"cut.png: the file is cut off",
+		"indexed 6 items",
+		"4 skipped",
+	)
 
 	s.picture("query.png", 3)
 	const want = "photos/sub/é à.png"
-	indexed := s.run("search query.png -n 3 --json", 0, `"results":[{"id":"`+want+`","distance":0,"meta":{}}`, `"items":6`)
+	indexed := s.run(
+		"search query.png -n 3 --json",
+		0,
+		`"results":[{"id":"`+want+`","distance":0,"meta":{}}`,
+		`"items":6`,
+	)
 	results, _, _ := strings.Cut(indexed, `"stats"`)
 	s.run("search query.png -n 3 --json --scan", 0, results)
 	s.run("search missing.png query.png --metric emd", 1, "missing.png: no such file", "6 results")
@@ -145,7 +159,10 @@ func TestJSONLinesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}
-	s.write("mixed.jsonl", line("a", 1)+"\n{oops\n"+strings.Replace(line("wide", 1), "[[1", "[[1,1", 1)+"\n"+line("b", 2))
+	s.write(
+		"mixed.jsonl",
+		line("a", 1)+"\n{oops\n"+strings.Replace(line("wide", 1), "[[1", "[[1,1", 1)+"\n"+line("b", 2),
+	)
 	s.run("index mixed.jsonl", 1, "mixed.jsonl:2: ", "mixed.jsonl:3: ", "2 dimensions", "indexed 2 items")
 	s.run(`search clean.jsonl --filter {"x":2} --json`, 0, `{"query":"a","results":[{"id":"b"`)
 }
@@ -154,7 +171,11 @@ func TestOwnProfilesAndVectors(t *testing.T) {
 	s := newShell(t)
 	s.picture("a.png", 1)
 	s.write("vectors.json", `{"id":"v","vectors":[[0,0],[0,2],[9,9]]}`)
-	s.run("extract vectors.json -k 2", 0, `{"id":"v","signature":{"points":[[0,1],[9,9]],"weights":[0.6666667,0.33333334]}`)
+	s.run(
+		"extract vectors.json -k 2",
+		0,
+		`{"id":"v","signature":{"points":[[0,1],[9,9]],"weights":[0.6666667,0.33333334]}`,
+	)
 
 	const flags = " --profile image-classic -k 5 --weights 0,0,1,2,2,1,1"
 	s.write("own.json", s.run("profile"+strings.Replace(flags, "--profile", "", 1), 0))

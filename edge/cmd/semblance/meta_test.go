@@ -10,10 +10,12 @@ import (
 func TestMetaAsPeopleSaveIt(t *testing.T) {
 	s := newShell(t)
 	s.picture("photos/sub/é.png", 1)
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("id\tcode\tnote\r\nsub/é.png\t007\ta, b\r\n")
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	wide, _ := utf16.String("id\tcode\tnote\r\nsub/é.png\t007\ta, b\r\n")
 	for name, text := range map[string]string{
-		"plain.csv":        "path,code,note\nphotos/sub/é.png,007,\"a, b\"\n",
-		"excel.csv":        "\ufeffsep=;\r\nOur stock;;\r\n\r\nPath ;code;note;empty;\r\n.\\photos\\sub\\é.png;007;a, b;;\r\n;;;;\r\n",
+		"plain.csv": "path,code,note\nphotos/sub/é.png,007,\"a, b\"\n",
+		"excel.csv": "\ufeffsep=;\r\nOur stock;;\r\n\r\nPath ;code;note;empty;\r\n" +
+			".\\photos\\sub\\é.png;007;a, b;;\r\n;;;;\r\n",
 		"mac.csv":          "id,code,note\rsub/é.png,007,\"a, b\"\r",
 		"wide.txt":         wide,
 		"photos/sub/m.csv": ",filename,note,code\n0,e\u0301.png, \"a, b\", 007",
@@ -26,8 +28,9 @@ func TestMetaAsPeopleSaveIt(t *testing.T) {
 		s.run(`search photos --json --filter {"code":"007"}`, 0, `"meta":{"code":"007","note":"a, b"}`)
 	}
 	for text, want := range map[string]string{
-		"name,code\na,1": "column named id or path", "id,a\nx,1\nx,2": "lines 2 and 3", "id,a\nx,1,2": "line 2 has more cells",
-		"id,a\nx,\xe9": "not UTF-8", "id,a\n,1": "line 2 has no id", "id,a\nx,\"1\ny,2": "line 2", "id,a\n": "no rows", "id,a\nx,1": "matched no item",
+		"name,code\na,1": "column named id or path", "id,a\nx,1\nx,2": "lines 2 and 3",
+		"id,a\nx,1,2": "line 2 has more cells", "id,a\nx,\xe9": "not UTF-8", "id,a\n,1": "line 2 has no id",
+		"id,a\nx,\"1\ny,2": "line 2", "id,a\n": "no rows", "id,a\nx,1": "matched no item",
 	} {
 		s.write("bad.csv", text)
 		s.run("index photos --meta bad.csv", 1, want)
@@ -44,13 +47,22 @@ func TestChangedFieldsArePickedUpThoughTheFileIsUnchanged(t *testing.T) {
 			s.picture("photos/a.png", 1)
 			s.picture("photos/b.png", 2)
 			s.write("m.csv", "path,shop,old\na.png,north,1\nb.png,south,1\nc.png,east,1")
-			s.run("index photos --meta m.csv", 0, "indexed 2 items", `1 row of 3 matched no item; the first is line 4, for "c.png"`)
+			s.run(
+				"index photos --meta m.csv",
+				0,
+				"indexed 2 items",
+				`1 row of 3 matched no item; the first is line 4, for "c.png"`,
+			)
 			s.write("m.csv", "path,shop,old\na.png,west,\nb.png,south,1")
 			s.run("index photos --meta m.csv", 0, "indexed 1 item", "1 unchanged")
 			s.run("index photos --meta m.csv", 0, "2 unchanged")
 			s.picture("photos/a.png", 3)
 			s.run("index photos", 0, "indexed 1 item")
-			s.run(`search photos/a.png --json --filter {"shop":"west"}`, 0, `a.png","distance":0,"meta":{"shop":"west"}}]`)
+			s.run(
+				`search photos/a.png --json --filter {"shop":"west"}`,
+				0,
+				`a.png","distance":0,"meta":{"shop":"west"}}]`,
+			)
 		})
 	}
 }

@@ -41,7 +41,12 @@ func TestMain(m *testing.M) {
 func (s shell) serve() (process *exec.Cmd, address string) {
 	self, _ := os.Executable()
 	process = exec.CommandContext(s.Context(), self, "serve")
-	process.Env = append(os.Environ(), "SEMBLANCE_TEST_MAIN=1", "SEMBLANCE_LISTEN=127.0.0.1:0", "SEMBLANCE_LOG_LEVEL=error")
+	process.Env = append(
+		os.Environ(),
+		"SEMBLANCE_TEST_MAIN=1",
+		"SEMBLANCE_LISTEN=127.0.0.1:0",
+		"SEMBLANCE_LOG_LEVEL=error",
+	)
 	messages, _ := process.StderrPipe()
 	s.check(process.Start())
 	s.Cleanup(func() { _ = process.Wait() })
@@ -69,7 +74,18 @@ func (w *writer) write(t *testing.T, c store.Collection) error {
 	var batch collection.Batch
 	remove := w.acknowledged[w.slot] != 0 && rand.IntN(4) == 0
 	for i := range batchSize {
-		it, _ := wire.ParseItem(fmt.Appendf(nil, `{"id":"%d %d %d","points":[[%v,%v]],"weights":[1],"meta":{"v":%d}}`, w.name, w.slot, i, rand.Float32(), rand.Float32(), w.version))
+		it, _ := wire.ParseItem(
+			fmt.Appendf(
+				nil,
+				`{"id":"%d %d %d","points":[[%v,%v]],"weights":[1],"meta":{"v":%d}}`,
+				w.name,
+				w.slot,
+				i,
+				rand.Float32(),
+				rand.Float32(),
+				w.version,
+			),
+		)
 		if remove {
 			batch.Delete, w.version = append(batch.Delete, it.ID), 0
 		} else {
@@ -93,7 +109,13 @@ func (w *writer) verify(t *testing.T, stored map[string]int) {
 			}
 		}
 		if version != w.acknowledged[slot] && (slot != w.slot || version != w.version) {
-			t.Fatalf("writer %d, slot %d: version %d, but %d was acknowledged", w.name, slot, version, w.acknowledged[slot])
+			t.Fatalf(
+				"writer %d, slot %d: version %d, but %d was acknowledged",
+				w.name,
+				slot,
+				version,
+				w.acknowledged[slot],
+			)
 		}
 		w.acknowledged[slot] = version
 	}
@@ -205,7 +227,10 @@ func (s shell) watched() {
 func TestIndexingToAServerSendsNoPathAndKeepsFoldersApart(t *testing.T) {
 	s := newShell(t)
 	s.watched()
-	for name, seed := range map[string]uint64{"x/photos/a.png": 1, "x/photos/sub/b.png": 2, "x/photos/c.png": 3, "y/photos/a.png": 4, "y/photos/d.png": 5, "z/e.png": 6} {
+	for name, seed := range map[string]uint64{
+		"x/photos/a.png": 1, "x/photos/sub/b.png": 2, "x/photos/c.png": 3,
+		"y/photos/a.png": 4, "y/photos/d.png": 5, "z/e.png": 6,
+	} {
 		s.picture(name, seed)
 	}
 	s.run("index x/photos y/photos", 1, `"photos/a.png" exists already`, "indexed 4 items")

@@ -23,12 +23,16 @@ func TestExportThenImportGivesBackTheCollectionWithNoAbsolutePath(t *testing.T) 
 		s.picture("photos/"+name, uint64(seed))
 	}
 	s.run("index photos -k 9", 0)
-	s.write("one.jsonl", strings.Replace(s.run("extract photos/a.png -k 9 --root photos", 0), `"meta":{}`, `"meta":{"tags":["x",1]}`, 1))
+	s.write(
+		"one.jsonl",
+		strings.Replace(s.run("extract photos/a.png -k 9 --root photos", 0), `"meta":{}`, `"meta":{"tags":["x",1]}`, 1),
+	)
 	s.run("index one.jsonl", 0)
 	s.run("export -o all.sma", 0, "4 items")
 	s.run("export -o new/folder/all.sma", 0, "4 items")
 	s.run("export -o all.jsonl", 0, "does not define profile")
-	if strings.Contains(s.contents("all.sma")+s.contents("all.jsonl"), here) || s.run("export", 0) != s.contents("all.sma") {
+	both := s.contents("all.sma") + s.contents("all.jsonl")
+	if strings.Contains(both, here) || s.run("export", 0) != s.contents("all.sma") {
 		t.Error("an export holds an absolute path, or differs from the last")
 	}
 	s.run("import all.jsonl --data none", 1, "its definition is needed")
@@ -99,12 +103,21 @@ func TestNeighboursStayInTheirFolderAndFollowTheCollection(t *testing.T) {
 func TestRevealNeedsOnlyTheSignature(t *testing.T) {
 	s := newShell(t)
 	s.picture("a.png", 1)
-	for _, name := range []string{"image", "image-copy-1", "image-private"} {
+	for _, name := range []string{"image", "image-copy", "image-copy-1", "image-private"} {
 		s.write("a.json", s.run("extract a.png --profile "+name, 0))
 		s.run("reveal a.png -o first.png --profile "+name, 0)
 		s.run("reveal a.json -o second.png", 0)
-		if _, err := png.Decode(strings.NewReader(s.contents("first.png"))); err != nil || s.contents("first.png") != s.contents("second.png") {
+		_, err := png.Decode(strings.NewReader(s.contents("first.png")))
+		if err != nil || s.contents("first.png") != s.contents("second.png") {
 			t.Errorf("%s: the pictures differ, or %v", name, err)
+		}
+	}
+	s.write("private.json", s.run("extract a.png --profile image-copy --private", 0))
+	s.run("reveal a.png -o stored.png --profile image-copy", 0)
+	for _, from := range []string{"private.json", "a.png --profile image-copy --private"} {
+		s.run("reveal -o private.png "+from, 0)
+		if s.contents("private.png") == s.contents("stored.png") {
+			t.Errorf("%s shows all that a stored fingerprint does", from)
 		}
 	}
 	s.run("reveal a.png -o out.jpg", 1, "must end in .png")

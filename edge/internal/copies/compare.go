@@ -27,6 +27,9 @@ func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group,
 		options.Pixels = f.pixelsFor(b.profile)
 	}
 	found, err := dupes.Sort(ctx, b.profile, b.items, options)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, files := range found.Groups {
 		var group Group
 		for _, file := range files {
@@ -39,6 +42,9 @@ func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group,
 		pair.add(f.files[related.A], "")
 		pair.add(f.files[related.B], fingerprint.Shares)
 		shared = append(shared, pair)
+	}
+	if b.profile.Media() == profile.Video {
+		err = checkSoundtracks(ctx, groups)
 	}
 	return groups, shared, err
 }

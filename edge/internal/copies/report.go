@@ -13,7 +13,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/semblance/semblance/core/profile"
@@ -46,7 +45,8 @@ type page struct {
 // card is a file as the report shows it.
 type card struct {
 	File
-	Name, Folder, Facts string
+	Name, Folder string
+	Facts        []string
 	// Quoted is the ID as JSON, which keeps any character through the parsing of HTML.
 	Quoted string
 	// Kind, if not empty, is that of a recording that can be played from URL.
@@ -108,8 +108,7 @@ func (c *card) addPreview(ctx context.Context, originals *media.Originals, folde
 	c.URL = template.URL(address.String())
 }
 
-func (f File) facts() string {
-	var facts []string
+func (f File) facts() (facts []string) {
 	if f.Width > 0 {
 		facts = append(facts, fmt.Sprintf("%d × %d", f.Width, f.Height))
 	}
@@ -119,7 +118,7 @@ func (f File) facts() string {
 	if f.source.Path != "" {
 		facts = append(facts, sizeText(f.Bytes), time.Unix(0, f.source.Modified).Format("2006-01-02 15:04"))
 	}
-	return strings.Join(facts, " · ")
+	return facts
 }
 
 func sizeText(bytes int64) string {
