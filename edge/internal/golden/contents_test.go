@@ -3,19 +3,21 @@ package golden
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/wire"
 )
 
-// sampleCollection is one that every golden folder holds. Its items are made from whole numbers
+// sampleCollection is one that the golden folders hold. Its items are made from whole numbers
 // and a fixed seed, so they must not change either.
 type sampleCollection struct {
 	name, profileName string
 	definition        string
 	items             int
-	// windows lays out one item, whose signatures are filled in later.
+	// windows lays out one item, whose signatures are filled in later. With none, it has a fingerprint.
 	windows []signature.Window
 	// searches are the requests whose answers are kept.
 	searches []string
@@ -35,9 +37,27 @@ var sampleCollections = []sampleCollection{
 		`{"id":"été/0.jpg"}`, `{"id":"été/1.jpg","metric":"emd"}`,
 	}},
 	{"custom", "points", `"points"`, 5, one, []string{`{"id":"été/0.jpg"}`, `{"id":"été/1.jpg","metric":"emd"}`}},
+
+	{"picture-marks", "image-copy-2", `"image-copy-2"`, 3, nil, copySearches},
+	{"sound-marks", "audio-copy-2", `"audio-copy-2"`, 3, nil, copySearches},
+	{"video-marks", "video-copy-2", `"video-copy-2"`, 3, nil, copySearches},
 }
 
-func (s sampleCollection) profile() profile.Profile { return must(wire.ParseProfile([]byte(s.definition))) }
+var copySearches = []string{`{"id":"été/0.jpg"}`, `{"id":"été/2.jpg","radius":"copy","filter":{"price":{"gt":0}}}`}
+
+// collectionsIn returns those that there were when a folder was written.
+func collectionsIn(f folder) []sampleCollection {
+	if filepath.Base(string(f)) == "1" {
+		return sampleCollections[:5]
+	}
+	return sampleCollections
+}
+
+func (s sampleCollection) hasSignatures() bool { return s.windows != nil }
+
+func (s sampleCollection) profile() profile.Profile {
+	return must(wire.ParseProfile([]byte(s.definition)))
+}
 
 const (
 	// fileSource names /photos/a.jpg, as an indexed file's Source does.
@@ -56,6 +76,12 @@ func (s sampleCollection) item(i int) signature.Item {
 	for _, w := range s.windows {
 		w.Signature = must(signature.Pack(made(random, p)))
 		it.Windows = append(it.Windows, w)
+	}
+	if !s.hasSignatures() {
+		kinds := map[profile.Media]fingerprint.Kind{
+			profile.Image: fingerprint.Picture, profile.Audio: fingerprint.Sound, profile.Video: fingerprint.Video,
+		}
+		it.Fingerprint = madeFingerprint(kinds[p.Media()], i)
 	}
 	out := must(wire.Clean(it))
 	out.Source = signature.DecodeSource([]string{"", fileSource, originSource}[i%3])

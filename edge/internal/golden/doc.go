@@ -4,5 +4,5 @@
 // written. Users have such files, so a folder is never changed or removed: if a test here fails,
 // the code must learn to read the old form. When a stored form changes, add a folder:
 //
-//	go test ./edge/internal/golden -run WriteNewFolder -new testdata/2
+//	go test ./edge/internal/golden -run WriteNewFolder -new testdata/3
 package golden

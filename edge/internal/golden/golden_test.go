@@ -48,7 +48,7 @@ func folders(t *testing.T) (all []folder) {
 
 func eachSample(t *testing.T, test func(*testing.T, folder, sampleCollection)) {
 	for _, f := range folders(t) {
-		for _, s := range sampleCollections {
+		for _, s := range collectionsIn(f) {
 			t.Run(filepath.Base(string(f))+"/"+s.name, func(t *testing.T) {
 				defer func() {
 					if cause := recover(); cause != nil {
@@ -72,6 +72,15 @@ func (s sampleCollection) written(inBinary bool) []byte {
 func (s sampleCollection) firstSignature() signature.Signature {
 	it := s.item(0)
 	return it.Windows[0].Signature.Unpack(it.Profile)
+}
+
+// files returns the first items in each form, by the suffix of its file.
+func (s sampleCollection) files() map[string][]byte {
+	files := map[string][]byte{".bin": s.written(true), ".jsonl": s.written(false)}
+	if s.hasSignatures() {
+		files[".signature.bin"] = must(s.firstSignature().MarshalBinary())
+	}
+	return files
 }
 
 type searcher interface {
@@ -119,7 +128,14 @@ func answersAsBefore(t *testing.T, f folder, s sampleCollection, c searcher) {
 	for i, request := range s.searches {
 		var want []wire.Result
 		check(wire.Unmarshal(kept[i], &want))
-		sameResults(t, request, ask(t, c, request).Results, want)
+		got := ask(t, c, request).Results
+		if filepath.Base(string(f)) == "1" {
+			// Results had no segments then. The later folders hold them.
+			for i := range got {
+				got[i].Segments = nil
+			}
+		}
+		sameResults(t, request, got, want)
 	}
 }
 
@@ -128,6 +144,9 @@ func answersAsFresh(t *testing.T, c searcher, fresh *collection.Collection) {
 	t.Helper()
 	for it := range fresh.All() {
 		for _, metric := range []string{"sqfd", "emd"} {
+			if metric == "emd" && c.Profile().Fingerprints() {
+				continue
+			}
 			request := `{"id":"` + it.ID + `","n":3,"metric":"` + metric + `"}`
 			if sameResults(t, request, ask(t, c, request).Results, ask(t, fresh, request).Results); t.Failed() {
 				return
@@ -156,6 +175,9 @@ func TestOldItemsAndSignaturesAreRead(t *testing.T) {
 	eachSample(t, func(t *testing.T, f folder, s sampleCollection) {
 		holds(t, wire.BinaryItems(f.read(s.name+".bin")), s.all()[:samples], false)
 		holds(t, wire.JSONItems(f.read(s.name+".jsonl")), s.all()[:samples], false)
+		if !s.hasSignatures() {
+			return
+		}
 		var got signature.Signature
 		if check(got.UnmarshalBinary(f.read(s.name + ".signature.bin"))); !reflect.DeepEqual(got, s.firstSignature()) {
 			t.Errorf("the signature is read as %v", got)
@@ -167,7 +189,7 @@ func TestOldItemsAndSignaturesAreRead(t *testing.T) {
 func TestItemsAreWrittenAsInTheNewestFolder(t *testing.T) {
 	all := folders(t)
 	for _, s := range sampleCollections {
-		for suffix, got := range map[string][]byte{".bin": s.written(true), ".jsonl": s.written(false), ".signature.bin": must(s.firstSignature().MarshalBinary())} {
+		for suffix, got := range s.files() {
 			if !bytes.Equal(got, all[len(all)-1].read(s.name+suffix)) {
 				t.Errorf("%s%s would now be %.300q", s.name, suffix, got)
 			}
@@ -204,7 +226,7 @@ func TestOldStoresOpenWholeAndAnswerTheSameAfterAWrite(t *testing.T) {
 		with := func(access bolt.Access, use func(store.Collection)) {
 			db := must(bolt.Open(dir, access))
 			defer db.Close()
-			if names := must(db.Names(ctx)); len(names) != len(sampleCollections) {
+			if names := must(db.Names(ctx)); len(names) != len(collectionsIn(f)) {
 				t.Errorf("the collections are %v", names)
 			}
 			use(must(db.Open(ctx, s.name)))

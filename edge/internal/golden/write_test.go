@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -34,13 +35,13 @@ func TestWriteNewFolder(t *testing.T) {
 		var export, answers bytes.Buffer
 		check(archive.Write(&export, s.profile(), s.all()))
 		write(s.name+".sma", export.Bytes())
-		write(s.name+".bin", s.written(true))
-		write(s.name+".jsonl", s.written(false))
+		for suffix, data := range s.files() {
+			write(s.name+suffix, data)
+		}
 		for _, search := range s.searches {
 			check(wire.WriteLine(&answers, ask(t, inMemory(s), search).Results))
 		}
 		write(s.name+".answers.jsonl", answers.Bytes())
-		write(s.name+".signature.bin", must(s.firstSignature().MarshalBinary()))
 	}
 	token, _, err := tokens.In(*newFolder).Create("shop page", []api.Right{"match", "search", "add", "monitor", "admin"}, []string{"image", "audio"})
 	check(err)
@@ -56,7 +57,9 @@ func newStore(t *testing.T) []byte {
 		check(err)
 		grow, shrink := collection.Batch{Put: s.all()}, collection.Batch{}
 		for n := s.items; i == 0 && n < collection.FirstTraining; n++ {
-			it := s.item(n)
+			// A store discards a basis that holds a point of a removed item alone, so these are repeats.
+			it := s.item(n % s.items)
+			it.ID = fmt.Sprint("repeat ", n)
 			grow.Put, shrink.Delete = append(grow.Put, it), append(shrink.Delete, it.ID)
 		}
 		check(c.Apply(t.Context(), grow))
