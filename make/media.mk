@@ -27,9 +27,14 @@ bench-copies: bench-copies-speed
 	@scripts/need mogrify
 	go run ./bench/copies edits --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
 	go run ./bench/copies strangers --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
+	go run ./bench/copies folders --photos="$${PHOTOS:?}" --shots="$${SHOTS:?}" --documents="$${DOCUMENTS:?}"
+	go run ./bench/copies reposts --photos="$${PHOTOS:?}" --python $(PEERS) \
+		--originals="$${ORIGINALS:?}" --reposts="$${REPOSTS:?}" --unrelated="$${UNRELATED:?}"
 
-bench-copies-speed: | need-go
-	go run ./bench/copies speed --photos="$${PHOTOS:?}"
+bench-copies-speed: $(PEERS) | need-go
+	go run ./bench/copies extract --photos="$${PHOTOS:?}" --sets="$${SETS:?}" --python $(PEERS)
+	go run ./bench/copies million --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
+	go run ./bench/copies growth --photos="$${PHOTOS:?}"
 
 bench-likeness: | need-go
 	go run ./bench/likeness --photos="$${PHOTOS:?}" --sets="$${SETS:?}" --sounds="$${SOUNDS:?}" --clips="$${CLIPS:?}"

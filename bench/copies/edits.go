@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +11,7 @@ import (
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
 	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/dupes"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/cores"
 )
@@ -63,9 +63,10 @@ func (cmd editsCommand) Run(o *options) error {
 		must.Do(os.WriteFile(originals[i], must.Get(os.ReadFile(path)), 0o644))
 	}
 	stored := read(slices.Concat(originals, spread(list(o.Photos), otherCount)))
-	c := collect(stored)
+	c := collect(imageCopy, stored)
 
-	rows, totals, mixed := make([][]any, len(edits)), []any{"**All**"}, []any{"Groups that mix files"}
+	rows := make([][]any, len(edits))
+	totals, mixed, kept := []any{"**All**"}, []any{"Groups that mix files"}, []any{"Groups that keep the original"}
 	for strength := range strengths {
 		dir := func(edit int) string { return filepath.Join(work, fmt.Sprint(strength), fmt.Sprint(edit)) }
 		must.Do(cores.Each(len(edits), func(i int) error { return edits[i].apply(strength, originals, dir(i)) }))
@@ -73,15 +74,21 @@ func (cmd editsCommand) Run(o *options) error {
 		for i := range edits {
 			copies[i] = read(list(dir(i)))
 		}
-		groups := group(slices.Concat(stored, slices.Concat(copies...)))
+		groups := group(imageCopy, slices.Concat(stored, slices.Concat(copies...)))
 		var allFirst, allGrouped int
 		for i, e := range edits {
 			first, grouped := score(c, groups, copies[i], work)
 			rows[i] = append(rows[i], e.strengths[strength], fmt.Sprint(first, ", ", grouped))
-			allFirst, allGrouped = allFirst+first, allGrouped+grouped
+			allFirst += first
+			allGrouped += grouped
 		}
-		percent := 100 / float64(len(edits)*len(originals))
-		totals = append(totals, "", fmt.Sprintf("**%.1f%%, %.1f%%**", percent*float64(allFirst), percent*float64(allGrouped)))
+		all := len(edits) * len(originals)
+		totals = append(totals, "", fmt.Sprintf("**%s, %s**", percent(allFirst, all), percent(allGrouped, all)))
+		keepers := 0
+		for _, files := range groups {
+			keepers += count(filepath.Dir(files[0].ID) == work)
+		}
+		kept = append(kept, "", fmt.Sprint(keepers, " of ", len(originals)))
 		mixed = append(mixed, "", fmt.Sprint(countMixed(groups), " of ", len(groups)))
 	}
 	t := report.NewTable("Edit", "First strength", "", "Second", "", "Third", "")
@@ -90,28 +97,27 @@ func (cmd editsCommand) Run(o *options) error {
 	}
 	t.Row(totals...)
 	t.Row(mixed...)
+	t.Row(kept...)
 	return t.Publish(o.Page, "copies-edits")
 }
 
-// score counts the copies that put their original first, and those in a group with it.
-func score(c *collection.Collection, groups [][]string, copies []signature.Item, originals string) (first, grouped int) {
+// score counts the copies that find their original first, and those in a group with it.
+func score(c *collection.Collection, groups [][]dupes.File, copies []signature.Item, originals string) (first, together int) {
 	for _, it := range copies {
 		original := filepath.Join(originals, filepath.Base(it.ID))
-		if must.Get(c.Search(context.Background(), collection.Query{Item: it, N: 1})).Results[0].ID == original {
-			first++
-		}
-		if slices.ContainsFunc(groups, func(ids []string) bool { return slices.Contains(ids, it.ID) && slices.Contains(ids, original) }) {
-			grouped++
-		}
+		results := copiesOf(c, it)
+		first += count(len(results) > 0 && results[0].ID == original)
+		together += count(grouped(groups, it.ID, original) != "")
 	}
-	return first, grouped
+	return first, together
 }
 
 // countMixed names each such group too, since a folder of photos may hold true copies.
-func countMixed(groups [][]string) (n int) {
-	for _, ids := range groups {
-		if slices.ContainsFunc(ids, func(id string) bool { return filepath.Base(id) != filepath.Base(ids[0]) }) {
-			fmt.Println("mixed:", ids)
+func countMixed(groups [][]dupes.File) (n int) {
+	for _, files := range groups {
+		isOther := func(f dupes.File) bool { return filepath.Base(f.ID) != filepath.Base(files[0].ID) }
+		if slices.ContainsFunc(files, isOther) {
+			fmt.Println("mixed:", files)
 			n++
 		}
 	}

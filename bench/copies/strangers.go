@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,8 +10,6 @@ import (
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/photos"
 	"github.com/semblance/semblance/bench/internal/report"
-	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/internal/cores"
@@ -21,7 +18,6 @@ import (
 type strangersCommand struct {
 	Sets  []string `required:"" type:"existingdir" help:"Other photos, which are the queries."`
 	Items int      `default:"100000"`
-	Reach float64  `default:"1" help:"Also list the pairs within this many times the copy distance."`
 }
 
 // blank returns a mostly blank picture: white, dark or a smooth sky, with noise and a few marks.
@@ -63,24 +59,16 @@ const blankShare, blankQueries = 50, 200
 
 func (cmd strangersCommand) Run(o *options) error {
 	crops := must.Get(photos.Crops(list(o.Photos), 0, cmd.Items-cmd.Items/blankShare, imageCopy))
-	c := collect(slices.Concat(crops, blanks(0, cmd.Items/blankShare)))
+	c := collect(imageCopy, slices.Concat(crops, blanks(0, cmd.Items/blankShare)))
 	queries := slices.Concat(blanks(cmd.Items, blankQueries), read(list(cmd.Sets...)))
-	nearest := make([][]refine.Result, len(queries))
-	must.Do(cores.Each(len(queries), func(i int) error {
-		answer, err := c.Search(context.Background(), collection.Query{Item: queries[i], N: 1, Radius: new(cmd.Reach * imageCopy.CopyDistance)})
-		nearest[i] = answer.Results
-		return err
-	}))
-	matched := 0
-	for i, results := range nearest {
-		for _, r := range results {
-			fmt.Printf("%.0f %s (view %d) %s (view %d)\n", r.Distance, queries[i].ID, r.QueryWindow, r.ID, r.Window)
-			if r.Distance <= imageCopy.CopyDistance {
-				matched++
-			}
+	searched, matched := searchEach(c, queries, asExtracted), searchEach(c, queries, private)
+	for i, query := range queries {
+		if len(searched[i])+len(matched[i]) > 0 {
+			fmt.Println(query.ID, searched[i], matched[i])
 		}
 	}
-	t := report.NewTable("Items", "Unrelated queries", "Those that match any item")
-	t.Row(c.Len(), len(queries), matched)
+	t := report.NewTable("Items", "Queries", "With a result of `search --radius copy`", "That `match`")
+	t.Row(c.Len(), "Unrelated photos", anyCalled(searched[blankQueries:]), anyCalled(matched[blankQueries:]))
+	t.Row(c.Len(), "Nearly blank", anyCalled(searched[:blankQueries]), anyCalled(matched[:blankQueries]))
 	return t.Publish(o.Page, "copies-strangers")
 }

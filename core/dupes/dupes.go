@@ -55,6 +55,8 @@ type Facts struct {
 	// Width and Height are those of the file, before it was shrunk for extraction.
 	Width, Height int
 	Bytes         int64
+	// Modified is when the file was last changed, in any one unit.
+	Modified int64
 }
 
 // File is a member of a group.

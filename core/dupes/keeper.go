@@ -9,26 +9,34 @@ import (
 
 // prefer is positive if the keeper is more worth keeping than its copy, and negative if it is less. The one
 // with more content of the original wins, then the one with more real detail, then the one in better
-// condition. Only files that are alike in all that are told apart by their size in bytes, or else their IDs.
+// condition. Only files that are alike in all that are told apart by their bytes and age, or else their IDs.
 func (g *grower) prefer(keeper int, m member) int {
 	ours, theirs := g.factsOf(keeper), g.factsOf(m.item)
 	larger := byRatio(float64(ours.Width)*float64(ours.Height), float64(theirs.Width)*float64(theirs.Height), 1.1)
-	last := cmp.Or(cmp.Compare(ours.Bytes, theirs.Bytes), cmp.Compare(m.item, keeper))
+	older, moreBytes := cmp.Compare(theirs.Modified, ours.Modified), cmp.Compare(ours.Bytes, theirs.Bytes)
+	last := cmp.Or(moreBytes, older, cmp.Compare(m.item, keeper))
 	if m.pixels == nil {
 		return cmp.Or(g.moreContent(keeper, m), larger, last)
 	}
 	first, second := &m.pixels.Sides[0], &m.pixels.Sides[1]
-	const sharper, lessBlocky, moreColourful = 1.25, 1.12, 3
 	if larger > 0 && first.IsEnlarged || larger < 0 && second.IsEnlarged {
 		larger = -larger
 	}
+	// Where the pixels are as good as equal, more bytes hold nothing more.
+	const asGoodAsEqual = 0.15 // grey levels
+	if m.pixels.Difference < asGoodAsEqual {
+		last = cmp.Or(older, -moreBytes, last)
+	}
+	// Slight blocks count for less than sharpness, since other formats lose them by smoothing.
+	const moreColourful, farLessBlocky, sharper, lessBlocky = 3, 1.4, 1.15, 1.12
 	return cmp.Or(
 		byMargin(first.OwnContent, second.OwnContent, 0.025),
 		byMargin(second.Surround, first.Surround, 0.025),
 		larger,
 		byRatio(first.Colour+1, second.Colour+1, moreColourful),
-		byRatio(second.Blockiness, first.Blockiness, lessBlocky),
+		byRatio(second.Blockiness, first.Blockiness, farLessBlocky),
 		byRatio(first.Sharpness, second.Sharpness, sharper),
+		byRatio(second.Blockiness, first.Blockiness, lessBlocky),
 		byMargin(second.Clipped, first.Clipped, 0.01),
 		last,
 	)

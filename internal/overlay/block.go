@@ -48,7 +48,9 @@ func compareBlock(planes [2]raster.Plane, left, top int) (b block) {
 		plainer = 1
 	}
 	residual := &centred[1-plainer]
-	if b.spreads[1-plainer] > blank {
+	if b.spreads[1-plainer] <= blank {
+		vec.AddScaled(residual[:], centred[plainer][:], -1)
+	} else {
 		b.flow, b.shift = removePredictable(residual, termsOf(planes[plainer], left, top))
 	}
 	if plainer == 0 {

@@ -11,7 +11,9 @@ import (
 type Comparison struct {
 	// Relation is same or edited, or empty if they are not copies of one original.
 	Relation fingerprint.Relation
-	Sides    [2]Side
+	// Difference is the mean of what neither explains of the other, in grey levels.
+	Difference float64
+	Sides      [2]Side
 }
 
 // Side describes one picture beside the other.
@@ -61,6 +63,7 @@ func (w *Workspace) Compare(first, second *Picture, e fingerprint.Evidence, isDo
 		return c
 	}
 	c.Relation = fingerprint.Edited
+	c.Difference = t.unexplained / t.all
 	if wholes && t.isSame() && hasSameShapeAndColour(first, second) {
 		c.Relation = fingerprint.Same
 	}
@@ -144,6 +147,8 @@ type tally struct {
 	all, textured, matching float64
 	// shift is the sum over the matching blocks.
 	shift float64
+	// unexplained is the sum over all blocks.
+	unexplained float64
 	// covered counts the blocks in which each side has been painted or written over.
 	covered [2]float64
 	// worstInk is the greatest unexplained difference at a pixel, as a share of the greatest spread of a block.
@@ -162,6 +167,7 @@ func tallyOf(blocks []block) (t tally) {
 		least, most := min(b.spreads[0], b.spreads[1]), max(b.spreads[0], b.spreads[1])
 		strongest, worst = max(strongest, most), max(worst, b.worst)
 		t.all++
+		t.unexplained += b.unexplained
 		t.tone += math.Abs(b.means[0] - b.means[1])
 		t.mostTone = max(t.mostTone, math.Abs(b.means[0]-b.means[1]))
 		t.roughest = max(t.roughest, b.unexplained-noiseShare*most)

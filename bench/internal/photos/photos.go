@@ -2,6 +2,7 @@
 package photos
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"io/fs"
@@ -45,7 +46,7 @@ func Split(paths []string) (stored, queries []string) {
 func Whole(paths []string, p profile.Profile) ([]signature.Item, error) {
 	items := make([]signature.Item, len(paths))
 	return items, cores.EachWith(len(paths), func(e *media.Extractor, i int) error {
-		img, err := e.ReadPicture(paths[i])
+		img, err := e.ReadPictureFor(context.Background(), paths[i], p)
 		if err != nil {
 			return fmt.Errorf("%s: %w", paths[i], err)
 		}

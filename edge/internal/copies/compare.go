@@ -52,7 +52,7 @@ func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group,
 func (f *finder) factsOf(id string) dupes.Facts {
 	file := f.files[id]
 	size := file.header().size
-	return dupes.Facts{Width: size.X, Height: size.Y, Bytes: file.Bytes}
+	return dupes.Facts{Width: size.X, Height: size.Y, Bytes: file.Bytes, Modified: file.source.Modified}
 }
 
 // pixelsFor decodes pictures again. An item that came from JSON has none, nor has one whose file has
