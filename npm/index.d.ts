@@ -402,7 +402,7 @@ export interface Collection extends Searchable {
   searchAll(queries: Iterable<Query>, options?: SearchOptions & EngineOption & LongWork): Promise<Answer<LocalStats>[]>;
   /** Groups of ids. The rest of a group are within `radius` of its first. The default radius needs a copy profile. */
   duplicates(options?: { radius?: number | "copy" } & LongWork): Promise<string[][]>;
-  /** The SQFD of every pair, in float32. */
+  /** The distance of every pair, in float32. That is SQFD, or for fingerprints what a search gives, and 1 if none. */
   matrix(options?: MatrixOptions): Promise<Matrix>;
   /** The file that `semblance export` would write, for `archive`, a static host or `semblance import`. */
   export(): Promise<Blob>;

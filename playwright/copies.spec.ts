@@ -65,9 +65,11 @@ test("an inset copy is placed as natively, in IndexedDB, an export and compare",
       drawing: await semblance.draw(query, signature),
       revealed: (await semblance.reveal(signature)).aspectRatio,
       refusals: await Promise.all(
-        [collection.matrix(), semblance.spots(query), collection.search(query, { metric: "emd" })].map((call) =>
-          call.catch((error) => error.code),
-        ),
+        [
+          collection.matrix({ engine: "webgpu" }),
+          semblance.spots(query),
+          collection.search(query, { metric: "emd" }),
+        ].map((call) => call.catch((error) => error.code)),
       ),
     };
   });
@@ -84,6 +86,15 @@ test("an inset copy is placed as natively, in IndexedDB, an export and compare",
     refusals: Array(3).fill("invalid-input"),
   });
   expect(outcome.unrelated).not.toHaveProperty("relation");
+});
+
+test("a matrix of fingerprints parts copies from unrelated photos", async ({ photos }) => {
+  const collection = await (await initialize()).collection({ profile: "image-copy" });
+  const { ids } = await collection.addAll([...photos.known, photos.known[0], photos.inset].map(blobOf));
+  const { distances } = await collection.matrix({ ids });
+  const kindOf = (distance) => (distance === 0 ? "0" : distance <= collection.profile.copyDistance ? "c" : "-");
+  const rows = Array.from(distances, kindOf).join("").match(/.{5}/g);
+  expect(rows).toEqual(["0--c-", "-0--c", "--0--", "c--0-", "-c--0"]);
 });
 
 /** Reads a picture's fingerprint as core/fingerprint/binary.go lays it out, without the package's help. */

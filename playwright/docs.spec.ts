@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { cli, expect, root, serveFiles, startServer, test } from "./fixtures";
-import { clouds } from "./media";
+import { convert, detailed } from "./media";
 
 const snippets = (page, language) =>
   Array.from(
@@ -26,8 +26,10 @@ test.use({ bypassCSP: true });
 test("every snippet of the JavaScript, static and WebGPU pages runs", async ({ page, context, folder }) => {
   const [cwd, data] = [join(folder, "docs"), join(folder, "docs/data")];
   mkdirSync(join(cwd, "site"), { recursive: true });
-  for (const [i, colours] of ["red-yellow", "navy-cyan", "green-black"].entries())
-    clouds(join(cwd, `photos/${i}.jpg`), colours, i);
+  // They are copies, so that a search for copies has results.
+  const photo = detailed(join(cwd, "photos/0.jpg"), 1);
+  convert(join(cwd, "photos/1.jpg"), [photo, "-flop"]);
+  convert(join(cwd, "photos/2.jpg"), [photo, "-resize", "80%"]);
   const commands = snippets("static.md", "sh").filter((code) => code.startsWith("semblance"));
   // Once there are two collections, a command has to name one.
   for (const code of commands.toSorted((a, b) => a.includes("import") - b.includes("import"))) {

@@ -12,7 +12,6 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/internal/bridge"
 )
 
 // readRadius returns nil where the request has none.
@@ -136,36 +135,4 @@ func (c *openCollection) searchOn(wanted engine, queries []collection.Query) ([]
 	}
 	stats, err := c.run(wanted, j)
 	return answers, stats, err
-}
-
-// extendMatrix adds binary items, and returns their distances to all that it has added. Each
-// pair is so computed once, and no item that the matrix leaves out costs anything.
-func (c *openCollection) extendMatrix(request js.Value) (any, error) {
-	if c.Profile().Fingerprints() {
-		return nil, signature.Invalid("profile", "%q has no SQFD, so it has no matrix", c.Profile().Name)
-	}
-	items, err := readItems(bridge.FromJS[byte](request.Get("items")))
-	if err != nil {
-		return nil, err
-	}
-	for _, it := range items {
-		if err := c.Put(it); err != nil {
-			return nil, err
-		}
-		c.matrixIDs = append(c.matrixIDs, it.ID)
-	}
-	var distances []float32
-	on := func(o *collection.Offload) (err error) {
-		distances, err = o.Matrix(context.Background(), c.matrixIDs[len(c.matrixIDs)-len(items):], c.matrixIDs)
-		return err
-	}
-	pairs := job{
-		class: jobClass{kind: "matrix"},
-		units: len(items) * c.Len(),
-		cpu:   simd,
-		onCPU: func() error { return on(c.onCPU) },
-		onGPU: on,
-	}
-	stats, err := c.run(readEngine(request), pairs)
-	return object{"stats": stats, "distances": bridge.ToJS(distances)}, err
 }
