@@ -1,5 +1,5 @@
 // Package archive keeps a whole collection in one file, which can be searched exactly
-// while only a little of it is read. docs/static.md gives the layout.
+// while only a little of it is read. docs/stored-forms.md gives the layout.
 //
 // The front of the file holds each signature's projection at a byte a coordinate, as in
 // Weber, Schek and Blott's vector-approximation file (1998). A search fetches the items

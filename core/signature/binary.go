@@ -10,7 +10,7 @@ import (
 	"github.com/semblance/semblance/core/fingerprint"
 )
 
-// The binary forms are laid out in docs/formats.md.
+// The binary forms are laid out in docs/stored-forms.md.
 const (
 	signatureMagic = "SMS"
 	itemMagic      = "SMI"

@@ -1,5 +1,5 @@
 // Package bolt keeps collections in one bbolt file, and in memory while they are open.
-// A write is on the disk before it is acknowledged. docs/formats.md gives the layout.
+// A write is on the disk before it is acknowledged. docs/stored-forms.md gives the layout.
 package bolt
 
 import (
