@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { addFolder, button, expectAccessible, open, test } from "./app";
 import { expect } from "./fixtures";
-import { convert, detailed } from "./media";
+import { convert, detailed, ffmpeg, tune } from "./media";
 
 test("the original is kept, and only files that hold nothing more are listed", async ({ page, appServer }, info) => {
   const album = info.outputPath("album");
@@ -18,8 +18,8 @@ test("the original is kept, and only files that hold nothing more are listed", a
   await page.goto(appServer);
   await addFolder(page, album);
   await open(page, "Duplicates");
-  await expect(page.getByRole("alert")).toContainText("album/broken.jpg");
   await page.reload();
+  await expect(page.getByRole("alert")).toContainText("album/broken.jpg");
 
   await expect(page.getByText("1 group among 7 pictures")).toBeVisible();
   const files = page.getByRole("list", { name: "Group 1" }).getByRole("listitem");
@@ -46,4 +46,22 @@ test("the original is kept, and only files that hold nothing more are listed", a
   await open(page, "Library");
   await page.goBack();
   expect(await saved()).toEqual(["album/recompressed.jpg"]);
+});
+
+test("a video with another soundtrack is not called the same", async ({ page, appServer }, info) => {
+  const album = info.outputPath("album");
+  const scene = ["-loop", "1", "-i", detailed(info.outputPath("scene.png"), 1)];
+  const tunes = [1, 2].map((seed) => tune(info.outputPath(`${seed}.wav`), seed, 4));
+  const film = (name, sound, width) => {
+    const pan = `crop=320:240:t*30:t*20,scale=${width}:-2,format=yuv420p`;
+    ffmpeg(join(album, name), ...scene, "-i", sound, "-vf", pan, "-r", "8", "-t", "4", "-preset", "ultrafast");
+  };
+  film("film.mp4", tunes[0], 320);
+  film("small.mp4", tunes[0], 280);
+  film("dubbed.mp4", tunes[1], 280);
+  await page.goto(appServer);
+  await addFolder(page, album);
+  await open(page, "Duplicates");
+  await expect(page.locator(".copy video")).toHaveCount(3);
+  await expect(page.getByLabel("The names in the list")).toHaveValue("album/small.mp4\n");
 });

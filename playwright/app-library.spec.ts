@@ -1,17 +1,6 @@
 import { copyFileSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import {
-  addFolder,
-  button,
-  choose,
-  drop,
-  expectAccessible,
-  libraryNames,
-  open,
-  region,
-  resultNames,
-  test,
-} from "./app";
+import { addFolder, button, choose, drop, expectAccessible, libraryNames, open, resultNames, test } from "./app";
 import { expect } from "./fixtures";
 import { clouds, convert } from "./media";
 

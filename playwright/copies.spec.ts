@@ -231,7 +231,7 @@ test("the app names the relation of a copy, and shows its coverage", async ({ pa
   await page.goto(server);
   await page.getByRole("region", { name: "On the server: known" }).waitFor();
   await choose(page, "Search with a file", photos.inset);
-  await page.getByLabel("Look in").selectOption("The server: known");
+  await page.getByLabel("Look in").selectOption("Server: known");
   await expect(page.locator(".results .card")).toHaveText([/1\.png.*An edited copy/]);
   await expect(page.getByText("More settings")).toBeHidden();
   await page.getByRole("button", { name: "Compare with 1.png" }).click();

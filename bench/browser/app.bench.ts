@@ -69,6 +69,7 @@ test("a large library", async ({ appServer, launchOptions }, info) => {
     "app-library",
     ["Photos", "Adding them", "Opening again", "The first search", "The next", "Tasks over 50 ms", "The longest"],
     [[libraryPhotos.toLocaleString("en-GB"), duration(adding), opening, first, second, tasks.length, longest]],
+    "app.md",
   );
 });
 
@@ -109,5 +110,6 @@ test("the file to keep", async ({ page, appServer }, info) => {
         listed.split("original.jpg").length - 1,
       ],
     ],
+    "app.md",
   );
 });

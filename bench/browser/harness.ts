@@ -10,11 +10,11 @@ export const duration = (millis) =>
   millis < 1 ? `${digits(1000 * millis)} µs` : millis < 1000 ? `${digits(millis)} ms` : `${digits(millis / 1000)} s`;
 
 /** Prints a table, and puts it in a page of the docs between <!-- name --> and <!-- end -->. */
-export function publish(name, headings, rows) {
+export function publish(name, headings, rows, page = "browser.md") {
   const line = (cells) => `| ${cells.join(" | ")} |\n`;
   const table = `${line(headings)}${"|---".repeat(headings.length)}|\n${rows.map(line).join("")}`;
   console.log(`\n${name}\n\n${table}`);
-  const path = join(root, "docs/measurements/browser.md");
+  const path = join(root, "docs/measurements", page);
   writeFileSync(
     path,
     readFileSync(path, "utf8").replace(new RegExp(`(?<=<!-- ${name} -->\n).*?(?=<!-- end -->)`, "s"), table),

@@ -36,11 +36,13 @@ export function List({ groups }: { groups: Group[] }) {
         </div>
       </div>
       <p class="quiet">
-        Names begin at the folder that you added, and are as they were then. Before you delete any, see that the files
-        to keep are still there.
+        Names are as they were when you added the files. Before you delete any, see that those to keep are still there.
         {lines.length < names.length && " Names with line breaks are only in the list for xargs -0."}
       </p>
-      <textarea readOnly rows={3} wrap="off" aria-label="The names in the list" value={endEach(lines, "\n")} />
+      <details>
+        <summary>Show the names</summary>
+        <textarea readOnly rows={6} wrap="off" aria-label="The names in the list" value={endEach(lines, "\n")} />
+      </details>
     </section>
   );
 }

@@ -21,6 +21,8 @@ export interface Entry extends Measures {
   modified: number;
   /** When it was added. The files of one choice have the same time. */
   added: number;
+  /** Whether it is a video that is known to have no sound. */
+  isMute?: boolean;
 }
 
 /** What a library keeps of a file's content. */

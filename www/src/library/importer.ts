@@ -3,11 +3,13 @@ import type { Semblance } from "semblance";
 import { forEachConcurrently, oneAtATime } from "../concurrency.js";
 import { Observable } from "../observable.js";
 import { type Problem, problemOf } from "../problem.js";
+import { recall, remember } from "../web-storage.js";
 import { type Chosen, isHidden, mayBeMedia } from "./chosen.js";
 import { randomID } from "./entry.js";
 import { hashOf, inspect, largestRecording } from "./inspect.js";
 import { KnownFiles } from "./known.js";
 import type { Library } from "./library.js";
+import { type Soundtrack, soundtrackOf } from "./soundtrack.js";
 
 export interface Report {
   done: number;
@@ -33,6 +35,7 @@ export class Importer extends Observable {
     super();
     this.#semblance = semblance;
     this.#library = library;
+    this.report.problems = recall("localStorage", `problems/${library.name}`) ?? [];
   }
 
   get isBusy(): boolean {
@@ -54,7 +57,7 @@ export class Importer extends Observable {
     } finally {
       this.#waiting--;
       this.#library.settle();
-      this.changed();
+      this.#reported();
     }
   }
 
@@ -67,6 +70,11 @@ export class Importer extends Observable {
 
   dismiss(): void {
     this.report = emptyReport();
+    this.#reported();
+  }
+
+  #reported(): void {
+    remember("localStorage", `problems/${this.#library.name}`, this.report.problems);
     this.changed();
   }
 
@@ -106,14 +114,19 @@ export class Importer extends Observable {
     const signature = await this.#semblance.extract(file, { signal });
     const { media } = signature;
     const signatures = [signature];
-    // Duplicates will need this, when the file may no longer be at hand.
+    // Duplicates will need these, when the file may no longer be at hand.
     if (isTooLarge && media !== "image") {
       signatures.push(await this.#semblance.extract(file, { profile: `${media}-copy`, signal }));
+    }
+    let soundtrack: Soundtrack | undefined;
+    if (isTooLarge && media === "video") {
+      soundtrack = await soundtrackOf(this.#semblance.extract(file, { profile: "audio-copy", signal }));
+      if (typeof soundtrack === "object") signatures.push(soundtrack);
     }
     const { preview, recording, ...measures } = await inspect(file, media);
     signal.throwIfAborted();
     const entry = { id, path, media, hash, bytes: file.size, modified: file.lastModified, added, ...measures };
-    await this.#library.add(entry, { preview, recording }, signatures);
+    await this.#library.add({ ...entry, isMute: soundtrack === "none" }, { preview, recording }, signatures);
     this.report.added++;
   }
 }

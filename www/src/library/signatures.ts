@@ -33,7 +33,7 @@ export class Signatures {
 
   async of(entry: Entry, profile: Profile, work: LongWork, region?: Rectangle): Promise<Signature> {
     const storage = await this.#storage;
-    const isKept = !region && isBuiltIn(profile) && profile.media === entry.media;
+    const isKept = !region && isBuiltIn(profile);
     const stored = isKept && (await storage.signature(entry.id, profile.name));
     if (stored) return stored;
 

@@ -1,4 +1,4 @@
-// News of the library, which stays in view on every page.
+// News of the library, above whichever page is shown.
 import { useServices } from "../services.js";
 import { count } from "../ui/format.js";
 import { useChanges } from "../ui/hooks.js";
@@ -7,6 +7,7 @@ import { nameOf } from "./entry.js";
 import type { Report } from "./importer.js";
 
 function summaryOf({ added, alreadyThere, done, total }: Report): string {
+  if (total === 0) return "When files were last added, some were left out.";
   const sentences = [`Added ${count(added, "file")}.`];
   if (alreadyThere > 0)
     sentences.push(`${alreadyThere} ${alreadyThere === 1 ? "was" : "were"} already in the library.`);
@@ -18,7 +19,9 @@ export function ImportStatus() {
   const { importer: changingImporter, router } = useServices();
   const importer = useChanges(changingImporter);
   const { report, isBusy } = importer;
-  const isWorthShowing = report.problems.length > 0 || (report.total > 0 && router.route.page === "library");
+  const { page } = useChanges(router).route;
+  const isWorthShowing =
+    report.problems.length > 0 ? ["library", "duplicates"].includes(page) : report.total > 0 && page === "library";
   if (!isBusy && !isWorthShowing) return null;
   return (
     <section class="stack" aria-label="Adding">

@@ -41,7 +41,7 @@ function Search({ query }: { query: Query }) {
 
   const { tuning, metric, engine, region } = request;
   // An import changes the library several times a second, so the search waits for its end.
-  const contents = place.library ? importer.isBusy || library.version : connection.version;
+  const contents = place.library ? importer.isBusy || library.version : connection.arrivals;
   const settings = JSON.stringify([query.item.key, place.key, tuning, metric, engine, region, contents, attempt]);
   const isStopped = stopped === settings;
   const search = useTask(

@@ -45,13 +45,13 @@ export async function queryOf(services: Services, key: string, work: LongWork): 
 
 const serverPlace = (collection: RemoteCollection): Place => ({
   key: `server:${collection.name}`,
-  label: `The server: ${collection.name}`,
+  label: `Server: ${collection.name}`,
   media: collection.profile.media,
   collection,
 });
 
 function libraryPlace(library: Library, media: Media): Place {
-  const label = library.name === "samples" ? "The samples" : `The library's ${mediaNames[media]}s`;
+  const label = library.name === "samples" ? "The samples" : `Your ${mediaNames[media]}s`;
   return { key: `${library.name}:${media}`, label, media, library };
 }
 

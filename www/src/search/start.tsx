@@ -22,9 +22,7 @@ export function Start() {
         <div class="steps">
           <div class="stack">
             <h2>Fill your library</h2>
-            <p class="quiet">
-              It is kept in this browser. No files to hand? <a href="#samples">Try the samples</a>.
-            </p>
+            <p class="quiet">It is kept in this browser, for next time.</p>
             <div class="actions">
               <AddButtons primary={!hasFiles && collections.length === 0} />
             </div>
@@ -37,6 +35,9 @@ export function Start() {
             </div>
           </div>
         </div>
+        <p>
+          No files to hand? <a href="#samples">Try the samples</a>.
+        </p>
       </section>
       <ConnectionTrouble />
       {hasFiles && (

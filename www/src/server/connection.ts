@@ -1,31 +1,23 @@
 // The state of the server, which is asked again and again, so that the app follows it down and back up.
 import { type Client, type RemoteCollection, type Right, type Semblance, SemblanceError } from "semblance";
 import { Observable } from "../observable.js";
+import { recall, remember } from "../web-storage.js";
 
 export type Status = "connecting" | "ready" | "needs-token" | "refused" | "down" | "absent";
 
-const addressKey = "semblance-address";
-const tokenKey = "semblance-token";
 const patienceMillis = 6000;
 /** How long to wait before asking again. The other states change only by the user's hand. */
 const pauseMillis: Partial<Record<Status, number>> = { ready: 15_000, down: 2000 };
 
 const ownAddress = () => new URL(".", location.href).href;
 
-/** A browser that keeps nothing for a site throws at any use of its storage. */
-function ifAllowed<T>(use: () => T): T | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}
-
 export class Connection extends Observable {
-  address = ifAllowed(() => localStorage.getItem(addressKey)) ?? ownAddress();
-  /** It lasts as long as the tab. */
-  token = ifAllowed(() => sessionStorage.getItem(tokenKey)) ?? "";
+  address = recall<string>("localStorage", "address") ?? ownAddress();
+  /** It lasts as long as the tab. It is kept under its address, which another tab may change. */
+  token = recall<string>("sessionStorage", `token/${this.address}`) ?? "";
   status: Status = "connecting";
+  /** How many times it has become ready. What failed before is then worth trying again. */
+  arrivals = 0;
   /** What the server or the browser said, if it is not ready. */
   error: unknown;
   rights: Right[] = [];
@@ -64,10 +56,8 @@ export class Connection extends Observable {
   use(address: string, token: string): void {
     this.address = new URL(address).href;
     this.token = token;
-    ifAllowed(() => {
-      localStorage.setItem(addressKey, this.address);
-      sessionStorage.setItem(tokenKey, token);
-    });
+    remember("localStorage", "address", this.address);
+    remember("sessionStorage", `token/${this.address}`, token);
     this.#described = "";
     this.#become("connecting", [], []);
     void this.check();
@@ -108,7 +98,8 @@ export class Connection extends Observable {
   #statusAfter(error: unknown): Status {
     if (!(error instanceof SemblanceError)) return "down";
     if (error.code === "unauthorized") return this.token ? "refused" : "needs-token";
-    return error.code === "not-found" ? "absent" : "down";
+    // A static host may answer any path with the app's own page.
+    return error.code === "not-found" || /not a Semblance server/.test(error.message) ? "absent" : "down";
   }
 
   /** Tells no one if nothing is new, since that would start searches again. */
@@ -117,6 +108,7 @@ export class Connection extends Observable {
     const described = JSON.stringify([status, rights, sizes]);
     if (described === this.#described) return;
     this.#described = described;
+    if (status === "ready" && this.status !== "ready") this.arrivals++;
     this.status = status;
     this.rights = rights;
     this.collections = collections;
