@@ -52,20 +52,20 @@ func (c chromaprint) locate(paths []string, tracks []chromaprint) (best place, f
 }
 
 // chromaprintPlaces returns where Chromaprint puts each excerpt after each edit. It has no threshold of its
-// own, so it gets the most generous one that no stranger reaches.
-func chromaprintPlaces(m *material) (places [][]place) {
+// own, so for copies it gets the most generous one that no stranger reaches.
+func chromaprintPlaces(m *material) (nearest, copied [][]place) {
 	var tracks []chromaprint
 	for _, path := range m.stored {
 		tracks = append(tracks, fpcalc(path))
 	}
-	places = make([][]place, len(edits))
+	nearest = make([][]place, len(edits))
 	differences := make([][]int, len(edits))
 	threshold := math.MaxInt
 	for which, e := range edits {
 		all := fpcalc(m.edited(which))
 		for i, source := range m.excerpts {
 			best, different := all.excerpt(e.startOf(i), excerptSeconds).locate(m.stored, tracks)
-			places[which] = append(places[which], best)
+			nearest[which] = append(nearest[which], best)
 			differences[which] = append(differences[which], different)
 			if !slices.Contains(m.stored, source.track) {
 				threshold = min(threshold, different)
@@ -73,11 +73,12 @@ func chromaprintPlaces(m *material) (places [][]place) {
 		}
 	}
 	for which := range edits {
+		copied = append(copied, slices.Clone(nearest[which]))
 		for i, different := range differences[which] {
 			if different >= threshold {
-				places[which][i] = place{}
+				copied[which][i] = place{}
 			}
 		}
 	}
-	return places
+	return nearest, copied
 }

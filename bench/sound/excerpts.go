@@ -90,6 +90,7 @@ const (
 	byMatch
 	byVersion1
 	byChromaprint
+	byNearestChromaprint
 	columns
 )
 
@@ -104,8 +105,9 @@ func (r *countRow) cells(name string, text func(*count) string) []any {
 }
 
 func scoreExcerpts(m *material, current, old library) *report.Table {
-	t := report.NewTable("Edit", "`audio-copy`", "Music", "Speech", "`match`", "`audio-copy-1`", "Chromaprint")
-	peer := chromaprintPlaces(m)
+	t := report.NewTable("Edit", "`audio-copy`", "Music", "Speech", "`match`", "`audio-copy-1`",
+		"Chromaprint", "Chromaprint, no threshold")
+	peerNearest, peer := chromaprintPlaces(m)
 	var mean, strangers countRow
 	var related count
 	for which, e := range edits {
@@ -121,6 +123,7 @@ func scoreExcerpts(m *material, current, old library) *report.Table {
 			answers := map[int]place{
 				inAll: found, kind: found, byMatch: current.locate(private, e.rate),
 				byVersion1: old.locate(oldQueries[i], e.rate), byChromaprint: peer[which][i],
+				byNearestChromaprint: peerNearest[which][i],
 			}
 			isStranger := !slices.Contains(m.stored, source.track)
 			if isStranger {
@@ -129,7 +132,7 @@ func scoreExcerpts(m *material, current, old library) *report.Table {
 			for column, answer := range answers {
 				if isStranger {
 					strangers[column].add(answer.track != "")
-					if answer.track != "" && column != kind {
+					if answer.track != "" && column != kind && column != byNearestChromaprint {
 						fmt.Printf("column %d, %s: %v is called a copy of %v\n", column, e.name, source, answer)
 					}
 					continue

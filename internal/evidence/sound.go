@@ -14,12 +14,12 @@ var soundRules = timeRules{
 	slowest: 0.78, fastest: 1.28,
 	leastVotes: 10,
 	leastCost:  0.5, costShare: 0.2, patience: 5,
-	leastGain: 11, changeCost: 5,
+	leastGain: 11, changeCost: 7,
 }
 
 const (
 	// privateCost is how much more a run of a private query needs. With no pitches to agree, chance does better.
-	privateCost = 4
+	privateCost = 3
 
 	// Two sounds are the same if sameCoverage of each lies on one line that changes nothing, their lengths
 	// are within sameSlack seconds, and sameShare of the marks agree in every stretch of sameMarks.
@@ -100,7 +100,10 @@ func (q *soundQuery) compare(stored fingerprint.Fingerprint) fingerprint.Evidenc
 		if q.private {
 			rules.leastGain += privateCost
 		}
-		runs = alignInTime(rules, pairs, q.timeline, storedTimeline)
+		runs = slices.DeleteFunc(alignInTime(rules, pairs, q.timeline, storedTimeline), func(run timeRun) bool {
+			run.gain -= pairs.chanceIn(run)
+			return !rules.counts(run)
+		})
 	}
 	marks := 0
 	for _, run := range runs {

@@ -183,6 +183,37 @@ func TestRelationsOfSounds(t *testing.T) {
 	}
 }
 
+// chord is four notes whose loudness wavers at random, as that of strings does.
+func chord(seed uint64, seconds float64) []float32 {
+	random, samples := sigtest.Rand(seed), quiet(seconds)
+	for _, hertz := range []float64{523.25, 659.26, 783.99, 1046.5} {
+		tone := steadyTone(hertz, seconds)
+		for at := 0; at < len(samples); {
+			swell := samples[at:min(at+soundRate/8+random.IntN(soundRate/4), len(samples))]
+			height := 0.5 + random.Float64()
+			for i := range swell {
+				swell[i] += tone[at+i] * float32(height*math.Sin(math.Pi*float64(i)/float64(len(swell))))
+			}
+			at += len(swell)
+		}
+	}
+	return samples
+}
+
+func TestTwoPlayingsOfAHeldChordAreNotCopies(t *testing.T) {
+	held := chord(1, 100)
+	stored := soundOf(t, held)
+	for seed := range uint64(4) {
+		query := soundOf(t, chord(2+seed, 10))
+		for _, form := range []fingerprint.Fingerprint{query, query.Private(0)} {
+			if e := heard(t, form, stored); e.Relation.IsCopy() {
+				t.Errorf("another playing gives %+v", e)
+			}
+		}
+	}
+	wantSegments(t, heard(t, soundOf(t, held[50*soundRate:60*soundRate]), stored).Segments, [4]float64{50, 60, 0, 10})
+}
+
 func TestACompilationGivesEachOfItsPieces(t *testing.T) {
 	library := newSoundLibrary(soundOf(t, melody(1, 0, 60)), soundOf(t, melody(2, 0, 60)))
 	results := library.search(t, soundOf(t, melody(1, 40, 52), melody(2, 10, 18), melody(1, 5, 15)))
