@@ -18,8 +18,10 @@ const storedCounts = (page) =>
   page.evaluate(async () => {
     const result = (request) =>
       new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
-    const db = await result(indexedDB.open("semblance-app/library"));
-    return Promise.all([...db.objectStoreNames].map((name) => result(db.transaction(name).objectStore(name).count())));
+    const count = (db, name) => result(db.transaction(name).objectStore(name).count());
+    const library = await result(indexedDB.open("semblance-app/library"));
+    const index = await result(indexedDB.open("semblance/app/library/image-1"));
+    return Promise.all([...[...library.objectStoreNames].map((name) => count(library, name)), count(index, "records")]);
   });
 
 test("a library outlasts a reload and its files, and what is removed can be brought back", async ({
@@ -66,7 +68,7 @@ test("a library outlasts a reload and its files, and what is removed can be brou
   await expect(button(page, "Undo")).toBeVisible();
   await page.reload();
   await expect(page.getByText("0 files")).toBeVisible();
-  await expect.poll(() => storedCounts(page)).toEqual([0, 0, 0, 0]);
+  await expect.poll(() => storedCounts(page)).toEqual([0, 0, 0, 0, 0]);
 });
 
 test("no query, sample or file that is already there joins the library", async ({ page, context, appServer }, info) => {

@@ -3,6 +3,7 @@ import type { Media, Semblance, Signature } from "semblance";
 import { oneAtATime } from "../concurrency.js";
 import { Observable } from "../observable.js";
 import { type Copies, type Entry, newestFirst } from "./entry.js";
+import { Indexes } from "./indexes.js";
 import { Signatures } from "./signatures.js";
 import { Storage } from "./storage.js";
 
@@ -11,6 +12,7 @@ export type LibraryName = "library" | "samples";
 export class Library extends Observable {
   readonly name: LibraryName;
   readonly signatures: Signatures;
+  readonly indexes: Indexes;
   /** Resolves when the entries have been read, or `error` says why they cannot be. */
   readonly opened: Promise<void>;
   isOpen = false;
@@ -31,6 +33,7 @@ export class Library extends Observable {
     this.name = name;
     this.#storage = Storage.open(name);
     this.signatures = new Signatures(semblance, this.#storage, (id) => this.copies(id));
+    this.indexes = new Indexes(semblance, name, this.signatures);
     this.#otherTabs = new BroadcastChannel(`semblance-app/${name}`);
     this.#otherTabs.onmessage = () => this.#change(async () => {});
     this.opened = this.#change(async () => {});
@@ -96,6 +99,9 @@ export class Library extends Observable {
     return this.#attempt(async (storage) => {
       for (const { id } of this.removed) this.#lent.delete(id);
       this.removed = [];
+      const removed = await storage.removed();
+      if (removed.length === 0) return;
+      await this.indexes.erase(removed);
       await storage.erase();
     });
   }

@@ -41,10 +41,18 @@ export class Storage {
     return new Storage(db);
   }
 
-  async entries(): Promise<Entry[]> {
+  entries(): Promise<Entry[]> {
+    return this.#readAll("entries");
+  }
+
+  removed(): Promise<Entry[]> {
+    return this.#readAll("removed");
+  }
+
+  async #readAll(store: "entries" | "removed"): Promise<Entry[]> {
     const all: Entry[] = [];
     for (;;) {
-      const page = await this.#db.getAll("entries", IDBKeyRange.lowerBound(all.at(-1)?.id ?? "", true), 5 * pageSize);
+      const page = await this.#db.getAll(store, IDBKeyRange.lowerBound(all.at(-1)?.id ?? "", true), 5 * pageSize);
       if (page.length === 0) return all;
       all.push(...page);
     }

@@ -63,7 +63,7 @@ async function searchLibrary(services: Services, library: Library, request: Requ
   const engine = metric === "sqfd" && !profile.fingerprints ? request.engine : "auto";
   const entries = library.entriesOf(place.media);
   const signature = await query.item.signature(profile, work, region);
-  const { collection, problems } = await library.signatures.collection(entries, profile, work);
+  const { collection, problems } = await library.indexes.of(entries, profile, work);
   // One more is asked for, since the query may find itself.
   const { results, stats } = await collection.search(signature, { n: resultCount + 1, metric, engine });
   const found = results
