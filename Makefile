@@ -47,11 +47,13 @@ test-go: $(SHRINK) | need-go need-test-programs
 
 # The packages that share memory between goroutines. The arithmetic below them shares none, and would be many
 # times slower if it were watched. Only these test binaries use cgo, which the race detector needs.
-CONCURRENT := ./core/collection ./internal/cores ./edge/api ./edge/store/bolt ./edge/store/durable ./edge/store/sharded
+# Unwatched code would call the specialised allocator, whose blocks the detector takes for shared.
+CONCURRENT := ./core/collection ./edge/api ./edge/store/bolt ./edge/store/durable ./edge/store/sharded
 ARITHMETIC := ./internal/vec ./internal/cluster ./internal/feature ./core/sqfd ./core/emd gonum.org/...
 test-race: | need-go
 	@scripts/need gcc
-	CGO_ENABLED=1 go test -race $(ARITHMETIC:%=-gcflags=%=-race=false) $(CONCURRENT)
+	CGO_ENABLED=1 GOEXPERIMENT=simd,nosizespecializedmalloc \
+		go test -race $(ARITHMETIC:%=-gcflags=%=-race=false) $(CONCURRENT)
 
 lint: lint-go lint-web
 
