@@ -100,10 +100,7 @@ func (q *soundQuery) compare(stored fingerprint.Fingerprint) fingerprint.Evidenc
 		if q.private {
 			rules.leastGain += privateCost
 		}
-		runs = slices.DeleteFunc(alignInTime(rules, pairs, q.timeline, storedTimeline), func(run timeRun) bool {
-			run.gain -= pairs.chanceIn(run)
-			return !rules.counts(run)
-		})
+		runs = pairs.beyondChance(alignInTime(rules, pairs, q.timeline, storedTimeline), &rules)
 	}
 	marks := 0
 	for _, run := range runs {

@@ -3,6 +3,7 @@ package evidence
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/semblance/semblance/internal/peaks"
 )
@@ -16,8 +17,17 @@ const (
 	// It loses besideCost for each peak that agrees on a line beside it, which is measured over besideSeconds at most.
 	besideCost, besideSeconds = 1.25, 30
 	// Where more than usualBeside do, the best of many lines can beat the mean by this many standard deviations.
-	usualBeside, deviations = 3, 6
+	usualBeside, deviations = 3, 4
 )
+
+// beyondChance keeps the runs that still count after that cut. Any that it has no budget to check are dropped.
+func (p *soundPairs) beyondChance(runs []timeRun, rules *timeRules) []timeRun {
+	p.read = 0
+	return slices.DeleteFunc(runs, func(run timeRun) bool {
+		run.gain -= p.chanceIn(run)
+		return p.read > p.budget || !rules.counts(run)
+	})
+}
 
 // chanceIn is how much of a run's gain chance could explain.
 func (p *soundPairs) chanceIn(run timeRun) float64 {

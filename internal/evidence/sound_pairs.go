@@ -28,8 +28,8 @@ type soundPairs struct {
 	matches []soundMatch
 	// repeats is how many of a word's places a vote reads.
 	repeats int32
-	// budget is how many more matches may be read along lines.
-	budget int
+	// read counts the matches that have been read along lines, which stops at the budget.
+	read, budget int
 }
 
 type soundPlace struct {
@@ -117,11 +117,11 @@ func (p *soundPairs) sample(dst []timePair, from, to float64) []timePair {
 }
 
 func (p *soundPairs) along(dst []timePair, line timeLine, from, to float64) []timePair {
-	if p.budget < 0 {
+	if p.read > p.budget {
 		return dst
 	}
 	matches := p.between(from, to)
-	p.budget -= len(matches)
+	p.read += len(matches)
 	for _, match := range matches {
 		m := &p.query.marks[match.mark]
 		if peaks.ShapeOf(m.Word) == peaks.Brief {

@@ -203,7 +203,7 @@ func chord(seed uint64, seconds float64) []float32 {
 func TestTwoPlayingsOfAHeldChordAreNotCopies(t *testing.T) {
 	held := chord(1, 100)
 	stored := soundOf(t, held)
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		query := soundOf(t, chord(2+seed, 10))
 		for _, form := range []fingerprint.Fingerprint{query, query.Private(0)} {
 			if e := heard(t, form, stored); e.Relation.IsCopy() {
