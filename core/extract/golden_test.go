@@ -31,6 +31,7 @@ var frozen = map[string]struct {
 	"video-1":         {"dims 18, k 48, power 0.5, spacing 0, gaussian l2sq 28 1, emd l2, copy 0, [0.25 0.25 0.1875 0.125 0.25 0.25 1 1 1 1 1 1 1 1 1 1 1 1]", videoGives(0x77544698ff981322)},
 	"video-classic-1": {"dims 8, k 100, power 1, spacing 0, gaussian l2 3 1, emd l2, copy 0, [0.25 0.25 0.125 0.375 1 1 0.5 0.5]", videoGives(0xc32e001baae89dcc)},
 	"video-copy-1":    {"dims 15, k 48, power 1, spacing 0, gaussian l2sq 50 1, emd l2, copy 120, [0.75 1 0.25 0.125 0.25 0.25 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5]", videoGives(0xd05e08be83ff0473)},
+	"video-copy-2":    {"dims 0, k 0, power 0, spacing 0, gaussian l2sq 1 1, emd l2, copy 0.5, []", videoMarksGive(0x9c0d6526694dd583)},
 	"audio-1":         {"dims 41, k 20, power 0.5, spacing 0, gaussian l2sq 52 1, emd l2, copy 0, []", soundIsAsKept},
 	"audio-copy-1":    {"dims 31, k 16, power 1, spacing 0, gaussian l2sq 12 1, emd l2, copy 90, []", soundIsAsKept},
 	"audio-copy-2":    {"dims 0, k 0, power 0, spacing 0, gaussian l2sq 1 1, emd l2, copy 0.5, []", soundMarksAreAsKept},
@@ -80,6 +81,18 @@ func videoGives(want uint64) func(*testing.T, profile.Profile) {
 	return func(t *testing.T, p profile.Profile) {
 		hash := fnv.New64a()
 		hash.Write(signature.AppendItem(nil, landscape(1, 128, 56).edited(inBars(0, 8, videoBlack)).item(t, p, 5, 4)))
+		if hash.Sum64() != want {
+			t.Errorf("the hash is %#x", hash.Sum64())
+		}
+	}
+}
+
+// videoMarksGive has details that move, and then some that stay past the end of a block.
+func videoMarksGive(want uint64) func(*testing.T, profile.Profile) {
+	return func(t *testing.T, p profile.Profile) {
+		film := sigtest.Shots(1, 4).Then(sigtest.FixedCamera(1, 1, 4, 6))
+		hash := fnv.New64a()
+		hash.Write(signature.AppendItem(nil, footage(film.Frame).item(t, p, film.Seconds, 4)))
 		if hash.Sum64() != want {
 			t.Errorf("the hash is %#x", hash.Sum64())
 		}

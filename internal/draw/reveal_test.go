@@ -6,6 +6,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/semblance/semblance/core/extract"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
@@ -92,4 +94,39 @@ func TestRevealShowsTheHigherOfTwoTonesHigher(t *testing.T) {
 			t.Errorf("%s: rows %d and %d of %d", name, early, late, img.Rect.Dy())
 		}
 	}
+}
+
+func TestRevealShowsAVideosFramesUnlessItsQueryIsPrivate(t *testing.T) {
+	p, _ := profile.Named(profile.VideoCopy2)
+	reveal := func(film sigtest.Film, private bool) *image.NRGBA {
+		video, _ := new(extract.Extractor).Video(p)
+		film.Play(extract.VideoFrameRate, func(frame *image.NRGBA, seconds float64) { _ = video.Add(frame, seconds) })
+		it, _ := video.Finish(film.Seconds)
+		if private {
+			it.Fingerprint = it.Fingerprint.Private(1)
+		} else {
+			it, _ = it.Stored()
+		}
+		img, _, err := draw.Reveal(p, it)
+		if err != nil || !img.Opaque() {
+			t.Fatalf("the picture is not opaque, or %v", err)
+		}
+		return img
+	}
+	photo := sigtest.Photo(1, 256, 144)
+	likeness := func(img *image.NRGBA) float64 {
+		var shown, drawn []float64
+		for y := range min(photo.Rect.Dy(), img.Rect.Dy()) {
+			for x := range min(photo.Rect.Dx(), img.Rect.Dx()) {
+				shown = append(shown, float64(photo.NRGBAAt(x, y).G))
+				drawn = append(drawn, float64(img.NRGBAAt(x, y).G))
+			}
+		}
+		return stat.Correlation(shown, drawn, nil)
+	}
+	film := sigtest.Held(photo, 2)
+	if stored, private := likeness(reveal(film, false)), likeness(reveal(film, true)); !(stored > 0.5 && private < 0.2) {
+		t.Errorf("the correlation is %.2f, and %.2f for a private query", stored, private)
+	}
+	reveal(sigtest.Held(image.NewNRGBA(image.Rect(0, 0, 3, 90)), 1), false)
 }

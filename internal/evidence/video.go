@@ -9,17 +9,17 @@ import (
 
 // Two videos are compared frame by frame, as pictures are, and then in time, as sounds are.
 //
-//  1. Shared words give each of the query's frames a shortlist of stored ones (video_pairs.go).
+//  1. Shared words give each of the query's frames a shortlist of stored ones (video_shortlist.go).
 //  2. Each such pair of frames is aligned (video_frames.go).
-//  3. The pairs that align vote for lines in time, which are followed (time_align.go). A frame on a line
-//     counts only if more than a logo or a backdrop agrees (video_agreement.go).
-//  4. The runs are reviewed, and give the relation (video_runs.go).
+//  3. The pairs that align vote for lines in time, which are followed (video_pairs.go, time_align.go). A frame
+//     on a line counts only if more than a logo or a backdrop agrees (video_agreement.go).
+//  4. The runs on those lines are reviewed, and give the relation (video_runs.go).
 
-var (
+const (
 	// A query looks up about leastProbes words, and probesPerSecond more for its length.
-	leastProbes, probesPerSecond = int(knob("VPROBES", 80_000)), 400
+	leastProbes, probesPerSecond = 80_000, 400
 	// leastVideoVotes is how many of the probes a candidate must hold at about one offset.
-	leastVideoVotes = int(knob("VVOTES", 4))
+	leastVideoVotes = 4
 )
 
 // videoQuery is the matcher of a video, or of a still, which is a video of one frame.
@@ -38,12 +38,12 @@ func newVideoQuery(f fingerprint.Fingerprint) *videoQuery {
 	perMark := max(1, allowance/max(1, f.Len()))
 	var variants []uint64
 	for i, m := range f.All() {
-		count := 0
+		tried := 0
 		eachVariant(m, func(word uint32) {
-			if count < perMark {
+			if tried < perMark {
 				variants = append(variants, uint64(word)<<32|uint64(i), uint64(word^detect.MirrorMask)<<32|uint64(i))
 			}
-			count++
+			tried++
 		})
 	}
 	q.wordTable = newWordTable(variants)
@@ -80,6 +80,9 @@ func (t *videoTally) add(probe int, postings []Posting) {
 
 func (t *videoTally) candidates() []candidate { return t.leaders(leastVideoVotes) }
 
+// videoHit is a stored mark whose word is a probe.
+type videoHit struct{ probe, mark int32 }
+
 // hits returns the stored marks whose words are probes, in order of probe and then of time.
 func (q *videoQuery) hits(stored fingerprint.Fingerprint) (hits []videoHit) {
 	for i := range stored.Len() {
@@ -94,12 +97,11 @@ func (q *videoQuery) hits(stored fingerprint.Fingerprint) (hits []videoHit) {
 // isCandidate counts the votes that an index would, so that a comparison finds no more than a search.
 func (q *videoQuery) isCandidate(stored fingerprint.Fingerprint, hits []videoHit) bool {
 	votes, marks := q.newTally(), stored.Reader()
-	last := [2]uint32{^uint32(0)}
-	for _, hit := range hits {
-		second := marks.Time(int(hit.mark)) / fingerprint.TicksPerSecond
-		if entry := [2]uint32{uint32(hit.probe), second}; entry != last {
-			votes.add(int(hit.probe), []Posting{{Second: second}})
-			last = entry
+	secondOf := func(hit videoHit) uint32 { return marks.Time(int(hit.mark)) / fingerprint.TicksPerSecond }
+	for i, hit := range hits {
+		isListed := i > 0 && hits[i-1].probe == hit.probe && secondOf(hits[i-1]) == secondOf(hit)
+		if !isListed {
+			votes.add(int(hit.probe), []Posting{{Second: secondOf(hit)}})
 		}
 	}
 	return len(votes.candidates()) > 0
@@ -117,5 +119,5 @@ func (q *videoQuery) compare(stored fingerprint.Fingerprint) fingerprint.Evidenc
 	if !pairs.anyAlign() {
 		return unrelated()
 	}
-	return pairs.evidence(pairs.stored.timeline())
+	return pairs.evidence()
 }

@@ -25,10 +25,9 @@ func (q *quorum) add(other quorum) {
 
 func (q quorum) share() float64 { return float64(q.agreed) / float64(max(1, q.of)) }
 
-var dissentShare = knob("VDISSENT", 0.2)
-
 // dissents reports whether far fewer of q's marks agree than of the rest, where at least some number should have.
 func (q quorum) dissents(rest quorum, least float64) bool {
+	const dissentShare = 0.2
 	expected := float64(q.of) * rest.share()
 	return expected >= least && float64(q.agreed) < dissentShare*expected
 }
@@ -115,46 +114,51 @@ func (a *agreement) agreed() int32 { return a.zones.total().agreed }
 
 func isLasting(m fingerprint.Mark) bool { return m.Span > track.BriefSpan }
 
-var (
-	mostEmpty, leastMoving = knob("VEMPTY", 0.6), knob("VMOVING", 12)
-	cardShare, cardZones   = knob("VCARD", 0.6), knob("VCARDZ", 0.15)
+const (
+	// chanceShare of a zone's marks may agree when it shows something else.
+	chanceShare = 0.06
+	// leastMoving marks are needed to say whether the action is the same.
+	leastMoving = 12
 )
-
-// chanceShare of a zone's marks may agree when it shows something else.
-const chanceShare = 0.06
 
 // isWholePicture reports whether marks agree over much of the picture, and not only in a corner or round the edge.
 func (a *agreement) isWholePicture() bool {
-	const leastInMiddle = 4
-	if a.isCard() && !a.placed {
-		// Without places, the letters of one word agree with those of any other.
-		const nearlyAll = 0.8
-		return a.zones.total().share() >= nearlyAll
-	}
 	if a.isCard() {
-		// Cards of one style differ only in some words, so those must agree as well as the rest does.
-		usual := a.zones.usualShare()
-		return usual >= cardShare && a.zones.below(usual/2) <= cardZones
+		return a.isWholeCard()
 	}
+	const mostEmpty, leastInMiddle = 0.6, 4
 	middle, rim := a.zones.middleAndRim()
 	return a.zones.below(chanceShare) <= mostEmpty && !middle.dissents(rim, leastInMiddle*float64(a.frames))
 }
 
-var mostEmptyAlone = knob("VALONE", 0.7)
+// isWholeCard is strict, since cards of one style differ only in some words. The better the rest agrees,
+// the less of a card may be put down to a rough copy.
+func (a *agreement) isWholeCard() bool {
+	// Without places, the letters of one word agree with those of any other.
+	const leastUnplaced = 0.8
+	if !a.placed && a.zones.total().share() < leastUnplaced {
+		return false
+	}
+	const leastUsual, poorShare = 0.5, 0.7
+	const poorInClean, poorInRough = 0.05, 0.7
+	usual := a.zones.usualShare()
+	return usual >= leastUsual && a.zones.below(poorShare*usual) <= poorInClean+poorInRough*(1-usual)
+}
 
 // isConfined reports whether a single frame agrees in too small a part for its neighbours to vouch for it.
 // The better that part agrees, the more it says that the rest does not.
 func (a *agreement) isConfined() bool {
-	const mostMissed = 20 // marks
+	const mostEmpty, mostMissed = 0.7, 20
 	empty := a.zones.below(chanceShare)
 	missed := empty * float64(a.zones.total().of) * a.zones.usualShare()
-	return empty > mostEmptyAlone || empty > 0.5 && missed > mostMissed
+	return empty > mostEmpty || empty > 0.5 && missed > mostMissed
 }
 
 // isCard reports whether what agrees is lettering or artwork that does not move, as in a title or a slide.
 func (a *agreement) isCard() bool {
+	const leastGraphic, mostMoving = 0.75, 0.05
 	all := a.zones.total()
-	return 4*a.graphic >= 3*all.agreed && 20*a.moving.of <= all.of
+	return float64(a.graphic) >= leastGraphic*float64(all.agreed) && float64(a.moving.of) <= mostMoving*float64(all.of)
 }
 
 // isOtherAction reports whether the scene is the same, but what happens in it is not.
@@ -162,5 +166,5 @@ func (a *agreement) isOtherAction() bool { return a.moving.dissents(a.lasting, l
 
 // hasSameAction reports whether enough that moves agrees to show that the moment is the same.
 func (a *agreement) hasSameAction() bool {
-	return float64(a.moving.agreed) >= leastMoving && !a.isOtherAction()
+	return a.moving.agreed >= leastMoving && !a.isOtherAction()
 }

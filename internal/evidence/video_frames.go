@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -8,47 +9,15 @@ import (
 	"github.com/semblance/semblance/internal/detect"
 )
 
-var (
+const (
 	// frameAlike is the most unlikeness of two marks that agree in place, and frameSeed that of two that may
 	// start an alignment. Where the query has no places, they agree within frameAlikeUnplaced.
-	frameAlike, frameSeed, frameAlikeUnplaced = int(knob("VALIKE", 15)), int(knob("VSEED", 10)), int(knob("VPALIKE", 10))
+	frameAlike, frameSeed, frameAlikeUnplaced = 15, 10, 10
 	// frameSlack is wider than a picture's: things move between frames, and a filmed screen is in perspective.
-	frameSlack = knob("VSLACK", 0.035)
-	// leastInFrame marks must agree in two frames, or leastUnplaced if the query has no places.
-	leastInFrame, leastUnplaced = int(knob("VLEAST", 5)), int(knob("VPLEAST", 6))
+	frameSlack = 0.035
+	// mostAlike bounds the pairs of one stored mark, in a frame that repeats one detail.
+	mostAlike = 6
 )
-
-// variety is some details that are all unlike each other. A horizon or a striped sea gives many marks that
-// face one way and have nearly one word. That they agree with another sea's is one coincidence, not many.
-type variety []detail
-
-type detail struct {
-	word uint32
-	// direction is the nearest of eight lines through the middle of a compass.
-	direction uint8
-}
-
-func detailOf(m fingerprint.Mark) detail {
-	const directions = 8
-	const step = fingerprint.AngleSteps / 2 / directions
-	return detail{m.Word, (m.Angle + step/2) / step % directions}
-}
-
-var varietyBits, mostInDirection = int(knob("VVAR", 7)), int(knob("VDIR", 4))
-
-// with adds a detail if it is new.
-func (v variety) with(d detail) variety {
-	parallel := 0
-	for _, other := range v {
-		if other.direction == d.direction {
-			parallel++
-		}
-		if parallel == mostInDirection || bits.OnesCount32(d.word^other.word) <= varietyBits {
-			return v
-		}
-	}
-	return append(v, d)
-}
 
 // frameAligner aligns frames, reusing its memory.
 type frameAligner struct {
@@ -63,30 +32,36 @@ type frameAligner struct {
 
 // compare returns nil if too few marks agree.
 func (f *frameAligner) compare(query, stored *frame) *framePair {
-	a, least := f.align(query, stored), leastInFrame
-	if f.private {
-		least = leastUnplaced
+	a := f.align(query, stored)
+	p := &framePair{query: query.number, stored: stored.number, variety: varietyOf(stored, a.pairs)}
+	p.confidence = p.variety.confidence(f.private)
+	if len(p.variety) < leastInRun && !f.private {
+		if unmoved, ok := f.alignUnmoved(query, stored); ok {
+			a = unmoved
+			p.isPlain = true
+			p.confidence = 1
+		}
 	}
-	var words variety
-	for _, one := range a.pairs {
-		words = words.with(detailOf(stored.points[one.stored].Mark))
-	}
-	if len(words) < least {
+	if p.confidence == 0 {
 		return nil
 	}
+
 	aligned := newAlignedFrames(query, stored, a, !f.private)
 	if !f.private {
 		aligned.joinMoved(f.alike)
 	}
-	p := &framePair{
-		query: query.number, stored: stored.number, transform: a.transform,
-		variety: words, score: aligned.score(), confidence: min(1, float64(len(words)-least+2)/float64(least+2)),
-	}
-	var overlapping bool
-	p.agreement, overlapping = aligned.agreement()
+	counts, overlapping := aligned.agreement()
 	if !overlapping {
 		return nil
 	}
+	p.agreement = counts
+	p.score = aligned.score()
+	// An empty scene agrees with every backdrop mark, and must not outdo the moment that has the same action.
+	const leastMissed, penalty = 5, 0.5
+	if counts.moving.dissents(counts.lasting, leastMissed) {
+		p.score *= penalty
+	}
+	p.transform = a.transform
 	f.last = a.transform
 	return p
 }
@@ -99,7 +74,8 @@ func (f *frameAligner) align(query, stored *frame) alignment {
 		return f.alignUnplaced(query, stored)
 	}
 	carried := f.realign(query, stored, f.last)
-	if 3*len(carried.pairs) > max(len(stored.points), 6*leastInFrame) {
+	// No other alignment would do much better than a third of the marks.
+	if len(carried.pairs) > max(len(stored.points)/3, 2*leastInFrame) {
 		return carried
 	}
 	f.addAlike(query, stored, !f.last.mirrors(), frameAlike)
@@ -113,6 +89,29 @@ func (f *frameAligner) align(query, stored *frame) alignment {
 		return fresh
 	}
 	return carried
+}
+
+// alignUnmoved is for plain frames, such as a shape on a flat ground. Their marks are too alike, and their
+// angles too uncertain, to find an edit by. It reports whether most marks of each agree just where they are.
+func (f *frameAligner) alignUnmoved(query, stored *frame) (a alignment, ok bool) {
+	const leastShare = 0.4
+	a.transform = transform{xx: stored.corner.x / query.corner.x, yy: stored.corner.y / query.corner.y}
+	taken := make([]bool, len(query.points))
+	for _, p := range f.alike {
+		q, s := &query.points[p.query], &stored.points[p.stored]
+		repeated := taken[p.query] || len(a.pairs) > 0 && a.pairs[len(a.pairs)-1].stored == p.stored
+		sameSize := max(q.Size, s.Size)-min(q.Size, s.Size) <= sizeSlack
+		if !repeated && !p.mirrored && sameSize && a.apply(q.at).minus(s.at).squared() <= frameSlack*frameSlack {
+			a.pairs = append(a.pairs, p)
+			taken[p.query] = true
+		}
+	}
+	kept := 0
+	for i := range query.points {
+		kept += count(!query.points[i].Spare)
+	}
+	least := max(leastSeed, int(math.Ceil(leastShare*float64(max(kept, len(stored.points))))))
+	return a, len(a.pairs) >= least
 }
 
 // realign aligns two frames, starting from a transform.
@@ -142,14 +141,12 @@ func (f *frameAligner) addAlike(query, stored *frame, mirrored bool, limit int) 
 			for at > first && int(f.alike[at-1].unlikeness) > u {
 				at--
 			}
-			f.alike = slices.Insert(f.alike, at, pair{query: i, stored: uint16(j), mirrored: mirrored, unlikeness: uint8(u)})
+			found := pair{query: i, stored: uint16(j), mirrored: mirrored, unlikeness: uint8(u)}
+			f.alike = slices.Insert(f.alike, at, found)
 			f.alike = f.alike[:min(len(f.alike), first+mostAlike)]
 		}
 	}
 }
-
-// mostAlike bounds the pairs of one stored mark, in a frame that repeats one detail.
-const mostAlike = 6
 
 // appendNear appends the places of the words that differ from one in at most some bits.
 func appendNear(places []uint16, words []uint32, word uint32, mostBits int) []uint16 {

@@ -1,44 +1,29 @@
 package evidence
 
 import (
-	"cmp"
 	"math"
-	"slices"
-	"sort"
 
 	"github.com/semblance/semblance/core/fingerprint"
 )
 
-var (
-	// A query's frames share out shortlists of this many stored frames, within limits for each.
-	shortlisted                         = int(knob("VLIST", 480))
-	shortestShortlist, longestShortlist = 4, 32
-	driftCost, driftMiss                = knob("VDC", 0.9), knob("VDM", 0.025)
-	sharpness, meritBonus               = knob("VSHARP", 3), knob("VBONUS", 20)
-)
-
-// videoPairs is the [timePairs] of two videos. A pair is two frames that align. To align all would take the square
-// of the length, so each of the query's frames has a shortlist of stored ones, with which it shares rare words.
+// videoPairs is the [timePairs] of two videos. A pair is two frames that align.
 type videoPairs struct {
-	query         *videoQuery
-	shown, stored frameReader
-	shownMiddle   vector
-	// hits has the stored marks whose words are probes, in order of probe and then of time.
-	hits []videoHit
-	// hitsOf has the ranges of hits for each of the query's marks that has any.
-	hitsOf map[int32][][2]int32
+	query                     *videoQuery
+	queryFrames, storedFrames frameReader
+	// storedTimeline is read only once some frames have aligned, as it takes a pass over every mark.
+	storedTimeline *timeline
+	queryMiddle    vector
 
-	aligner frameAligner
+	shortlister *shortlister
+	shortlists  map[int]shortlist
+	aligner     frameAligner
 	// compared holds nil for frames that do not align.
-	compared map[[2]int32]*framePair
-	// budget is how many more pairs may be compared that are in no shortlist.
-	budget     int
-	shortlists map[int]*shortlist
-	votes      []frameVotes
+	compared map[frameNumbers]*framePair
+	// budget is how many more pairs may be compared that are on no shortlist.
+	budget int
 }
 
-// videoHit is a stored mark whose word is a probe.
-type videoHit struct{ probe, mark int32 }
+type frameNumbers struct{ query, stored int }
 
 // shortlist has the stored frames that align with one of the query's.
 type shortlist struct {
@@ -47,49 +32,47 @@ type shortlist struct {
 	best float64
 }
 
-type frameVotes struct {
-	count  int32
-	weight float32
-}
-
 func newVideoPairs(q *videoQuery, stored fingerprint.Fingerprint, hits []videoHit) *videoPairs {
+	// The budget is in proportion to the lengths, so that a fixed camera does not cost their product.
+	const leastPairs, pairsPerQueryFrame, storedFramesPerPair = 2000, 4, 2
 	storedReel := newReel(stored)
 	p := &videoPairs{
-		query: q, shown: frameReader{reel: &q.reel}, stored: frameReader{reel: &storedReel},
-		hits: hits, hitsOf: map[int32][][2]int32{},
+		query: q, queryFrames: frameReader{reel: &q.reel}, storedFrames: frameReader{reel: &storedReel},
+		shortlister: newShortlister(q, &storedReel, hits), shortlists: map[int]shortlist{},
 		aligner:  frameAligner{private: q.private, last: transform{xx: 1, yy: 1}},
-		compared: map[[2]int32]*framePair{}, shortlists: map[int]*shortlist{},
-		budget: 2000 + 4*q.length + storedReel.length/2,
-		votes:  make([]frameVotes, storedReel.length),
+		compared: map[frameNumbers]*framePair{},
+		budget:   leastPairs + pairsPerQueryFrame*q.length + storedReel.length/storedFramesPerPair,
 	}
-	p.shownMiddle = p.shown.frame(0).middle()
-	for first, end := 0, 0; first < len(hits); first = end {
-		for end < len(hits) && hits[end].probe == hits[first].probe {
-			end++
-		}
-		for _, mark := range q.sourcesOf(int(hits[first].probe)) {
-			p.hitsOf[mark] = append(p.hitsOf[mark], [2]int32{int32(first), int32(end)})
-		}
-	}
+	p.queryMiddle = p.queryFrames.frame(0).middle()
 	return p
 }
 
+// compare returns nil if two frames do not align.
 func (p *videoPairs) compare(query, stored int) *framePair {
-	key := [2]int32{int32(query), int32(stored)}
-	found, known := p.compared[key]
+	found, known := p.compared[frameNumbers{query, stored}]
 	if !known {
-		found = p.aligner.compare(p.shown.frame(query), p.stored.frame(stored))
-		p.compared[key] = found
+		found = p.aligner.compare(p.queryFrames.frame(query), p.storedFrames.frame(stored))
+		p.compared[frameNumbers{query, stored}] = found
 	}
 	return found
 }
 
-func (p *videoPairs) shortlistOf(query int) *shortlist {
-	if list, ok := p.shortlists[query]; ok {
+// compareWithinBudget also returns nil if the frames are new and the budget is spent.
+func (p *videoPairs) compareWithinBudget(query, stored int) *framePair {
+	found, known := p.compared[frameNumbers{query, stored}]
+	if known || p.budget <= 0 {
+		return found
+	}
+	p.budget--
+	return p.compare(query, stored)
+}
+
+func (p *videoPairs) shortlistOf(query int) shortlist {
+	list, known := p.shortlists[query]
+	if known || !p.shortlister.hasHope(query) {
 		return list
 	}
-	list := &shortlist{}
-	for _, stored := range p.nominees(query) {
+	for _, stored := range p.shortlister.shortlist(p.queryFrames.frame(query)) {
 		if found := p.compare(query, stored); found != nil {
 			list.pairs = append(list.pairs, found)
 			list.best = max(list.best, found.score)
@@ -99,135 +82,149 @@ func (p *videoPairs) shortlistOf(query int) *shortlist {
 	return list
 }
 
-// nominees returns the stored frames that share most with one of the query's. A word counts for less
-// the more of the video it is in, so that what moves outweighs a backdrop.
-func (p *videoPairs) nominees(query int) (frames []int) {
-	const leastHits, leastShare = 2, 0.2
-	frameCount := max(1, int(p.query.timeline.content()*fingerprint.TicksPerSecond)/p.shown.step)
-	most := min(max(shortlisted/frameCount, shortestShortlist), longestShortlist)
-	now := p.shown.secondsAt(query)
-	for _, mark := range p.shown.frame(query).numbers {
-		for _, span := range p.hitsOf[mark] {
-			hits := p.hits[span[0]:span[1]]
-			for _, hit := range p.nearest(hits, now, 2*most) {
-				first, end := p.stored.framesOf(p.stored.marks.Mark(int(hit.mark)))
-				weight := 1 / float32(len(hits)*max(1, end-first))
-				for stored := first; stored < end; stored++ {
-					if p.votes[stored].count == 0 {
-						frames = append(frames, stored)
-					}
-					p.votes[stored].count++
-					p.votes[stored].weight += weight
-				}
-			}
+func (p *videoPairs) anyAlign() bool {
+	for query := range p.queryFrames.length {
+		if len(p.shortlistOf(query).pairs) > 0 {
+			return true
 		}
 	}
-	slices.SortFunc(frames, func(a, b int) int {
-		if order := cmp.Compare(p.votes[b].weight, p.votes[a].weight); order != 0 {
-			return order
-		}
-		return a - b
-	})
-	var chosen []int
-	for _, stored := range frames {
-		votes := p.votes[stored]
-		if len(chosen) < most && votes.count >= leastHits && (len(chosen) == 0 || votes.weight >= leastShare*p.votes[chosen[0]].weight) {
-			chosen = append(chosen, stored)
-		}
-	}
-	for _, stored := range frames {
-		p.votes[stored] = frameVotes{}
-	}
-	return chosen
-}
-
-// nearest returns at most n of one word's hits: those round a time, where a whole copy has its own.
-func (p *videoPairs) nearest(hits []videoHit, seconds float64, n int) []videoHit {
-	if len(hits) <= n {
-		return hits
-	}
-	after := sort.Search(len(hits), func(i int) bool { return secondsOf(p.stored.marks.Time(int(hits[i].mark))) > seconds })
-	first := min(max(after-n/2, 0), len(hits)-n)
-	return hits[first : first+n]
+	return false
 }
 
 // merit is 1 for the best match of a query's frame, and falls steeply for worse ones. In a scene that changes
 // little every frame aligns with every other, and only this tells the right moment.
 func (p *videoPairs) merit(found *framePair) float64 {
-	share := min(1, found.score/p.shortlistOf(found.query).best)
-	return math.Pow(share, sharpness)
+	share := found.score / max(found.score, p.shortlistOf(found.query).best)
+	return share * share * share
 }
 
-func (p *videoPairs) timePair(found *framePair, weight float64) timePair {
+func (p *videoPairs) timePair(found *framePair, weight, bonus float64) timePair {
 	return timePair{
-		query: p.shown.secondsAt(found.query), stored: p.stored.secondsAt(found.stored),
-		weight: float32(weight * found.confidence),
+		query: p.queryFrames.secondsAt(found.query), stored: p.storedFrames.secondsAt(found.stored),
+		weight: float32(weight * found.confidence), bonus: float32(bonus * found.confidence),
 	}
 }
 
 func (p *videoPairs) sample(dst []timePair, from, to float64) []timePair {
-	share := float64(p.shown.step) / ticksPerKey
-	for query := p.shown.frameFrom(from); query < p.shown.frameFrom(to); query++ {
+	// A second has the same weight whether or not the query has frames between its key frames.
+	share := float64(p.queryFrames.step) / ticksPerKey
+	for query := p.queryFrames.frameFrom(from); query < p.queryFrames.frameFrom(to); query++ {
 		for _, found := range p.shortlistOf(query).pairs {
-			dst = append(dst, p.timePair(found, share*p.merit(found)))
+			dst = append(dst, p.timePair(found, share*p.merit(found), 0))
 		}
 	}
 	return dst
 }
 
-// contextSeconds is how far to either side of a frame its neighbours on a line help to judge it.
-const contextSeconds = 2
+const (
+	// contextFrames is how many frames to either side of one on a line help to judge it.
+	contextFrames = 4
+	// mostBonus is so much more than a frame's own weight that, of lines that all align, the best one wins.
+	mostBonus = 20
+)
 
 func (p *videoPairs) along(dst []timePair, line timeLine, from, to float64) []timePair {
-	pairs := p.onLine(line, from-contextSeconds, to+contextSeconds)
-	first, end := p.stored.frameFrom(line.at(from)), p.stored.frameFrom(line.at(to))
-	// A faster line passes more stored frames, which makes it no likelier. And most copies keep their speed.
-	likelihood := videoRules.likelihood(line.rate) / line.rate
+	const margin = contextFrames * keySeconds
+	pairs := p.onLine(line, from-margin, to+margin)
+	first, end := p.storedFrames.frameFrom(line.at(from)), p.storedFrames.frameFrom(line.at(to))
+	// A faster line passes more stored frames, which makes it no likelier.
+	weight := min(1, 1/line.rate)
+	bonus := mostBonus * videoRules.likelihood(line.rate) / line.rate
 	for i, found := range pairs {
-		if found.stored < first || found.stored >= end || found.isConfined() {
-			continue
-		}
-		const reach = int(contextSeconds / keySeconds)
-		var context agreement
-		var drift float64
-		var most int32
-		for _, near := range pairs[max(0, i-reach):min(len(pairs), i+reach+1)] {
-			if max(near.stored-found.stored, found.stored-near.stored) <= reach {
-				context.add(&near.agreement)
-				most = max(most, near.agreed())
-				drift += near.transform.apply(p.shownMiddle).minus(found.transform.apply(p.shownMiddle)).squared()
-			}
-		}
-		if 5*found.agreed() >= most && context.isWholePicture() && !context.isOtherAction() {
-			// An edit frames every moment alike. On a wrong line through a pan, the framing drifts.
-			steadiness := 1 - driftCost + driftCost/(1+drift/float64(context.frames)/(driftMiss*driftMiss))
-			onLine := p.timePair(found, min(1, 1/line.rate))
-			onLine.bonus = float32(meritBonus * found.confidence * likelihood * steadiness * p.merit(found))
-			dst = append(dst, onLine)
+		context := contextOf(pairs, i)
+		isAsked := first <= found.stored && found.stored < end
+		if isAsked && found.isCopiedAmong(context) && !p.wanders(found, context) {
+			dst = append(dst, p.timePair(found, weight, bonus*p.steadiness(found, context)*p.merit(found)))
 		}
 	}
 	return dst
+}
+
+// contextOf returns one of the pairs on a line with its neighbours.
+func contextOf(pairs []*framePair, i int) []*framePair {
+	first, end := i, i+1
+	for first > 0 && pairs[i].stored-pairs[first-1].stored <= contextFrames {
+		first--
+	}
+	for end < len(pairs) && pairs[end].stored-pairs[i].stored <= contextFrames {
+		end++
+	}
+	return pairs[first:end]
+}
+
+// isCopiedAmong reports whether a pair of frames shows the same thing, and not only the same logo or backdrop.
+// One frame has too few marks to tell.
+func (found *framePair) isCopiedAmong(context []*framePair) bool {
+	// Past the end of a copied stretch a logo still agrees, but with far fewer marks.
+	const leastShare = 0.2
+	for _, near := range context {
+		if float64(found.agreed()) < leastShare*float64(near.agreed()) {
+			return false
+		}
+	}
+	all := agreementOf(context)
+	return !found.isConfined() && all.isWholePicture() && !all.isOtherAction()
+}
+
+func agreementOf(pairs []*framePair) (all agreement) {
+	for _, found := range pairs {
+		all.add(&found.agreement)
+	}
+	return all
+}
+
+// wanders reports whether a frame of little variety is framed unlike most of its neighbours. Then it is
+// only a like shape that takes another path.
+func (p *videoPairs) wanders(found *framePair, context []*framePair) bool {
+	const ampleVariety, farthest = 20, 0.08
+	var nearby quorum
+	for _, near := range context {
+		nearby.note(p.drift(found, near) <= farthest*farthest)
+	}
+	return len(found.variety) < ampleVariety && nearby.share() < 0.5
+}
+
+// drift is the square of the distance between the places at which two pairs put the query's middle.
+func (p *videoPairs) drift(a, b *framePair) float64 {
+	return a.transform.apply(p.queryMiddle).minus(b.transform.apply(p.queryMiddle)).squared()
+}
+
+// steadiness is 1 if a pair is framed as its neighbours are, which an edit does to every moment.
+// On a wrong line through a pan the framing drifts. It does so too in a copy that was filmed by hand.
+func (p *videoPairs) steadiness(found *framePair, context []*framePair) float64 {
+	const least, halfway = 0.1, 0.025
+	var drift float64
+	for _, near := range context {
+		drift += p.drift(found, near)
+	}
+	return least + (1-least)*closeness(drift/float64(len(context)), halfway)
 }
 
 // onLine returns, for each stored frame on a stretch of a line, its best alignment with the query's frames there.
 func (p *videoPairs) onLine(line timeLine, from, to float64) (pairs []*framePair) {
-	for stored := p.stored.frameFrom(line.at(from)); stored < p.stored.frameFrom(line.at(to)); stored++ {
-		now := (p.stored.secondsAt(stored) - line.offset) / line.rate
-		var best *framePair
-		for query := p.shown.frameFrom(now - keySeconds/2); query < p.shown.frameFrom(now+keySeconds/2); query++ {
-			if _, known := p.compared[[2]int32{int32(query), int32(stored)}]; !known {
-				if p.budget <= 0 {
-					continue
-				}
-				p.budget--
-			}
-			if found := p.compare(query, stored); found != nil && (best == nil || found.score > best.score) {
-				best = found
-			}
-		}
-		if best != nil {
-			pairs = append(pairs, best)
+	for stored := p.storedFrames.frameFrom(line.at(from)); stored < p.storedFrames.frameFrom(line.at(to)); stored++ {
+		if found := p.bestNear((p.storedFrames.secondsAt(stored)-line.offset)/line.rate, stored); found != nil {
+			pairs = append(pairs, found)
 		}
 	}
 	return pairs
+}
+
+// bestNear aligns a stored frame with the query's frames round a time. Of two that are about as good it
+// takes the nearer. Otherwise a line would creep away through a still scene.
+func (p *videoPairs) bestNear(seconds float64, stored int) (best *framePair) {
+	const costOfSecond = 0.4
+	var highest float64
+	first, end := p.queryFrames.frameFrom(seconds-keySeconds/2), p.queryFrames.frameFrom(seconds+keySeconds/2)
+	for query := first; query < end; query++ {
+		found := p.compareWithinBudget(query, stored)
+		if found == nil {
+			continue
+		}
+		if score := found.score * (1 - costOfSecond*math.Abs(p.queryFrames.secondsAt(query)-seconds)); score > highest {
+			highest = score
+			best = found
+		}
+	}
+	return best
 }

@@ -52,10 +52,10 @@ func (r *reel) frameFrom(seconds float64) int {
 }
 
 // framesOf returns the frames that a mark lasts through, from first up to end.
-func (r *reel) framesOf(m fingerprint.Mark) (first, end int) {
-	start := int(m.Time) - r.origin
+func (r *reel) framesOf(mark int) (first, end int) {
+	start := int(r.marks.Time(mark)) - r.origin
 	first = (start + r.step - 1) / r.step
-	end = (start+int(m.Span)*track.TicksPerLook)/r.step + 1
+	end = (start+int(r.marks.Span(mark))*track.TicksPerLook)/r.step + 1
 	return first, min(end, r.length)
 }
 

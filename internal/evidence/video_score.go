@@ -9,6 +9,8 @@ type framePair struct {
 	transform transform
 	agreement
 	variety variety
+	// isPlain says that the marks have little variety, but most of them agree just where they are.
+	isPlain bool
 	// score compares this pair with others of the same query frame.
 	score float64
 	// confidence runs from near 0, where the marks that agree are barely too many for chance, to 1.
@@ -41,14 +43,14 @@ func (f *alignedFrames) join(p pair) {
 	f.inStored[p.stored] = true
 }
 
+// missOf is the square of the distance between the marks of a pair.
 func (f *alignedFrames) missOf(p pair) float64 {
 	return f.apply(f.query.points[p.query].at).minus(f.stored.points[p.stored].at).squared()
 }
 
-var leastOverlap, movingSlack = knob("VOVERLAP", 0.6), knob("VMOVE", 0.08)
-
 // joinMoved also joins moving marks that are only near their places: the frames may be a moment apart.
 func (f *alignedFrames) joinMoved(alike []pair) {
+	const movingSlack = 0.08
 	for _, p := range alike {
 		isFree := !f.inStored[p.stored] && p.mirrored == f.mirrors() && f.stored.points[p.stored].Moving
 		if isFree && int(p.unlikeness) <= frameSeed && f.missOf(p) <= movingSlack*movingSlack {
@@ -60,6 +62,7 @@ func (f *alignedFrames) joinMoved(alike []pair) {
 
 // agreement also reports whether most of one frame lies within the other.
 func (f *alignedFrames) agreement() (a agreement, overlapping bool) {
+	const leastOverlap = 0.6
 	a = agreement{frames: 1, placed: f.placed}
 	storedWithin := f.countStored(&a)
 	queryWithin := f.countQuery(&a)
@@ -116,12 +119,17 @@ func (f *alignedFrames) countQuery(a *agreement) float64 {
 	return within.share()
 }
 
-var (
-	scoreMiss, briefWorth   = knob("VMISS", 0.006), knob("VBRIEF", 4)
-	centreBonus, centreMiss = knob("VCB", 0.3), knob("VCM", 0.02)
-	movingMiss              = knob("VMM", 0.03)
-	queryBrief              = knob("VQB", 0.5)
+const (
+	// A pair is worth half if its marks are stillMiss apart, or movingMiss if they are of something that moves.
+	stillMiss, movingMiss = 0.006, 0.02
+	// A moving mark that agrees is worth movingWorth others, and one of the query's that does not costs missedWorth.
+	movingWorth, missedWorth = 3, 0.2
+	// A score gains centredBonus if the middles of the frames meet, and half of that if they are centredMiss apart.
+	centredBonus, centredMiss = 0.3, 0.02
 )
+
+// closeness falls from 1, to a half where a distance is halfway. It takes the distance's square.
+func closeness(squared, halfway float64) float64 { return 1 / (1 + squared/(halfway*halfway)) }
 
 // score is about the share of the marks that agree closely. Moving ones count for more, as they tell the time.
 func (f *alignedFrames) score() float64 {
@@ -129,20 +137,20 @@ func (f *alignedFrames) score() float64 {
 	for _, p := range f.pairs {
 		likeness := 1 - float64(p.unlikeness)/float64(frameAlike+3)
 		worth := likeness * likeness
-		near := scoreMiss
+		near := stillMiss
 		if f.stored.points[p.stored].Moving && (f.query.points[p.query].Moving || f.query.isStill) {
-			worth *= briefWorth
+			worth *= movingWorth
 			near = movingMiss
 		}
 		if f.placed {
-			worth /= 1 + f.missOf(p)/(near*near)
+			worth *= closeness(f.missOf(p), near)
 		}
 		agreeing += worth
 	}
 	possible := float64(len(f.stored.points))
 	for i := range f.query.points {
 		if f.query.points[i].Moving && !f.inQuery[i] {
-			possible += queryBrief
+			possible += missedWorth
 		}
 	}
 	if !f.placed {
@@ -150,7 +158,7 @@ func (f *alignedFrames) score() float64 {
 	}
 	// Most edits keep the middle in the middle. As a camera pans, that is true only at the right moment.
 	offCentre := f.apply(f.query.middle()).minus(f.stored.middle()).squared()
-	return agreeing / possible * (1 + centreBonus/(1+offCentre/(centreMiss*centreMiss)))
+	return agreeing / possible * (1 + centredBonus*closeness(offCentre, centredMiss))
 }
 
 func (p *picture) middle() vector { return vector{p.corner.x / 2, p.corner.y / 2} }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 	"testing"
 
 	"golang.org/x/image/draw"
@@ -228,8 +229,8 @@ func TestOnlyAnUntouchedVideoIsTheSame(t *testing.T) {
 func TestAFixedCameraIsToldByWhatHappensBeforeIt(t *testing.T) {
 	for name, period := range map[string]float64{"busy": 3, "quiet": 20} {
 		t.Run(name, func(t *testing.T) {
-			monday := sigtest.FixedCamera(1, 1, period, 50)
-			stored, tuesday := videoOf(t, monday), videoOf(t, sigtest.FixedCamera(1, 2, period, 50))
+			monday := sigtest.FixedCamera(1, 1, period, 44)
+			stored, tuesday := videoOf(t, monday), videoOf(t, sigtest.FixedCamera(1, 2, period, 44))
 			if e := compareVideos(t, tuesday, stored); e.Relation.IsCopy() {
 				t.Errorf("another day gives %+v", e)
 			}
@@ -239,5 +240,57 @@ func TestAFixedCameraIsToldByWhatHappensBeforeIt(t *testing.T) {
 			e := compareVideos(t, videoOf(t, monday.Cut(19.1, 25.1)), stored)
 			expectVideoSegments(t, e, [3]float64{19.1, 25.1, 0})
 		})
+	}
+}
+
+func TestAShapeOnAFlatGroundIsToldByItsPath(t *testing.T) {
+	bouncing := func(speed float64) sigtest.Film {
+		return sigtest.Film{Seconds: 8, Frame: func(at float64) *image.NRGBA {
+			frame := plainFrame(224, 126, 0)
+			corner := image.Pt(int(100+80*math.Sin(speed*at)), int(50+35*math.Cos(at/speed)))
+			draw.Draw(frame, image.Rect(0, 0, 26, 20).Add(corner), image.White, image.Point{}, draw.Src)
+			return frame
+		}}
+	}
+	stored, _ := videoOf(t, bouncing(0.8)).Stored()
+	expectVideoSegments(t, evidence.Prepare(videoOf(t, bouncing(0.8).Cut(2, 7))).Compare(stored), [3]float64{2, 7, 0})
+	if e := evidence.Prepare(videoOf(t, bouncing(-1.7))).Compare(stored); e.Relation.IsCopy() {
+		t.Errorf("another path gives %+v", e)
+	}
+}
+
+// A server takes fingerprints that no extraction made.
+func TestArbitraryVideoMarksGiveValidEvidence(t *testing.T) {
+	extracted := videoOf(t, sigtest.Shots(1, 2)).Marks()
+	for seed := range uint64(40) {
+		random := sigtest.Rand(seed)
+		scrambled := func() fingerprint.Fingerprint {
+			header := fingerprint.Header{
+				Kind: fingerprint.Video, Form: fingerprint.Query,
+				Width: 1 + uint16(random.IntN(2)*223), Height: 126, Ticks: uint32(random.IntN(1 << (4 + seed%14))),
+			}
+			marks, start := slices.Clone(extracted[:1+random.IntN(len(extracted))]), random.Uint32N(header.Ticks+1)
+			for i := range marks {
+				marks[i].Time = (start + marks[i].Time*uint32(seed%3)) % (header.Ticks + 1)
+				marks[i].Span = uint8(random.IntN(1 + int(seed%2)*31))
+			}
+			f, err := fingerprint.New(header, marks)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return f
+		}
+		query := scrambled()
+		stored, _ := scrambled().Stored()
+		for _, form := range []fingerprint.Fingerprint{query, query.Private(random.Uint64())} {
+			e := evidence.Prepare(form).Compare(stored)
+			valid := min(e.Coverage, e.QueryCoverage) >= 0 && max(e.Coverage, e.QueryCoverage, e.Distance) <= 1
+			for _, s := range e.Segments {
+				valid = valid && s.Start <= s.End && s.QueryStart <= s.QueryEnd && s.End <= stored.Seconds()+0.01
+			}
+			if !valid {
+				t.Errorf("seed %d gives %+v", seed, e)
+			}
+		}
 	}
 }

@@ -23,8 +23,14 @@ func (imageCopy2) Reveal(_ profile.Profile, it signature.Item) (*image.NRGBA, im
 		return img, img.Rect.Size()
 	}
 	const longest = 512
-	width, height := int(f.Header().Width), int(f.Header().Height)
-	side := max(width, height)
-	img := redraw.Picture(f.Marks(), max(1, width*longest/side), max(1, height*longest/side))
+	size := fitted(f.Header(), longest)
+	img := redraw.Picture(f.Marks(), size.X, size.Y)
 	return img, img.Rect.Size()
+}
+
+// fitted returns a fingerprint's proportions with a given longer side.
+func fitted(h fingerprint.Header, longest int) image.Point {
+	width, height := int(h.Width), int(h.Height)
+	side := max(width, height)
+	return image.Pt(max(1, width*longest/side), max(1, height*longest/side))
 }

@@ -79,7 +79,6 @@ type block struct {
 }
 
 type keyFrame struct {
-	look int
 	// trails numbers those that were seen in it and may be stored, the best first.
 	trails []int
 	// lasting is how many of them last.
@@ -88,7 +87,7 @@ type keyFrame struct {
 
 // add takes the marks of one look, the best first.
 func (b *block) add(look int, marks []fingerprint.Mark, moved func(fingerprint.Mark) bool) {
-	key := keyFrame{look: look}
+	var key keyFrame
 	known := len(b.trails)
 	for rank, m := range marks {
 		number, found := b.trailOf(m, look)
@@ -172,7 +171,7 @@ func (b *block) chooseStored(wholeVideo bool) {
 				continue
 			}
 			t := &b.trails[key.trails[rank]]
-			if !t.stored && b.worthStoring(t, key, rank) {
+			if !t.stored && t.isWorthStoring(key, rank) {
 				t.stored = true
 				allowance--
 			}
@@ -180,7 +179,7 @@ func (b *block) chooseStored(wholeVideo bool) {
 	}
 }
 
-func (b *block) worthStoring(t *trail, key keyFrame, rank int) bool {
+func (t *trail) isWorthStoring(key keyFrame, rank int) bool {
 	if t.isLasting() {
 		return rank < deepestStill || t.moved
 	}

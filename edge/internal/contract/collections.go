@@ -39,6 +39,7 @@ func Collections(t *testing.T, catalog store.Catalog) {
 	run("recordings", `"audio"`, recordings)
 	run("parts", `"image"`, parts)
 	run("picture-copies", `"image-copy-2"`, pictureCopies)
+	run("video-copies", `"video-copy-2"`, videoCopies)
 }
 
 func dropLater(t *testing.T, catalog store.Catalog, name string) {

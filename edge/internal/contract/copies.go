@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"image"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/extract"
@@ -29,6 +30,26 @@ func pictureCopies(w *Twin, m *Maker) {
 	w.Put(items[:4]...)
 	w.Put(items[4:]...)
 	w.searchForCopies(m.Picture("crop", 1, 20), m.Picture("stranger", 99, 0), "picture1-0", "picture1-5", "picture1-10")
+}
+
+// Video returns the item of a stretch of a made-up video, less a margin of some pixels.
+func (m *Maker) Video(id string, seed uint64, from, to float64, margin int) signature.Item {
+	video := must(new(extract.Extractor).Video(m.profile))
+	sigtest.Shots(seed, to).Cut(from, to).Play(extract.VideoFrameRate, func(frame *image.NRGBA, seconds float64) {
+		if err := video.Add(sigtest.Cropped(frame, margin), seconds); err != nil {
+			panic(err)
+		}
+	})
+	it := must(video.Finish(to - from))
+	it.ID = id
+	it.Meta = fmt.Appendf(nil, `{"margin":%d}`, margin)
+	return it
+}
+
+func videoCopies(w *Twin, m *Maker) {
+	w.Put(m.Video("whole", 1, 0, 7, 0), m.Video("other", 2, 0, 3, 0))
+	w.Put(m.Video("cropped", 1, 2, 7, 8))
+	w.searchForCopies(m.Video("excerpt", 1, 3.6, 6.1, 4), m.Video("stranger", 99, 0, 2, 0), "whole", "cropped")
 }
 
 // searchForCopies checks a collection that has some copies of a query, with a margin of 0 in the
