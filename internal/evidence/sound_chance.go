@@ -17,7 +17,7 @@ const (
 	// It loses besideCost for each peak that agrees on a line beside it, which is measured over besideSeconds at most.
 	besideCost, besideSeconds = 1.25, 30
 	// Where more than usualBeside do, the best of many lines can beat the mean by this many standard deviations.
-	usualBeside, deviations = 3, 4
+	usualBeside, deviations = 3, 7
 )
 
 // beyondChance keeps the runs that still count after that cut. Any that it has no budget to check are dropped.
