@@ -13,7 +13,7 @@ import (
 )
 
 type bench struct {
-	Sections []string `arg:"" optional:"" help:"Of sqfd, emd, extract and search. Default: all that can be run."`
+	Sections []string `arg:"" optional:"" help:"Of sqfd, emd, extract, search and filters. Default: all that can be run."`
 	Photos   string   `help:"A folder of JPEG photos, for extract and search."`
 	Items    int      `default:"1000000" help:"The size of the largest collection."`
 	Python   string   `default:".cache/peers/bin/python" help:"A Python with OpenCV, POT, FAISS and matplotlib."`
@@ -32,14 +32,15 @@ func (b *bench) Run() error {
 		return err
 	}
 	sections := map[string]func() error{
-		"sqfd": b.sqfd, "emd": b.emd, "extract": b.extract, "search": b.search, "kernels": printKernels,
+		"sqfd": b.sqfd, "emd": b.emd, "extract": b.extract, "search": b.search, "filters": b.filters,
+		"kernels": printKernels,
 	}
 	if b.Sections == nil {
 		b.Sections = []string{"sqfd", "emd"}
 		if b.Photos == "" {
 			fmt.Fprintln(os.Stderr, "Give PHOTOS=folder to time extraction and search too.")
 		} else {
-			b.Sections = append(b.Sections, "extract", "search")
+			b.Sections = append(b.Sections, "extract", "search", "filters")
 		}
 	}
 	for _, name := range b.Sections {
