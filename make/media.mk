@@ -18,10 +18,12 @@ bench-sound-speed: build
 
 bench-video: bench-video-speed
 	go run ./bench/video quality --photos="$${PHOTOS:?}" --clips="$${CLIPS:?}" --sets="$${SETS:?}"
+	go run ./bench/video copies --photos="$${PHOTOS:?}" --clips="$${CLIPS:?}" --filmed=5 --excerpts=1 --strangers=220
 
 bench-video-speed: | need-go
 	@scripts/need ffmpeg
 	go run ./bench/video speed --photos="$${PHOTOS:?}"
+	go run ./bench/video scale --photos="$${PHOTOS:?}"
 
 bench-copies: bench-copies-speed
 	@scripts/need mogrify

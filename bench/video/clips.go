@@ -96,13 +96,18 @@ func (w videoFolder) film(photo string, width, height, rate int, seconds float64
 
 func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
 
+// smallPan is a [pan] at the size that the profiles for likeness take.
+func smallPan(path string, seconds float64, random *rand.Rand) clip {
+	return pan(path, seconds, extract.VideoFrameSide, random)
+}
+
 // pan is a clip, made without a file, in which a camera moves across a photo at a steady speed.
-func pan(path string, seconds float64, random *rand.Rand) clip {
+func pan(path string, seconds float64, side int, random *rand.Rand) clip {
 	file := must.Get(os.Open(path))
 	defer file.Close()
 	original, _, err := image.Decode(file)
 	must.Do(err)
-	view := image.Rect(0, 0, extract.VideoFrameSide, extract.VideoFrameSide*9/16)
+	view := image.Rect(0, 0, side, side*9/16)
 	zoom := between(random, 1.1, 1.6)
 	photo := image.NewRGBA(image.Rect(0, 0, int(zoom*float64(view.Dx())), int(1.3*zoom*float64(view.Dy()))))
 	draw.BiLinear.Scale(photo, photo.Rect, original, original.Bounds(), draw.Src, nil)

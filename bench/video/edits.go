@@ -10,12 +10,46 @@ import (
 
 // edited is a copy of a source, from which it begins offset seconds in.
 type edited struct {
-	clip
-	kind, source string
-	offset       float64
+	path, kind, source string
+	offset             float64
 }
 
 const excerptKind = "Excerpt of half, scaled"
+
+// edit filters a stretch of a source, and any more inputs.
+func (w videoFolder) edit(source clip, kind, filters string, crf int, offset, seconds float64, more ...string) edited {
+	input := []string{"-ss", fmt.Sprintf("%.3f", offset), "-t", fmt.Sprint(seconds), "-i", source.path}
+	path := w.encode("scale=320:trunc(160/dar)*2,setsar=1,"+filters, crf, append(input, more...)...)
+	return edited{path, kind, source.path, offset}
+}
+
+// hardEdits makes an excerpt of five seconds for each edit that moves or surrounds the picture, and a still.
+func (w videoFolder) hardEdits(source clip, backdrop string, random *rand.Rand) (copies []edited) {
+	const seconds, crf = 5, 28
+	length := min(seconds, source.seconds()-0.75)
+	crop := fmt.Sprintf("crop=iw*0.7:ih*0.7:iw*%.2f:ih*%.2f", between(random, 0, 0.3), between(random, 0, 0.3))
+	for _, edit := range [][2]string{
+		{"Cropped to 70%", crop},
+		{"A half turn", "hflip,vflip"},
+		{"1.25× speed", "setpts=PTS/1.25"},
+		{"Upright over a blurred copy", "split[back][front];[front]scale=270:-2[small];[back]scale=270:480:" +
+			"force_original_aspect_ratio=increase,crop=270:480,boxblur=12[blurred];[blurred][small]overlay=0:(H-h)/2"},
+		{"Inset in a photo at 60% of the width", "scale=288:250:force_original_aspect_ratio=decrease[small];" +
+			"[1:v]scale=480:270,setsar=1[photo];[photo][small]overlay=(W-w)*0.7:(H-h)*0.4"},
+		{"Filmed at an angle (simulated)", "pad=iw*1.3:ih*1.3:iw*0.15:ih*0.15:0x303030," +
+			"perspective=W*0.04:H*0.02:W*0.95:H*0.14:W*0.07:H*0.98:W*0.92:H*0.85:sense=destination," +
+			"gblur=sigma=0.8,eq=gamma=1.2:contrast=0.85,noise=alls=8:allf=t"},
+		{"A single still", "trim=end_frame=1"},
+	} {
+		var more []string
+		if strings.Contains(edit[1], "[1:v]") {
+			more = []string{"-i", backdrop}
+		}
+		offset := between(random, 0, source.seconds()-length-0.25)
+		copies = append(copies, w.edit(source, "Excerpt: "+edit[0], edit[1], crf, offset, length, more...))
+	}
+	return copies
+}
 
 // edits makes a copy of each kind, and several excerpts, at strengths drawn at random.
 func (w videoFolder) edits(source clip, excerpts int, random *rand.Rand) (copies []edited) {
@@ -29,9 +63,7 @@ func (w videoFolder) edits(source clip, excerpts int, random *rand.Rand) (copies
 			"x=(w-tw)/2:y=h*" + height + "-th/2:fontsize=" + size
 	}
 	add := func(kind, filters string, crf int, offset, seconds float64) {
-		input := []string{"-ss", fmt.Sprintf("%.3f", offset), "-t", fmt.Sprint(seconds), "-i", source.path}
-		path := w.encode("scale=320:trunc(160/dar)*2,setsar=1,"+filters, crf, input...)
-		copies = append(copies, edited{decode(path, source.group), kind, source.path, offset})
+		copies = append(copies, w.edit(source, kind, filters, crf, offset, seconds))
 	}
 	half := source.seconds() / 2
 	for range excerpts {
@@ -61,7 +93,7 @@ func (w videoFolder) edits(source clip, excerpts int, random *rand.Rand) (copies
 
 // longQuery is five minutes of unrelated footage, with the sources fitted into its
 // frame at the times returned.
-func (w videoFolder) longQuery(sources []clip, photos []string, random *rand.Rand) (query clip, starts []float64) {
+func (w videoFolder) longQuery(sources []clip, photos []string, random *rand.Rand) (path string, starts []float64) {
 	const length, rate = 300, 25
 	var inputs []string
 	var filters, parts strings.Builder
@@ -88,5 +120,5 @@ func (w videoFolder) longQuery(sources []clip, photos []string, random *rand.Ran
 	}
 	rest := max(2, length-at)
 	add(w.film(photos[len(sources)], 320, 180, rate, rest, random), rest)
-	return decode(w.encode(fmt.Sprintf("%s%sconcat=%d", &filters, &parts, len(inputs)/2), 28, inputs...), ""), starts
+	return w.encode(fmt.Sprintf("%s%sconcat=%d", &filters, &parts, len(inputs)/2), 28, inputs...), starts
 }

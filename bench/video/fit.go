@@ -24,7 +24,7 @@ type fitCommand struct {
 const tuningSeed = 1
 
 func (f *fitCommand) Run(o *options) error {
-	p := profiles[0]
+	p := likenessProfiles[0]
 	m := fit.Fit(f.sets(o.Photos), fit.Options{
 		Dims: p.Dims() - feature.VideoTexture, K: p.K, Power: p.Power,
 		Steps: 300, Batch: 80, Rate: 0.015, Decay: 0.01, Seed: tuningSeed,
@@ -46,7 +46,7 @@ func (f *fitCommand) sets(unlabelled string) (sets []fit.Set) {
 		for _, folder := range halfOf(set, tuningSeed) {
 			var group []fit.Example
 			for _, photo := range must.Get(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
-				one, another := pan(photo, 0.5, random), pan(photo, 0.5, random)
+				one, another := smallPan(photo, 0.5, random), smallPan(photo, 0.5, random)
 				group = append(group, example(append(one.frames, another.frames...)...))
 			}
 			groups = append(groups, group)
@@ -56,13 +56,13 @@ func (f *fitCommand) sets(unlabelled string) (sets []fit.Set) {
 	copies := fit.Set{Weight: 1}
 	photos := shuffledPhotos(unlabelled, 1200, random)
 	for i, photo := range photos[:600] {
-		frames := pan(photo, 0.5, random).frames
+		frames := smallPan(photo, 0.5, random).frames
 		edit := imaging.AdjustGamma(imaging.Blur(frames[1], random.Float64()), between(random, 0.7, 1.4))
 		switch kind := random.IntN(4); {
 		case kind == 0:
 			edit = imaging.Grayscale(edit)
 		case kind > 1: // as a screen within another scene
-			scene := pan(photos[600+i], 0.25, random).frames[0]
+			scene := smallPan(photos[600+i], 0.25, random).frames[0]
 			width := int(between(random, 0.5, 0.8) * float64(edit.Rect.Dx()))
 			edit = imaging.PasteCenter(scene, imaging.Resize(edit, width, 0, imaging.Linear))
 		}

@@ -29,7 +29,7 @@ func labelledPans(set string, seed uint64) (clips []clip, groups []int) {
 	random := rand.New(rand.NewPCG(seed, 2))
 	for group, folder := range halfOf(set, seed) {
 		for _, photo := range must.Get(filepath.Glob(filepath.Join(folder, "*.jpg"))) {
-			clips = append(clips, pan(photo, 2, random))
+			clips = append(clips, smallPan(photo, 2, random))
 			groups = append(groups, group)
 		}
 	}
@@ -54,11 +54,11 @@ func meanAveragePrecision(p profile.Profile, clips []clip, groups []int) float64
 }
 
 func scoreLabelled(sets []string, seed uint64) *report.Table {
-	t := report.NewTable("Pans over labelled photos, mAP", "`video`", "`video-classic`", "`video-copy-1`")
+	t := report.NewTable("Pans over labelled photos, mAP", "`video`", "`video-classic`")
 	for _, set := range sets {
 		clips, groups := labelledPans(set, seed)
 		row := []any{fmt.Sprintf("%s (%d clips)", filepath.Base(set), len(clips))}
-		for _, p := range profiles {
+		for _, p := range likenessProfiles {
 			row = append(row, fmt.Sprintf("%.3f", meanAveragePrecision(p, clips, groups)))
 		}
 		t.Row(row...)

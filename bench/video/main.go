@@ -18,7 +18,9 @@ type options struct {
 	Page   string      `default:"docs/measurements/video.md" type:"existingfile"`
 	Work   videoFolder `help:"A folder in which to keep the videos that are made, for the next run."`
 
-	Quality qualityCommand `cmd:"" help:"Measure ranking, excerpts, edited copies and false matches."`
+	Quality qualityCommand `cmd:"" help:"Measure how the profiles for likeness rank copies and like scenes."`
+	Copies  copiesCommand  `cmd:"" help:"Measure which edits are called copies, and where."`
+	Scale   scaleCommand   `cmd:"" help:"Measure a search for copies among ever more hours."`
 	Speed   speedCommand   `cmd:"" help:"Measure time beside ffmpeg's, and peak memory."`
 	Fit     fitCommand     `cmd:"" help:"Fit the map of the default profile."`
 	Once    onceCommand    `cmd:"" hidden:""`
@@ -34,8 +36,10 @@ func main() {
 	must.Do(ctx.Run(&o))
 }
 
-var profiles = []profile.Profile{
-	must.Get(profile.Named(profile.Video1)),
-	must.Get(profile.Named(profile.VideoClassic1)),
-	must.Get(profile.Named(profile.VideoCopy1)),
-}
+var (
+	likenessProfiles = []profile.Profile{
+		must.Get(profile.Named(profile.Video1)), must.Get(profile.Named(profile.VideoClassic1)),
+	}
+	copyProfile    = must.Get(profile.Named(profile.VideoCopy2))
+	oldCopyProfile = must.Get(profile.Named(profile.VideoCopy1))
+)

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -12,40 +11,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/semblance/semblance/core/collection"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/media"
+
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
-	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
-	"github.com/semblance/semblance/core/signature"
 )
 
-type qualityCommand struct {
+// sampling chooses the videos to measure on.
+type sampling struct {
 	// The copy that is named as its folder, or else the last, is the source.
-	Clips string   `required:"" type:"existingdir" help:"A folder of folders, each with copies of one clip."`
-	Sets  []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos, to measure likeness."`
-
-	Seed      uint64 `default:"2" help:"Chooses the photos, places and strengths. The profiles were tuned with 1."`
+	Clips     string `required:"" type:"existingdir" help:"A folder of folders, each with copies of one clip."`
+	Seed      uint64 `default:"2" help:"Chooses the photos, places and strengths. The profiles were tuned with others."`
 	Filmed    int    `default:"10" help:"How many more sources to make from photos."`
 	Excerpts  int    `default:"4" help:"Excerpts of each source."`
-	Strangers int    `default:"500" help:"Unrelated clips to rank among."`
-	Crowd     int    `default:"4000" help:"Unrelated clips in which to look for false matches."`
+	Strangers int    `default:"500" help:"Unrelated clips to search among."`
+}
+
+type qualityCommand struct {
+	sampling
+	Sets []string `required:"" type:"existingdir" help:"Folders of folders of like JPEG photos, to measure likeness."`
 }
 
 // material is everything that the profiles are measured on.
 type material struct {
-	given, sources, strangers []clip
-	copies                    []edited
-	long                      clip
-	hidden                    []clip // the sources that are in long
-	starts                    []float64
-	unused                    []string // photos
+	given, sources []clip
+	copies         []edited
+	long           string
+	hidden         []clip // the sources that are in long
+	starts         []float64
+	strangers      []string // photos
+	random         *rand.Rand
 }
 
-func (q *qualityCommand) gather(w videoFolder, folder string) (m material) {
+func (q *sampling) gather(w videoFolder, folder string) (m material) {
 	random := rand.New(rand.NewPCG(q.Seed, 0))
 	folders := must.Get(filepath.Glob(filepath.Join(q.Clips, "*")))
-	photos := shuffledPhotos(folder, q.Filmed+len(folders)+1+max(q.Strangers, q.Crowd), random)
+	photos := shuffledPhotos(folder, q.Filmed+len(folders)+1+q.Strangers, random)
 	for _, folder := range folders {
 		var source clip
 		for _, path := range must.Get(filepath.Glob(filepath.Join(folder, "*"))) {
@@ -67,58 +72,58 @@ func (q *qualityCommand) gather(w videoFolder, folder string) (m material) {
 	for _, source := range m.sources {
 		m.copies = append(m.copies, w.edits(source, q.Excerpts, random)...)
 	}
-	m.unused = photos[q.Filmed+len(folders)+1:]
-	for _, photo := range m.unused[:q.Strangers] {
-		m.strangers = append(m.strangers, pan(photo, 3, random))
-	}
+	m.strangers = photos[q.Filmed+len(folders)+1:][:q.Strangers]
+	m.random = random
 	return m
 }
 
 func (q *qualityCommand) Run(o *options) error {
 	m := q.gather(o.Work, o.Photos)
+	var strangers []clip
+	for _, photo := range m.strangers {
+		strangers = append(strangers, smallPan(photo, 3, m.random))
+	}
 	var columns []*tally
-	for _, p := range profiles {
-		columns = append(columns, m.measure(p))
+	for _, p := range likenessProfiles {
+		columns = append(columns, m.measure(p, strangers))
 	}
-	copies := profiles[len(profiles)-1]
-	t := report.NewTable("Query", "`video`", "`video-classic`", "`video-copy-1`", "Within the copy distance")
-	for _, row := range columns[0].rows {
-		asCopies := columns[2].within(row, copies.CopyDistance)
-		t.Row(row, columns[0].first(row), columns[1].first(row), columns[2].first(row), asCopies)
-	}
-	must.Do(t.Publish(o.Page, "edits"))
-	must.Do(scoreLabelled(q.Sets, q.Seed).Publish(o.Page, "likeness"))
-	return m.falseMatches(copies, q.Crowd, rand.New(rand.NewPCG(q.Seed, 1))).Publish(o.Page, "false-matches")
+	must.Do(tableOf(columns, "`video`", "`video-classic`").Publish(o.Page, "edits"))
+	return scoreLabelled(q.Sets, q.Seed).Publish(o.Page, "likeness")
 }
 
-// outcome says whether a query got the right answer, and how far away that answer was.
-type outcome struct {
-	right    bool
-	distance float64
-}
-
+// tally counts the right answers in each row of a column.
 type tally struct {
-	rows     []string
-	outcomes map[string][]outcome
+	rows      []string
+	right, of map[string]int
 }
 
-func (t *tally) add(row string, right bool, distance float64) {
-	if t.outcomes[row] == nil {
+func newTally() *tally { return &tally{right: map[string]int{}, of: map[string]int{}} }
+
+func (t *tally) add(row string, right bool) {
+	if t.of[row] == 0 {
 		t.rows = append(t.rows, row)
 	}
-	t.outcomes[row] = append(t.outcomes[row], outcome{right, distance})
+	t.of[row]++
+	if right {
+		t.right[row]++
+	}
 }
 
-func (t *tally) first(row string) string { return t.within(row, math.Inf(1)) }
-
-func (t *tally) within(row string, limit float64) string {
-	n := 0
-	for _, o := range t.outcomes[row] {
-		if o.right && o.distance <= limit {
-			n++
+// tableOf has the rows of the first column.
+func tableOf(columns []*tally, headings ...any) *report.Table {
+	t := report.NewTable(append([]any{"Query"}, headings...)...)
+	for _, row := range columns[0].rows {
+		cells := []any{row}
+		for _, column := range columns {
+			cell := ""
+			if column.of[row] > 0 {
+				cell = fmt.Sprintf("%d/%d", column.right[row], column.of[row])
+			}
+			cells = append(cells, cell)
 		}
+		t.Row(cells...)
 	}
-	return fmt.Sprintf("%d/%d", n, len(t.outcomes[row]))
+	return t
 }
 
 func collect(p profile.Profile, items ...signature.Item) *collection.Collection {
@@ -141,80 +146,61 @@ func search(c *collection.Collection, q collection.Query) []refine.Result {
 	return must.Get(c.Search(context.Background(), q)).Results
 }
 
-func (m *material) measure(p profile.Profile) *tally {
-	t := &tally{outcomes: map[string][]outcome{}}
-	given := collect(p, items(p, m.given)...)
-	for _, c := range m.given {
-		mates := must.Get(filepath.Glob(filepath.Join(c.group, "*")))
-		if len(mates) < 2 {
-			continue
-		}
-		row := "Given copy: a mate is first"
-		if strings.Contains(strings.Join(mates, " "), "filmed-off-a-screen") {
-			row = "Filmed screen or its source: a mate is first"
-		}
-		best := search(given, collection.Query{Item: signature.Item{ID: c.path}, N: 1})[0]
-		t.add(row, slices.Contains(mates, best.ID), best.Distance)
-	}
-
-	stored := collect(p, items(p, slices.Concat(m.sources, m.strangers))...)
-	placed := func(r refine.Result, offset float64) bool { return math.Abs(r.Start-r.QueryStart-offset) <= 1 }
-	for _, c := range m.copies {
-		best := search(stored, collection.Query{Item: c.item(p), N: 1})[0]
-		t.add(c.kind, best.ID == c.source, best.Distance)
-		if c.kind == excerptKind {
-			t.add("… and its place within 1 s", best.ID == c.source && placed(best, c.offset), best.Distance)
-		}
-	}
-
-	results := search(stored, collection.Query{Item: m.long.item(p), N: len(m.hidden)})
-	for i, source := range m.hidden {
-		r := refine.Result{Distance: math.Inf(1)}
-		if at := slices.IndexFunc(results, func(r refine.Result) bool { return r.ID == source.path }); at >= 0 {
-			r = results[at]
-		}
-		t.add("Five minutes: a clip inside is ahead of all others", r.ID != "", r.Distance)
-		t.add("… and the clip's place within 1 s", r.ID != "" && placed(r, -m.starts[i]), r.Distance)
-	}
-	return t
+// fileItem extracts as the command does, at the size of frame that the profile asks for.
+func fileItem(p profile.Profile, path string) signature.Item {
+	it := must.Get(files.File(context.Background(), path, p))
+	it.ID = path
+	return it
 }
 
-// falseMatches searches a crowd of unrelated clips with each of them. It names the
-// nearest pairs, since a folder of photos may hold true copies.
-func (m *material) falseMatches(p profile.Profile, crowd int, random *rand.Rand) *report.Table {
-	all := items(p, m.sources)
-	for _, photo := range m.unused[:crowd] {
-		all = append(all, pan(photo, 3, random).item(p))
+var files media.Extractor
+
+// matesOf returns the other given copies of a clip, and what to call them.
+func matesOf(c clip) (mates []string, kind string) {
+	mates = must.Get(filepath.Glob(filepath.Join(c.group, "*")))
+	kind = "Given copy"
+	if strings.Contains(strings.Join(mates, " "), "filmed-off-a-screen") {
+		kind = "Filmed screen or its source"
 	}
-	type pair struct {
-		query string
-		refine.Result
+	return slices.DeleteFunc(mates, func(path string) bool { return path == c.path }), kind
+}
+
+func isAt(r refine.Result, offset, seconds float64) bool {
+	return math.Abs(r.Start-r.QueryStart-offset) <= seconds
+}
+
+func resultFor(results []refine.Result, id string) (r refine.Result, ok bool) {
+	at := slices.IndexFunc(results, func(r refine.Result) bool { return r.ID == id })
+	if at < 0 {
+		return refine.Result{}, false
 	}
-	var pairs []pair
-	var windows, distances int
-	c := collect(p, all...)
-	radius := 1.1 * p.CopyDistance
-	for _, it := range all {
-		query := collection.Query{Item: signature.Item{ID: it.ID}, Radius: &radius}
-		answer := must.Get(c.Search(context.Background(), query))
-		windows += len(it.Windows)
-		distances += answer.Distances
-		for _, r := range answer.Results {
-			if it.ID < r.ID {
-				pairs = append(pairs, pair{it.ID, r})
-			}
+	return results[at], true
+}
+
+func (m *material) measure(p profile.Profile, strangers []clip) *tally {
+	t := newTally()
+	given := collect(p, items(p, m.given)...)
+	for _, c := range m.given {
+		if mates, kind := matesOf(c); len(mates) > 0 {
+			best := search(given, collection.Query{Item: signature.Item{ID: c.path}, N: 1})[0]
+			t.add(kind+": a mate is first", slices.Contains(mates, best.ID))
 		}
 	}
-	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.Distance, b.Distance) })
-	var matches int
-	for _, pair := range pairs {
-		fmt.Printf("%.0f %s %s\n", pair.Distance, filepath.Base(pair.query), filepath.Base(pair.ID))
-		if pair.Distance <= p.CopyDistance {
-			matches++
+
+	stored := collect(p, items(p, slices.Concat(m.sources, strangers))...)
+	for _, c := range m.copies {
+		best := search(stored, collection.Query{Item: fileItem(p, c.path), N: 1})[0]
+		t.add(c.kind, best.ID == c.source)
+		if c.kind == excerptKind {
+			t.add("… and its place within 1 s", best.ID == c.source && isAt(best, c.offset, 1))
 		}
 	}
-	t := report.NewTable("Unrelated clips", "Pairs that `video-copy-1` calls copies",
-		"Distances computed, to 1.1 times the copy distance")
-	t.Row(len(all), matches, fmt.Sprintf("%.1f%%", 100*float64(distances)/float64(windows*windows)))
+
+	results := search(stored, collection.Query{Item: fileItem(p, m.long), N: len(m.hidden)})
+	for i, source := range m.hidden {
+		r, found := resultFor(results, source.path)
+		t.add("Five minutes: a clip inside is ahead of all others", found)
+		t.add("… and the clip's place within 1 s", found && isAt(r, -m.starts[i], 1))
+	}
 	return t
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -31,6 +32,7 @@ type usage struct {
 }
 
 func (speedCommand) Run(o *options) error {
+	profiles := append(slices.Clone(likenessProfiles), copyProfile)
 	random := rand.New(rand.NewPCG(1, 0))
 	photo := shuffledPhotos(o.Photos, 1, random)[0]
 	film := func(width, height, rate int) string { return o.Work.film(photo, width, height, rate, 10, random) }
@@ -38,7 +40,7 @@ func (speedCommand) Run(o *options) error {
 		return o.Work.make("-stream_loop", fmt.Sprint(seconds/10-1), "-i", tenSeconds, "-c", "copy")
 	}
 	times := report.NewTable("Our share of ffmpeg's decoding time, H.264",
-		"`video`", "`video-classic`", "`video-copy-1`", "File to `video`, times real time")
+		"`video`", "`video-classic`", "`video-copy`", "File to `video`, times real time")
 	type format struct{ width, height, rate, seconds int }
 	for _, v := range []format{{320, 180, 15, 360}, {640, 360, 30, 120}, {1280, 720, 30, 60}} {
 		path := looped(film(v.width, v.height, v.rate), v.seconds)
@@ -103,6 +105,6 @@ func (o *onceCommand) Run() error {
 	wall := time.Since(start)
 	after, peak := used(syscall.RUSAGE_SELF)
 	_, ffmpegPeak := used(syscall.RUSAGE_CHILDREN)
-	_, err := fmt.Println(after-before, int64(wall), peak, ffmpegPeak, len(signature.AppendItem(nil, it)))
+	_, err := fmt.Println(after-before, int64(wall), peak, ffmpegPeak, len(signature.AppendItem(nil, must.Get(it.Stored()))))
 	return err
 }
