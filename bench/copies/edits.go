@@ -38,7 +38,8 @@ var edits = []edit{
 	{"Bottom cut off, to", "-gravity North -crop 100%x$+0+0 +repage", [...]string{"90%", "80%", "70%"}},
 	{"Side cut off, to", "-gravity East -crop $x100%+0+0 +repage", [...]string{"86%", "75%", "66%"}},
 	{"Bars", "-bordercolor $ -border 0x20%", [...]string{"black", "white", "grey"}},
-	{"Caption, in points", "-gravity South -fill white -stroke black -pointsize $ -annotate +0+12 SOME-LETTERS", [...]string{"40", "28", "52"}},
+	{"Caption, in points", "-gravity South -fill white -stroke black -pointsize $ -annotate +0+12 SOME-LETTERS",
+		[...]string{"40", "28", "52"}},
 }
 
 // apply saves a copy of each original in dir, under the same name.
@@ -102,7 +103,9 @@ func (cmd editsCommand) Run(o *options) error {
 }
 
 // score counts the copies that find their original first, and those in a group with it.
-func score(c *collection.Collection, groups [][]dupes.File, copies []signature.Item, originals string) (first, together int) {
+func score(
+	c *collection.Collection, groups [][]dupes.File, copies []signature.Item, originals string,
+) (first, together int) {
 	for _, it := range copies {
 		original := filepath.Join(originals, filepath.Base(it.ID))
 		results := copiesOf(c, it)

@@ -17,7 +17,7 @@ import (
 
 type foldersCommand struct {
 	Shots     []string `required:"" type:"existingdir" help:"Sets with a folder of separate shots for each scene."`
-	Documents []string `required:"" type:"existingdir" help:"Folders whose files are copies if their names agree up to a - or a dot."`
+	Documents []string `required:"" type:"existingdir" help:"Folders where copies' names agree up to a - or a dot."`
 }
 
 // verdicts counts some pairs, and those of them that each method calls copies.
@@ -76,7 +76,8 @@ func originalOf(path string) string {
 }
 
 func (cmd foldersCommand) Run(o *options) error {
-	t := report.NewTable("Pairs of", "Pairs", "`search --radius copy`", "`match`", "`dupes`", "As `same`", "`dupes` with version 1")
+	t := report.NewTable("Pairs of", "Pairs", "`search --radius copy`", "`match`", "`dupes`", "As `same`",
+		"`dupes` with version 1")
 	for _, set := range cmd.Shots {
 		var shots verdicts
 		for _, scene := range filesIn(set) {

@@ -56,7 +56,8 @@ func (cmd growthCommand) Run(o *options) error {
 		t.Row(append([]any{"Varied", n}, growth(n, func(i int) *image.NRGBA { return variedPicture(i, pool) })...)...)
 	}
 	for _, n := range cmd.Files {
-		t.Row(append([]any{"Fixed camera", n}, growth(n, func(i int) *image.NRGBA { return fixedCameraFrame(i, pool) })...)...)
+		t.Row(append([]any{"Fixed camera", n},
+			growth(n, func(i int) *image.NRGBA { return fixedCameraFrame(i, pool) })...)...)
 	}
 	return t.Publish(o.Page, "copies-growth")
 }
@@ -87,5 +88,6 @@ func growth(n int, picture func(i int) *image.NRGBA) []any {
 	}
 	var found dupes.Result
 	grouping := processorSeconds(func() { found = must.Get(dupes.Sort(background, imageCopy, items, options)) })
-	return []any{len(found.Groups), report.Duration(extraction), report.Duration(grouping), fmt.Sprintf("%.0f MB", (most-before)/1e6)}
+	return []any{len(found.Groups), report.Duration(extraction), report.Duration(grouping),
+		fmt.Sprintf("%.0f MB", (most-before)/1e6)}
 }

@@ -106,7 +106,8 @@ func group(p profile.Profile, items []signature.Item) [][]dupes.File {
 		size := must.Get(must.Get(media.Identify(background, path)).Size(background))
 		return dupes.Facts{Width: size.X, Height: size.Y, Bytes: must.Get(os.Stat(path)).Size()}
 	}
-	return must.Get(dupes.Sort(background, p, items, dupes.Options{Each: cores.Each, Pixels: pixels, Facts: facts})).Groups
+	return must.Get(dupes.Sort(background, p, items,
+		dupes.Options{Each: cores.Each, Pixels: pixels, Facts: facts})).Groups
 }
 
 func percent(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole)) }

@@ -38,7 +38,9 @@ type method struct {
 	called [][]string
 }
 
-func searchEach(c *collection.Collection, queries []signature.Item, prepare func(signature.Item) signature.Item) [][]string {
+func searchEach(
+	c *collection.Collection, queries []signature.Item, prepare func(signature.Item) signature.Item,
+) [][]string {
 	called := make([][]string, len(queries))
 	must.Do(cores.Each(len(queries), func(i int) error {
 		for _, r := range copiesOf(c, prepare(queries[i])) {
@@ -119,7 +121,8 @@ func anyCalled(called [][]string) string {
 func amongReposts(reposts, unrelated []signature.Item) *report.Table {
 	c := collect(imageCopy, reposts)
 	t := report.NewTable("Stored reposts", "Query", "Unrelated reposts that match")
-	for _, m := range []method{{"`search --radius copy`", searchEach(c, unrelated, asExtracted)}, {"`match`", searchEach(c, unrelated, private)}} {
+	for _, m := range []method{{"`search --radius copy`", searchEach(c, unrelated, asExtracted)},
+		{"`match`", searchEach(c, unrelated, private)}} {
 		t.Row(c.Len(), m.name, anyCalled(m.called))
 		for i, ids := range m.called {
 			if len(ids) > 0 {

@@ -56,7 +56,8 @@ func (cmd extractCommand) Run(o *options) error {
 			ours += processorSeconds(func() { must.Get(e.Picture(img, imageCopy)) }) / float64(len(paths))
 		}
 		o.peer("sift_seconds", map[string]any{"paths": paths, "width": size.X, "height": size.Y}, &theirs)
-		t.Row(fmt.Sprint(size.X, "×", size.Y), report.Duration(ours), report.Duration(theirs), report.Ratio(theirs, ours))
+		t.Row(fmt.Sprint(size.X, "×", size.Y), report.Duration(ours), report.Duration(theirs),
+			report.Ratio(theirs, ours))
 	}
 	return t.Publish(o.Page, "copies-extract")
 }
@@ -74,7 +75,8 @@ func recombined(number int, pool []fingerprint.Mark) signature.Item {
 		marks[i] = pool[r.IntN(len(pool))]
 	}
 	h := fingerprint.Header{Kind: fingerprint.Picture, Form: fingerprint.Stored, Width: 4, Height: 3}
-	return signature.Item{ID: fmt.Sprint("item-", number), Profile: imageCopy.Name, Fingerprint: must.Get(fingerprint.New(h, marks))}
+	return signature.Item{ID: fmt.Sprint("item-", number), Profile: imageCopy.Name,
+		Fingerprint: must.Get(fingerprint.New(h, marks))}
 }
 
 func (cmd millionCommand) Run(o *options) error {
@@ -106,7 +108,8 @@ func (cmd millionCommand) Run(o *options) error {
 			query := private(it)
 			seconds = append(seconds, processorSeconds(func() { matched += count(matches(c, query)) }))
 		}
-		t.Row(c.Len(), report.Digits(perItem), []string{"Stored", "Not stored"}[i], fmt.Sprint(matched, " of ", len(some)),
+		t.Row(c.Len(), report.Digits(perItem), []string{"Stored", "Not stored"}[i],
+			fmt.Sprint(matched, " of ", len(some)),
 			report.Duration(report.Median(seconds)), report.Duration(report.Quantile(seconds, 0.99)))
 	}
 	return t.Publish(o.Page, "copies-million")

@@ -91,7 +91,9 @@ func Sort(ctx context.Context, p profile.Profile, items []signature.Item, o Opti
 }
 
 // Find is [Sort] with no pixels, and gives only the IDs of each group.
-func Find(ctx context.Context, p profile.Profile, items []signature.Item, radius float64, each Each) ([][]string, error) {
+func Find(
+	ctx context.Context, p profile.Profile, items []signature.Item, radius float64, each Each,
+) ([][]string, error) {
 	found, err := sort(ctx, p, items, Options{Radius: radius, Each: each})
 	var groups [][]string
 	for _, files := range found.Groups {

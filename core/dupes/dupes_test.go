@@ -49,7 +49,8 @@ func TestManyIdenticalItemsAreAllInOneGroup(t *testing.T) {
 		places[fmt.Sprint(i)] = 0
 	}
 	groups, err := onALine(1, places)
-	if err != nil || len(groups) != 1 || len(slices.Compact(slices.Sorted(slices.Values(groups[0])))) != 3001 || len(groups[0]) != 3001 {
+	if err != nil || len(groups) != 1 || len(slices.Compact(slices.Sorted(slices.Values(groups[0])))) != 3001 ||
+		len(groups[0]) != 3001 {
 		t.Errorf("%d groups, %v", len(groups), err)
 	}
 }

@@ -71,17 +71,20 @@ func TestTheOriginalIsKeptWhateverItsNameAndSize(t *testing.T) {
 		grey.Pix[i], grey.Pix[i+2] = grey.Pix[i+1], grey.Pix[i+1]
 	}
 	folder{
-		"original": photo, "bars": sigtest.Pasted(sigtest.Blank(320, 360), photo, image.Pt(0, 60)), "caption": captioned,
-		"crop": sigtest.Cropped(photo, 30), "grey": grey, "jpeg": compressed(t, photo, 20),
+		"original": photo, "bars": sigtest.Pasted(sigtest.Blank(320, 360), photo, image.Pt(0, 60)),
+		"caption": captioned,
+		"crop":    sigtest.Cropped(photo, 30), "grey": grey, "jpeg": compressed(t, photo, 20),
 		"large": sigtest.Scaled(photo, 2), "small": sigtest.Scaled(photo, 0.5), "other": sigtest.Photo(2, 320, 240),
-	}.expect(t, "[[{original } {bars edited} {caption edited} {crop edited} {grey edited} {jpeg same} {large same} {small same}]]")
+	}.expect(t, "[[{original } {bars edited} {caption edited} {crop edited} {grey edited} "+
+		"{jpeg same} {large same} {small same}]]")
 }
 
 func TestACollageDoesNotJoinItsPhotos(t *testing.T) {
 	a, b := sigtest.Photo(1, 320, 240), sigtest.Photo(2, 320, 240)
 	collage := sigtest.Pasted(sigtest.Pasted(sigtest.Blank(640, 240), a, image.Point{}), b, image.Pt(320, 0))
 	f := folder{"a": a, "a small": sigtest.Scaled(a, 0.75), "b": b, "1 collage": collage}
-	if shared := f.expect(t, "[[{a } {a small same}]]").Shared; len(shared) != 3 || shared[0].Relation != fingerprint.Shares {
+	if shared := f.expect(t, "[[{a } {a small same}]]").Shared; len(shared) != 3 ||
+		shared[0].Relation != fingerprint.Shares {
 		t.Errorf("shared: %v", shared)
 	}
 	p, items := f.items(t)
@@ -101,7 +104,8 @@ func TestOneChangedLetterPartsTwoDocuments(t *testing.T) {
 	sigtest.Write(page, image.Rect(20, 20, 480, 580), 3, 1)
 	changed := sigtest.Cropped(page, 0)
 	sigtest.Write(changed, image.Rect(170, 290, 183, 310), 3, 2)
-	folder{"a": page, "a small": compressed(t, sigtest.Scaled(page, 0.75), 70), "b": changed}.expect(t, "[[{a } {a small same}]]")
+	folder{"a": page, "a small": compressed(t, sigtest.Scaled(page, 0.75), 70), "b": changed}.expect(t,
+		"[[{a } {a small same}]]")
 }
 
 func TestASecondShotIsNoCopy(t *testing.T) {
@@ -136,7 +140,8 @@ func TestMoreCopiesThanAnItemIsComparedWithAreStillOneGroup(t *testing.T) {
 		one[0].ID = fmt.Sprint(i)
 		items = append(items, one[0])
 	}
-	if groups, err := dupes.Find(t.Context(), p, items, p.CopyDistance, nil); err != nil || len(groups) != 1 || len(groups[0]) != 300 {
+	if groups, err := dupes.Find(t.Context(), p, items, p.CopyDistance, nil); err != nil || len(groups) != 1 ||
+		len(groups[0]) != 300 {
 		t.Errorf("%d groups (%v)", len(groups), err)
 	}
 }
@@ -149,7 +154,8 @@ func TestAnOpeningDoesNotJoinItsEpisodes(t *testing.T) {
 	}
 	var items []signature.Item
 	for id, samples := range map[string][]float32{
-		"opening": tune(1, 8), "one": append(tune(1, 8), tune(2, 40)...), "two": append(tune(1, 8), tune(3, 40)...), "two, cut": tune(3, 20),
+		"opening": tune(1, 8), "one": append(tune(1, 8), tune(2, 40)...), "two": append(tune(1, 8), tune(3, 40)...),
+		"two, cut": tune(3, 20),
 	} {
 		sound, _ := extract.NewSound(p, rate)
 		if err := sound.Write(samples); err != nil {

@@ -221,7 +221,10 @@ func overlap(a, b fingerprint.Evidence) bool {
 			}
 		}
 	}
-	return len(a.Segments) == 0 && (holds(a.QueryRegion, middleOf(b.QueryRegion)) || holds(b.QueryRegion, middleOf(a.QueryRegion)))
+	if len(a.Segments) > 0 {
+		return false
+	}
+	return holds(a.QueryRegion, middleOf(b.QueryRegion)) || holds(b.QueryRegion, middleOf(a.QueryRegion))
 }
 
 // withoutBridges takes out of its group each file that is as much a copy of another group's keeper,

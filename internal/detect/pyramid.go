@@ -109,7 +109,8 @@ func (p *pyramid) findPeaks(levels *octave, level int, scale float32) {
 	for y := margin; y < response.height-margin; y++ {
 		first := y*response.stride + margin
 		finer, coarser := p.responses[level-1].values[first:], p.responses[level+1].values[first:]
-		vec.Peaks(p.isPeak, response.values[first-response.stride-1:], finer, coarser, response.stride, faintest*faintest)
+		around := response.values[first-response.stride-1:]
+		vec.Peaks(p.isPeak, around, finer, coarser, response.stride, faintest*faintest)
 		for x := 0; x < width; x += 8 {
 			run := p.isPeak[x:][:8]
 			found := run[0] | run[1]<<1 | run[2]<<2 | run[3]<<3 | run[4]<<4 | run[5]<<5 | run[6]<<6 | run[7]<<7

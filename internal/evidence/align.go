@@ -77,7 +77,8 @@ func bestSeed(query, stored *picture, hits []pair) (best alignment) {
 			}
 			// The error of one pair's size and angle grows with the distance from it.
 			at := stored.points[h.stored].at
-			if t.apply(query.points[h.query].at).minus(at).squared() <= seedSlop*seedSlop*at.minus(origin).squared()+slack*slack {
+			allowed := seedSlop*seedSlop*at.minus(origin).squared() + slack*slack
+			if t.apply(query.points[h.query].at).minus(at).squared() <= allowed {
 				agreeing = append(agreeing, h)
 			}
 		}

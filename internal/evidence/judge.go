@@ -23,7 +23,7 @@ type findings struct {
 	agreeing, conflicting, photoAgreeing, photoConflicting float64
 	// twoPhotos is the number of cells in which two photographs conflict.
 	twoPhotos float64
-	// middle is the cells that agree in the middle of the overlap, less half of those in which two photographs conflict.
+	// middle counts the cells that agree in the middle of the overlap, less half of its twoPhotos.
 	middle float64
 	// density is the share of the possible marks that agree, in the cells that do.
 	density float64

@@ -29,7 +29,8 @@ func newPictureQuery(f fingerprint.Fingerprint) *pictureQuery {
 	q.variants = make([]uint64, 0, 2*len(q.points)<<fingerprint.MaxWeakBits)
 	for i, p := range q.points {
 		eachVariant(p.Mark, func(word uint32) {
-			q.variants = append(q.variants, uint64(word)<<32|uint64(i)<<1, uint64(word^detect.MirrorMask)<<32|uint64(i)<<1|1)
+			q.variants = append(q.variants, uint64(word)<<32|uint64(i)<<1)
+			q.variants = append(q.variants, uint64(word^detect.MirrorMask)<<32|uint64(i)<<1|1)
 		})
 	}
 	sortByHighHalf(q.variants)

@@ -56,7 +56,8 @@ func TestEditsAreCopiesAndTheSameEditsOfAnotherPhotoAreNot(t *testing.T) {
 	photo, other := sigtest.Photo(1, 320, 240), sigtest.Photo(2, 320, 240)
 	for name, edit := range edits {
 		open, private := comparePictures(t, edit(photo), photo)
-		if open.Relation != fingerprint.Edited || open.Distance > fingerprint.CopyDistance || !private.Relation.IsCopy() {
+		if open.Relation != fingerprint.Edited || open.Distance > fingerprint.CopyDistance ||
+			!private.Relation.IsCopy() {
 			t.Errorf("%s: %+v, and privately %+v", name, open, private)
 		}
 		open, private = comparePictures(t, edit(other), edit(photo))
@@ -80,10 +81,12 @@ func TestDocumentsWithOneHeadingAndOtherWordsOnlyShare(t *testing.T) {
 		sigtest.Write(img, image.Rect(20, 300, 380, 480), 5, seed)
 		return img
 	}
-	if open, private := comparePictures(t, page(2), page(3)); open.Relation != fingerprint.Shares || private.Relation.IsCopy() {
+	if open, private := comparePictures(t, page(2), page(3)); open.Relation != fingerprint.Shares ||
+		private.Relation.IsCopy() {
 		t.Errorf("%+v, and privately %+v", open, private)
 	}
-	if open, private := comparePictures(t, sigtest.Scaled(page(2), 0.75), page(2)); open.Relation != fingerprint.Same || !private.Relation.IsCopy() {
+	if open, private := comparePictures(t, sigtest.Scaled(page(2), 0.75),
+		page(2)); open.Relation != fingerprint.Same || !private.Relation.IsCopy() {
 		t.Errorf("a smaller copy: %+v, and privately %+v", open, private)
 	}
 }
@@ -91,10 +94,12 @@ func TestDocumentsWithOneHeadingAndOtherWordsOnlyShare(t *testing.T) {
 func TestRegionsAndCoveragesAreNotSwapped(t *testing.T) {
 	photo := sigtest.Photo(4, 320, 240)
 	e, private := comparePictures(t, inApp(photo), photo)
-	want := fingerprint.Region{{20.0 / 360, 150.0 / 720}, {340.0 / 360, 150.0 / 720}, {340.0 / 360, 390.0 / 720}, {20.0 / 360, 390.0 / 720}}
+	want := fingerprint.Region{{20.0 / 360, 150.0 / 720}, {340.0 / 360, 150.0 / 720}, {340.0 / 360, 390.0 / 720},
+		{20.0 / 360, 390.0 / 720}}
 	whole := fingerprint.Region{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
 	for i := range 8 {
-		if math.Abs(e.QueryRegion[i/2][i%2]-want[i/2][i%2]) > 0.01 || math.Abs(e.Region[i/2][i%2]-whole[i/2][i%2]) > 0.01 {
+		if math.Abs(e.QueryRegion[i/2][i%2]-want[i/2][i%2]) > 0.01 ||
+			math.Abs(e.Region[i/2][i%2]-whole[i/2][i%2]) > 0.01 {
 			t.Fatalf("the regions are %v and %v", e.QueryRegion, e.Region)
 		}
 	}
@@ -121,12 +126,14 @@ func TestDegenerateMarksGiveNoPanicAndNoNaN(t *testing.T) {
 		marks := make([]fingerprint.Mark, r.IntN(fingerprint.MaxStoredPictureMarks))
 		for i := range marks {
 			marks[i] = fingerprint.Mark{
-				Word: uint32(r.IntN(words)) * 0x12345679, X: uint16(r.IntN(xs)), Y: uint16(r.IntN(ys)), Size: uint8(r.IntN(sizes)),
+				Word: uint32(r.IntN(words)) * 0x12345679, X: uint16(r.IntN(xs)), Y: uint16(r.IntN(ys)),
+				Size: uint8(r.IntN(sizes)),
 			}
 		}
 		var sides [2]fingerprint.Fingerprint
 		for i := range sides {
-			h := fingerprint.Header{Kind: fingerprint.Picture, Form: fingerprint.Stored, Width: 1 << r.IntN(16), Height: 1 << r.IntN(16)}
+			h := fingerprint.Header{Kind: fingerprint.Picture, Form: fingerprint.Stored, Width: 1 << r.IntN(16),
+				Height: 1 << r.IntN(16)}
 			if r.IntN(2) == 0 {
 				h.Height = h.Width
 			}

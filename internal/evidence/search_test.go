@@ -31,7 +31,9 @@ func (m *inMemory) add(key uint64, f fingerprint.Fingerprint) {
 	m.Index = m.With(key, f)
 }
 
-func (m *inMemory) Fingerprints(_ context.Context, keys []uint64, visit func(uint64, string, fingerprint.Fingerprint)) error {
+func (m *inMemory) Fingerprints(
+	_ context.Context, keys []uint64, visit func(uint64, string, fingerprint.Fingerprint),
+) error {
 	for _, key := range keys {
 		m.fetched++
 		visit(key, fmt.Sprint(key), m.items[key])
@@ -43,14 +45,16 @@ func randomMarks(r *rand.Rand, n int) []fingerprint.Mark {
 	marks := make([]fingerprint.Mark, n)
 	for i := range marks {
 		marks[i] = fingerprint.Mark{
-			Word: r.Uint32(), X: uint16(r.IntN(512)), Y: uint16(r.IntN(512)), Size: uint8(10 + r.IntN(20)), Angle: uint8(r.IntN(128)),
+			Word: r.Uint32(), X: uint16(r.IntN(512)), Y: uint16(r.IntN(512)), Size: uint8(10 + r.IntN(20)),
+			Angle: uint8(r.IntN(128)),
 		}
 	}
 	return marks
 }
 
 func pictureWith(marks ...[]fingerprint.Mark) fingerprint.Fingerprint {
-	f, _ := fingerprint.New(fingerprint.Header{Kind: fingerprint.Picture, Form: fingerprint.Stored, Width: 1, Height: 1}, slices.Concat(marks...))
+	f, _ := fingerprint.New(fingerprint.Header{Kind: fingerprint.Picture, Form: fingerprint.Stored, Width: 1,
+		Height: 1}, slices.Concat(marks...))
 	return f
 }
 
@@ -89,7 +93,10 @@ func TestAnIndexLosesAndInventsNoPostingAsItGrowsAndShrinks(t *testing.T) {
 	}
 	check(all.Index, all.items)
 	keys := slices.Collect(maps.Keys(all.items))
-	check(evidence.Build(len(keys), func(i int) (uint64, fingerprint.Fingerprint) { return keys[i], all.items[keys[i]] }), all.items)
+	check(evidence.Build(len(keys), func(i int) (uint64, fingerprint.Fingerprint) {
+		return keys[i],
+			all.items[keys[i]]
+	}), all.items)
 	maps.DeleteFunc(all.items, func(key uint64, _ fingerprint.Fingerprint) bool { return key%3 > 0 })
 	check(all.Without(func(key uint64) bool { return key%3 > 0 }), all.items)
 	check(early.Index, early.items)

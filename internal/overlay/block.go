@@ -100,7 +100,10 @@ func removePredictable(residual *square, t *[terms]square) (f flow, shift float6
 		project(&t[i], &t[0])
 	}
 	across, down := &t[1], &t[2]
-	f = flow{dot(across, across), dot(across, down), dot(down, down), dot(residual, across) / gain, dot(residual, down) / gain}
+	f = flow{
+		xx: dot(across, across), xy: dot(across, down), yy: dot(down, down),
+		x: dot(residual, across) / gain, y: dot(residual, down) / gain,
+	}
 	before := dot(residual, residual)
 	project(down, across)
 	project(residual, across)

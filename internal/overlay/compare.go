@@ -87,7 +87,8 @@ func (w *Workspace) Compare(first, second *Picture, e fingerprint.Evidence, isDo
 func (w *Workspace) corrected(v view) view {
 	inPicture := func(p point) point { return scaled(v.across, real(p)/w.width) + scaled(v.down, imag(p)/w.height) }
 	middle, across, down := displacement(w.blocks)
-	return view{v.Picture, v.origin + inPicture(middle-across/2-down/2), v.across + inPicture(across), v.down + inPicture(down)}
+	origin := v.origin + inPicture(middle-across/2-down/2)
+	return view{v.Picture, origin, v.across + inPicture(across), v.down + inPicture(down)}
 }
 
 // framesCoincide reports whether the corners of one picture are those of the other, as nearly as marks can tell.
@@ -129,7 +130,8 @@ func (w *Workspace) compareBlocks(views [2]view, isDocument bool) []block {
 		left, top := rim+i%columns*blockSide, rim+i/columns*blockSide
 		shared := func(x, y int) point { return complex(float64(left+x)/w.width, float64(top+y)/w.height) }
 		within := true
-		for _, at := range [...]point{shared(0, 0), shared(blockSide, 0), shared(0, blockSide), shared(blockSide, blockSide)} {
+		for corner := range 4 {
+			at := shared(corner%2*blockSide, corner/2*blockSide)
 			within = within && views[0].holds(views[0].pixelOf(at), 0) && views[1].holds(views[1].pixelOf(at), 0)
 		}
 		if within {

@@ -95,7 +95,8 @@ func Pieces(marks []fingerprint.Mark) *image.NRGBA {
 	columns := max(1, int(math.Ceil(math.Sqrt(float64(len(marks))*4/3))))
 	c := newCanvas(columns*cell, max(1, (len(marks)+columns-1)/columns)*cell)
 	for i, m := range marks {
-		s := stamp{patchOf(m.Word), (float64(i%columns) + 0.5) * cell, (float64(i/columns) + 0.5) * cell, cell / 2, m.Angle}
+		x, y := (float64(i%columns)+0.5)*cell, (float64(i/columns)+0.5)*cell
+		s := stamp{patchOf(m.Word), x, y, cell / 2, m.Angle}
 		c.each(s, func(pixel *float64, value, _ float64) { *pixel = value })
 	}
 	return c.image(0.55)

@@ -21,7 +21,8 @@ func Photo(seed uint64, width, height int) *image.NRGBA {
 			x, y := i%width, i/width
 			across, down := float64(x%step)/float64(step), float64(y%step)/float64(step)
 			near := knots[y/step*columns+x/step:]
-			shades[i] += (1-down)*(near[0]+across*(near[1]-near[0])) + down*(near[columns]+across*(near[columns+1]-near[columns]))
+			shades[i] += (1-down)*(near[0]+across*(near[1]-near[0])) +
+				down*(near[columns]+across*(near[columns+1]-near[columns]))
 		}
 	}
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))

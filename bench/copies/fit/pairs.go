@@ -52,7 +52,8 @@ func (p place) movedBy(t f64.Aff3) place {
 
 func (p place) near(q place) bool {
 	x, y := p.x-q.x, p.y-q.y
-	return x*x+y*y < 0.5*p.sigma*p.sigma && math.Abs(math.Log2(p.sigma/q.sigma)) < 0.3 && math.Cos(p.angle-q.angle) > 0.95
+	return x*x+y*y < 0.5*p.sigma*p.sigma && math.Abs(math.Log2(p.sigma/q.sigma)) < 0.3 &&
+		math.Cos(p.angle-q.angle) > 0.95
 }
 
 func pairsOf(d *detect.Detector, photo *image.NRGBA, edits int, random *rand.Rand) (pairs []pair) {

@@ -35,7 +35,8 @@ func (cmd patchesCommand) Run(o *options) error {
 			examples = append(examples, example{m.Word, standardised(descriptions[i].Patch)})
 		}
 	}
-	n := network{newLayer(detect.WordBits, redraw.Hidden, random), newLayer(redraw.Hidden, vec.Padded(patchSamples), random)}
+	n := network{newLayer(detect.WordBits, redraw.Hidden, random),
+		newLayer(redraw.Hidden, vec.Padded(patchSamples), random)}
 	var unexplained float32
 	for step := 1; step <= cmd.Steps; step++ {
 		inputs, wanted := sampleExamples(examples, random)
