@@ -34,15 +34,10 @@ func (f fingerprints) withWords() fingerprints {
 	if !evidence.Linked {
 		return f
 	}
-	if f.indexed == 0 {
-		f.words = evidence.Build(len(f.entries), func(i int) (uint64, fingerprint.Fingerprint) {
-			return f.entries[i].key, *f.entries[i].fingerprint
-		})
-	} else {
-		for _, e := range f.entries[f.indexed:] {
-			f.words = f.words.With(e.key, *e.fingerprint)
-		}
-	}
+	added := f.entries[f.indexed:]
+	f.words = f.words.Joined(evidence.Build(len(added), func(i int) (uint64, fingerprint.Fingerprint) {
+		return added[i].key, *added[i].fingerprint
+	}))
 	f.indexed = len(f.entries)
 	return f
 }

@@ -47,13 +47,13 @@ func eachSecond(f fingerprint.Fingerprint, buffer *[]uint32, visit func(second u
 // Index is an inverted index in memory, of a little over four bytes an entry. It is immutable, so
 // any number of searches may read one while a writer makes the next. The zero value is empty.
 //
-// It is a list of tables, the newest and smallest last. Adding an item adds a table, and tables of
-// like size are merged.
+// It is a list of tables, the smallest last. Adding items adds a table, and tables of like size are
+// merged, since a search looks every word up in each.
 type Index struct{ tables []*table }
 
 const (
 	// mergeRatio is how much larger than the next a table must be, to be left as it is.
-	mergeRatio = 3
+	mergeRatio = 4
 	// A merge holds its result beside its sources. Beyond smallMerge entries, that may be no more
 	// than half of the index.
 	smallMerge = 1 << 18
@@ -79,7 +79,14 @@ func Build(n int, item func(i int) (key uint64, f fingerprint.Fingerprint)) Inde
 
 // With returns the index with one more item, whose key must be new to it.
 func (ix Index) With(key uint64, f fingerprint.Fingerprint) Index {
-	ix = ix.withTable(tableOfItems(0, 1, func(int) (uint64, fingerprint.Fingerprint) { return key, f }))
+	return ix.Joined(Build(1, func(int) (uint64, fingerprint.Fingerprint) { return key, f }))
+}
+
+// Joined returns the index with the items of another, whose keys must be new to it.
+func (ix Index) Joined(other Index) Index {
+	for _, t := range other.tables {
+		ix = ix.withTable(t)
+	}
 	largest := min(max(smallMerge, ix.Len()/2), largestTable)
 	first, size := len(ix.tables), 0
 	for first > 0 {
@@ -100,7 +107,11 @@ func (ix Index) withTable(t *table) Index {
 	if len(t.entries) == 0 {
 		return ix
 	}
-	return Index{append(slices.Clip(ix.tables), t)}
+	at := len(ix.tables)
+	for at > 0 && len(ix.tables[at-1].entries) < len(t.entries) {
+		at--
+	}
+	return Index{slices.Insert(slices.Clip(ix.tables), at, t)}
 }
 
 // Without returns the index without the items that removed reports. It shares the tables that

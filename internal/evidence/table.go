@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/semblance/semblance/core/fingerprint"
@@ -111,27 +112,25 @@ const (
 	postingsPerVisit = 256
 )
 
-// lookUp visits the postings of words[first:], which are at most wordsPerLookup. It finds all their
-// buckets before it reads any, so that the processor waits for their memory together.
+// lookUp visits the postings of words[first:], which are at most wordsPerLookup. It touches all their
+// buckets before it scans any, so that the processor waits for their memory together.
 func (t *table) lookUp(words []uint32, first int, buffer []Posting, visit func(word int, postings []Posting)) {
 	var buckets [wordsPerLookup][]uint32
 	for i, word := range words[first:] {
 		b := t.bucketOf(hashOf(word))
 		buckets[i] = t.entries[t.starts[b]:t.starts[b+1]]
 	}
-	var heads [wordsPerLookup]uint32
-	for i, bucket := range buckets {
+	var touched uint32
+	for _, bucket := range buckets {
 		if len(bucket) > 0 {
-			heads[i] = bucket[0]
+			touched += bucket[0] + bucket[len(bucket)/2] + bucket[len(bucket)-1]
 		}
 	}
+	runtime.KeepAlive(touched)
 	owners := uint32(len(t.owners))
 	for i, word := range words[first:] {
 		rest, found := hashOf(word)<<t.bucketBits, buffer[:0]
-		for at, entry := range buckets[i] {
-			if at == 0 {
-				entry = heads[i]
-			}
+		for _, entry := range buckets[i] {
 			// Only the owner is left of an entry whose hash is the word's.
 			owner := entry ^ rest
 			if owner >= owners {
