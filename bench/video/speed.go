@@ -105,6 +105,7 @@ func (o *onceCommand) Run() error {
 	wall := time.Since(start)
 	after, peak := used(syscall.RUSAGE_SELF)
 	_, ffmpegPeak := used(syscall.RUSAGE_CHILDREN)
-	_, err := fmt.Println(after-before, int64(wall), peak, ffmpegPeak, len(signature.AppendItem(nil, must.Get(it.Stored()))))
+	stored := signature.AppendItem(nil, must.Get(it.Stored()))
+	_, err := fmt.Println(after-before, int64(wall), peak, ffmpegPeak, len(stored))
 	return err
 }

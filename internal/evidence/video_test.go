@@ -187,6 +187,8 @@ func TestVideosThatShareOnlyTheirDressingAreNotCopies(t *testing.T) {
 	moving := func(seed uint64) sigtest.Film { return sigtest.Shots(seed, 6) }
 	held := func(seed uint64) sigtest.Film { return sigtest.Held(moving(seed).Frame(0), 6) }
 	black := sigtest.Held(plainFrame(224, 126, 0), 20)
+	fourth := titleCard("THE EVENING SHOW", "Episode 4", "A walk by the sea")
+	ninth := titleCard("THE EVENING SHOW", "Episode 9", "Bread and butter")
 	for name, pair := range map[string][2]sigtest.Film{
 		"a logo":               {moving(1).Edited(withLogo), moving(2).Edited(withLogo)},
 		"a logo on a slide":    {held(1).Edited(withLogo), held(2).Edited(withLogo)},
@@ -194,8 +196,8 @@ func TestVideosThatShareOnlyTheirDressingAreNotCopies(t *testing.T) {
 		"a border on a slide":  {held(1).Edited(inPatterned), held(2).Edited(inPatterned)},
 		"black frames":         {black.Then(moving(1)), black.Then(moving(2))},
 		"nothing but black":    {black, black},
-		"a style of title":     {titleCard("THE EVENING SHOW", "Episode 4", "A walk by the sea", "with Ann Brook"), titleCard("THE EVENING SHOW", "Episode 9", "Bread and butter", "with Tom Field")},
-		"a still of the title": {stillOf(titleCard("THE EVENING SHOW", "Episode 4", "A walk by the sea"), 0), titleCard("THE EVENING SHOW", "Episode 9", "Bread and butter")},
+		"a style of title":     {fourth, ninth},
+		"a still of the title": {stillOf(fourth, 0), ninth},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if e := compareVideos(t, videoOf(t, pair[0]), videoOf(t, pair[1])); e.Relation.IsCopy() {
@@ -207,6 +209,7 @@ func TestVideosThatShareOnlyTheirDressingAreNotCopies(t *testing.T) {
 
 func TestOnlyAnUntouchedVideoIsTheSame(t *testing.T) {
 	film, card := sigtest.Shots(1, 6), titleCard("THE EVENING SHOW", "Episode 4", "A walk by the sea")
+	cropped := func(frame *image.NRGBA) *image.NRGBA { return sigtest.Cropped(frame, 8) }
 	smaller := placed(plainFrame(168, 94, 0), f64.Aff3{0.75, 0, 0, 0, 0.75, 0})
 	for name, c := range map[string]struct {
 		query, stored sigtest.Film
@@ -215,7 +218,7 @@ func TestOnlyAnUntouchedVideoIsTheSame(t *testing.T) {
 		"smaller":      {film.Edited(smaller), film, fingerprint.Same},
 		"a title card": {card, card, fingerprint.Same},
 		"with a logo":  {film.Edited(withLogo), film, fingerprint.Edited},
-		"cropped":      {film.Edited(func(f *image.NRGBA) *image.NRGBA { return sigtest.Cropped(f, 8) }), film, fingerprint.Edited},
+		"cropped":      {film.Edited(cropped), film, fingerprint.Edited},
 		"faster":       {film.Faster(1.15), film, fingerprint.Edited},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -65,7 +65,7 @@ func FixedCamera(place, day uint64, period, seconds float64) Film {
 
 // Held returns a film that shows one picture.
 func Held(img *image.NRGBA, seconds float64) Film {
-	return Film{Seconds: seconds, Frame: func(float64) *image.NRGBA { return viewOf(img, img.Rect.Min, img.Rect.Size()) }}
+	return Film{Seconds: seconds, Frame: func(float64) *image.NRGBA { return Cropped(img, 0) }}
 }
 
 // Cut returns a stretch of f.
