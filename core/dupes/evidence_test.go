@@ -41,7 +41,9 @@ func (f folder) pixels(_ context.Context, id string) (*image.NRGBA, error) { ret
 func (f folder) expect(t *testing.T, groups string) dupes.Result {
 	t.Helper()
 	p, items := f.items(t)
-	found, err := dupes.Sort(t.Context(), p, items, dupes.Options{Pixels: f.pixels, Shared: true})
+	// A file named "jpeg" is the smallest.
+	facts := func(id string) dupes.Facts { return dupes.Facts{Bytes: map[string]int64{"jpeg": -1}[id] + 2} }
+	found, err := dupes.Sort(t.Context(), p, items, dupes.Options{Pixels: f.pixels, Facts: facts, Shared: true})
 	if got := fmt.Sprint(found.Groups); err != nil || got != groups {
 		t.Errorf("got %s, want %s (%v)", got, groups, err)
 	}
@@ -77,6 +79,18 @@ func TestTheOriginalIsKeptWhateverItsNameAndSize(t *testing.T) {
 		"large": sigtest.Scaled(photo, 2), "small": sigtest.Scaled(photo, 0.5), "other": sigtest.Photo(2, 320, 240),
 	}.expect(t, "[[{original } {bars edited} {caption edited} {crop edited} {grey edited} "+
 		"{jpeg same} {large same} {small same}]]")
+}
+
+func TestABlockyOriginalIsKeptOverASmoothedCopy(t *testing.T) {
+	original := compressed(t, sigtest.Photo(7, 320, 240), 20)
+	smoothed := sigtest.Warped(original, 320, 240, func(x, y float64) (float64, float64) { return x + 0.5, y })
+	f := folder{"original": original, "copy": smoothed}
+	p, items := f.items(t)
+	facts := func(id string) dupes.Facts { return dupes.Facts{Bytes: map[string]int64{"original": 9, "copy": 2}[id]} }
+	found, err := dupes.Sort(t.Context(), p, items, dupes.Options{Pixels: f.pixels, Facts: facts})
+	if err != nil || len(found.Groups) != 1 || found.Groups[0][0].ID != "original" {
+		t.Errorf("%v (%v)", found.Groups, err)
+	}
 }
 
 func TestACollageDoesNotJoinItsPhotos(t *testing.T) {

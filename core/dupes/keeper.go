@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/semblance/semblance/core/fingerprint"
+	"github.com/semblance/semblance/internal/overlay"
 )
 
 // prefer is positive if the keeper is more worth keeping than its copy, and negative if it is less. The one
@@ -27,19 +28,27 @@ func (g *grower) prefer(keeper int, m member) int {
 	if m.pixels.Difference < asGoodAsEqual {
 		last = cmp.Or(older, -moreBytes, last)
 	}
-	// Slight blocks count for less than sharpness, since other formats lose them by smoothing.
-	const moreColourful, farLessBlocky, sharper, lessBlocky = 3, 1.4, 1.15, 1.12
+	const moreColourful = 3
 	return cmp.Or(
 		byMargin(first.OwnContent, second.OwnContent, 0.025),
 		byMargin(second.Surround, first.Surround, 0.025),
 		larger,
 		byRatio(first.Colour+1, second.Colour+1, moreColourful),
-		byRatio(second.Blockiness, first.Blockiness, farLessBlocky),
-		byRatio(first.Sharpness, second.Sharpness, sharper),
-		byRatio(second.Blockiness, first.Blockiness, lessBlocky),
+		lessCompressed(first.Condition, second.Condition),
 		byMargin(second.Clipped, first.Clipped, 0.01),
 		last,
 	)
+}
+
+// lessCompressed is positive if the first is sharper or less blocky. If one is the sharper and the other
+// the less blocky it cannot tell: JPEG's blocks have sharp edges, and other formats smooth them away.
+func lessCompressed(a, b overlay.Condition) int {
+	const lessBlocky, slightlySharper, sharper = 1.12, 1.01, 1.15
+	smoother := byRatio(b.Blockiness, a.Blockiness, lessBlocky)
+	if smoother*byRatio(a.Sharpness, b.Sharpness, slightlySharper) < 0 {
+		return 0
+	}
+	return cmp.Or(smoother, byRatio(a.Sharpness, b.Sharpness, sharper))
 }
 
 // factsOf falls back on the size that a fingerprint was made at.
