@@ -138,7 +138,8 @@ func (s *search) consider(r Result) {
 	}
 	// A result that the caller still has room for is no disappointment.
 	hasRoom := s.limits.N == 0 || len(s.results) <= s.limits.N
-	if !r.Relation.IsCopy() && !(wanted && hasRoom) {
+	isUseful := r.Relation.IsCopy() || wanted && hasRoom
+	if !isUseful {
 		s.disappointments++
 	}
 }
