@@ -112,7 +112,9 @@ func (f *findings) photoAgrees() bool {
 	}
 	isLarge := f.photoAgreeing >= max(2.2, shareOfCells*(f.agreeing+f.conflicting), againstConflict*f.photoConflicting)
 	isPhoto := f.photoPairs >= leastShared && f.partPhotoPairs >= max(leastCopied, f.pairs/6)
-	return isLarge && isPhoto && f.density > 0.3 && f.subject > 0.4
+	// A slide's emblem or shading can pass for a photograph, beside more lettering that agrees and some that does not.
+	isTemplate := f.outer > 0.6 && f.partPhotoPairs < 0.55*f.pairs && f.disputed > 0.3
+	return isLarge && isPhoto && !isTemplate && f.density > 0.3 && f.subject > 0.4
 }
 
 // photoIsReplaced reports whether two pictures of one layout agree closely in one part and show

@@ -32,7 +32,7 @@ func comparePrivately(query *picture, f fingerprint.Fingerprint, p pose) fingerp
 	}
 	e := fingerprint.Evidence{Relation: fingerprint.Shares, Marks: agreeing, Coverage: rounded(cells.coverage())}
 	e.QueryCoverage = rounded(float64(agreeing) / float64(len(query.points)))
-	if cells.photoAgrees() || cells.allAgrees() {
+	if cells.photoAgrees() && !cells.isOnlyTemplate() || cells.allAgrees() {
 		e.Relation = fingerprint.Edited
 	}
 	return e
@@ -154,6 +154,15 @@ func (p *privateCells) photoAgrees() bool {
 	outweighsGraphics := photoShare >= 0.2*graphicShare && all.photoAgreed >= 0.13*all.graphicAgreed
 	isEnough := all.photoAgreed >= leastCopied && photoShare > 0.06 && inAgreeing.photoAgreed > 0.17*inAgreeing.photo
 	return isOnePiece && isEnough && outweighsGraphics
+}
+
+// isOnlyTemplate reports whether what agrees is mainly lettering, either of a picture that has little else,
+// or in the loose way that any two pages of one typeface do.
+func (p *privateCells) isOnlyTemplate() bool {
+	all := p.total
+	isDocument := all.photo < 0.25*all.marks && all.graphicAgreed > 0.8*all.photoAgreed
+	isLoose := all.equal < 0.42*(all.photoAgreed+all.graphicAgreed)
+	return isDocument || isLoose && all.graphicAgreed > max(60, all.photoAgreed)
 }
 
 // allAgrees is the test that a document can pass: many of its words are in the query, from all over it.
