@@ -243,7 +243,8 @@ export interface FileToGroup {
   signature: Signature;
   /** It is read only if it has a likely copy. Without it, no picture is called "same". */
   picture?: Blob;
-  /** The file's own sizes, which choose the one to keep where the content does not. */
+  /** The file's own sizes and `lastModified`, which choose the one to keep where the content does not. */
+  modified?: number;
   width?: number;
   height?: number;
   bytes?: number;

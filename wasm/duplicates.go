@@ -60,9 +60,11 @@ func duplicateFiles(request js.Value) (any, error) {
 		numbers[it.ID] = number
 	}
 	found, err := dupes.Sort(context.Background(), p, items, dupes.Options{
-		Each:   reportingTo(request),
-		Pixels: func(_ context.Context, id string) (*image.NRGBA, error) { return ownPixels(request, numbers[id]) },
-		Facts:  func(id string) dupes.Facts { return readFacts(files.Index(numbers[id])) },
+		Each: reportingTo(request),
+		Pixels: func(_ context.Context, id string) (*image.NRGBA, error) {
+			return ownPixels(request, numbers[id], p)
+		},
+		Facts: func(id string) dupes.Facts { return readFacts(files.Index(numbers[id])) },
 	})
 	return toArray(found.Groups, func(group []dupes.File) any { return toArray(group, duplicateOf) }), err
 }
@@ -82,9 +84,10 @@ func reportingTo(request js.Value) dupes.Each {
 
 func readFacts(file js.Value) dupes.Facts {
 	return dupes.Facts{
-		Width:  file.Get("width").Int(),
-		Height: file.Get("height").Int(),
-		Bytes:  int64(file.Get("size").Float()),
+		Width:    file.Get("width").Int(),
+		Height:   file.Get("height").Int(),
+		Bytes:    int64(file.Get("size").Float()),
+		Modified: int64(file.Get("modified").Float()),
 	}
 }
 

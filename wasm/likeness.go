@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall/js"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/likeness"
@@ -49,12 +50,14 @@ func judge(request js.Value) (any, error) {
 	}), nil
 }
 
-// ownPixels returns a picture that is its own, by the request's method picture(number).
-func ownPixels(request js.Value, number int) (*image.NRGBA, error) {
-	img, err := awaitPicture(request.Call("picture", number))
+// ownPixels returns a picture as a profile reads it, by the request's method picture(number).
+// No later call overwrites it.
+func ownPixels(request js.Value, number int, p profile.Profile) (*image.NRGBA, error) {
+	img, err := awaitPicture(request.Call("picture", number), p)
 	if img == nil || err != nil {
 		return nil, err
 	}
+	img = extractor.Shrink(img, p.LongestSide())
 	return &image.NRGBA{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}, nil
 }
 
@@ -63,11 +66,11 @@ func correspondences(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := ownPixels(request, 0)
+	a, err := ownPixels(request, 0, p)
 	if err != nil {
 		return nil, err
 	}
-	b, err := ownPixels(request, 1)
+	b, err := ownPixels(request, 1, p)
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,11 @@ func (e *Extractor) DecodePicture(data []byte) (*image.NRGBA, error) {
 	return e.decodePicture(context.Background(), data, formatOf(data, ""), signatureDetail)
 }
 
+// DecodePictureFor is [Extractor.DecodePicture] with the detail that a profile's items are made from.
+func (e *Extractor) DecodePictureFor(data []byte, p profile.Profile) (*image.NRGBA, error) {
+	return e.decodePicture(context.Background(), data, formatOf(data, ""), detailFor(p))
+}
+
 func (e *Extractor) readPicture(ctx context.Context, path string, want detail) (img *image.NRGBA, err error) {
 	var found *format
 	var shown look

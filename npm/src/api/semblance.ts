@@ -45,9 +45,9 @@ export function semblanceOver(link: Link): Semblance {
       const all = [...given];
       if (!all[0]) return [];
       const files = all.map((file) => {
-        allowOnly(file, "id", "signature", "picture", "width", "height", "bytes");
-        const { id, signature, width = 0, height = 0, bytes = 0 } = file;
-        return { id: text("id", id), bytes: signature.bytes, meta: "", width, height, size: bytes };
+        allowOnly(file, "id", "signature", "picture", "width", "height", "bytes", "modified");
+        const { id, signature, width = 0, height = 0, bytes = 0, modified = 0 } = file;
+        return { id: text("id", id), bytes: signature.bytes, meta: "", width, height, size: bytes, modified };
       });
       const pictures = all.map(({ picture }) => picture);
       return link.call("duplicateFiles", { profile: await madeWith(all[0].signature), files, pictures }, options);

@@ -141,7 +141,7 @@ export interface Drawing {
 
 export interface FilesToGroup {
   profile: Profile;
-  files: (Labelled & { width: number; height: number; size: number })[];
+  files: (Labelled & { width: number; height: number; size: number; modified: number })[];
 }
 
 export interface Judging {

@@ -26,9 +26,9 @@ async function copiesAmong(semblance: Semblance, library: Library, entries: Entr
   const byID = new Map(entries.map((entry) => [entry.id, entry]));
   const files: FileToGroup[] = [];
   await forEachConcurrently(signatures, stage("Gathering the files"), async ({ id, ...signature }) => {
-    const { width, height, bytes } = byID.get(id) as Entry;
+    const { width, height, bytes, modified } = byID.get(id) as Entry;
     const picture = media === "image" ? (await library.copies(id)).preview : undefined;
-    files.push({ id, signature, picture, width, height, bytes });
+    files.push({ id, signature, picture, width, height, bytes, modified });
   });
   const found = await semblance.duplicates(files, stage("Comparing"));
   if (media === "video") {
