@@ -15,7 +15,7 @@ export interface Findings {
 
 export type Stage = (label: string) => LongWork;
 
-/** Of files with the same bytes, the oldest is likeliest to be the original, and then the one with the shortest path. */
+/** Of files with the same bytes, the likeliest original is the oldest, and then the one with the shortest path. */
 const originalFirst = (a: Entry, b: Entry) => a.modified - b.modified || a.path.length - b.path.length;
 
 /** Takes one file for each distinct content. */

@@ -79,9 +79,9 @@ function Groups({ library, groups }: { library: Library; groups: Group[] }) {
   return (
     <>
       <p class="quiet">
-        The file to keep has the most content, and then the best quality. <b>Identical</b> files have its bytes, and{" "}
-        <b>the same</b> ones differ only in size, format or quality: those are listed at first. An <b>edited copy</b>{" "}
-        may hold something that it lacks.
+        The file to keep has the most content, and then the best quality. An identical file has its bytes, and one that
+        is the same differs only in size, format or quality: those are listed at first. An edited copy may hold
+        something that it lacks.
       </p>
       <List groups={groups} />
       {groups.slice(0, shown).map((group, at) => (

@@ -21,7 +21,7 @@ export function SamplesPage() {
         <h1>Samples</h1>
       </div>
       <p class="quiet">
-        These pictures were painted in this page, and are not part of your library. Choose one to see those like it, or{" "}
+        These pictures were painted in this page, and are not part of your library. Search with one, or{" "}
         <a href={addressOf({ page: "duplicates", in: "samples" })}>find the copies among them</a>.
       </p>
       {error !== undefined && <Notice error={error} />}
