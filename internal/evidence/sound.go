@@ -14,7 +14,7 @@ var soundRules = timeRules{
 	slowest: 0.78, fastest: 1.28,
 	leastVotes: 10,
 	leastCost:  0.5, costShare: 0.2, patience: 5,
-	leastGain: 11, changeCost: 7,
+	leastGain: 11, changeCost: 7, repeatShare: 0.5,
 }
 
 const (

@@ -12,6 +12,9 @@ import (
 // in one key, some line then agrees with many of them by chance. So a run's gain is cut where few pitches
 // agree, and where lines beside it agree too.
 const (
+	// Chance gives a run about 6 marks a second at most, and a clean copy about 40. So one with sureMarksPerSecond,
+	// over sureSeconds or more, is not cut.
+	sureMarksPerSecond, sureSeconds = 15, 5
 	// A run loses pitchCost for each pitch that it has under enoughPitches.
 	enoughPitches, pitchCost = 6, 2
 	// It loses besideCost for each peak that agrees on a line beside it, which is measured over besideSeconds at most.
@@ -24,6 +27,9 @@ const (
 func (p *soundPairs) beyondChance(runs []timeRun, rules *timeRules) []timeRun {
 	p.read = 0
 	return slices.DeleteFunc(runs, func(run timeRun) bool {
+		if run.weight/2 >= sureMarksPerSecond*max(run.to-run.from, sureSeconds) {
+			return false
+		}
 		run.gain -= p.chanceIn(run)
 		return p.read > p.budget || !rules.counts(run)
 	})
