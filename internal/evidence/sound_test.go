@@ -235,6 +235,28 @@ func TestARepeatedAdvertGivesEachOfItsTimes(t *testing.T) {
 	wantSegments(t, heard(t, broadcast, broadcast).Segments, [4]float64{0, 60.1, 0, 60.1})
 }
 
+func TestAnExactExcerptIsFoundAtEveryOffset(t *testing.T) {
+	excerpt, _ := soundOf(t, melody(1, 0, 8)).Stored()
+	query := evidence.Prepare(excerpt)
+	for delay := uint32(100); delay < 400; delay++ {
+		header, marks := excerpt.Header(), excerpt.Marks()
+		header.Ticks += delay
+		for i := range marks {
+			marks[i].Time += delay
+		}
+		stored, err := fingerprint.New(header, marks)
+		if err != nil || !query.Compare(stored).Relation.IsCopy() {
+			t.Fatalf("it is not found %d ticks in (%v)", delay, err)
+		}
+	}
+}
+
+func TestAWeakLikenessIsNoSecondSegment(t *testing.T) {
+	advert := melody(1, 0, 12)
+	stored := soundOf(t, advert, melody(2, 0, 10), advert[:4*soundRate], melody(3, 0, 10))
+	wantSegments(t, heard(t, soundOf(t, advert), stored).Segments, [4]float64{0, 12, 0, 12})
+}
+
 // looped repeats the marks of one bar, so that an hour needs no extraction.
 func looped(t testing.TB, seconds, delay uint32) fingerprint.Fingerprint {
 	t.Helper()

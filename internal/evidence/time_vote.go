@@ -40,7 +40,9 @@ func (a *aligner) seeds() (seeds []timeSeed) {
 
 	// A pair can be some way from its block's middle, which may then be outside the stored recording.
 	const margin = 4 * blockSeconds
-	b := ballot{origin: -margin, binSeconds: a.rules.tolerance}
+	// A pair is up to a bin from the line that it votes for. A bin is under the tolerance, so that no rounding
+	// can put every pair of an exact copy just outside it.
+	b := ballot{origin: -margin, binSeconds: 0.9 * a.rules.tolerance}
 	b.votes = make([]float32, int((a.stored.seconds+2*margin)/b.binSeconds))
 	b.best = make([]rateVotes, len(b.votes))
 
