@@ -12,4 +12,13 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines:
+      max-len: 120
+      tab-len: 4
+      shorten-comments: true
+      reformat-tags: false
+  exclusions:
+    # The compiler adds a no-op for each vector call on a line of its own, which slows a kernel's inner loop.
+    paths: ['_simd\.go$']

@@ -79,7 +79,8 @@ func TestAnswersAreThoseOfTheCollection(t *testing.T) {
 		file := written(p, items)
 		used := new(traffic).open(file)
 		for i, query := range someItems(r, 60) {
-			q := collection.Query{Item: query, N: r.IntN(3) * 7, Metric: []refine.Metric{refine.SQFD, refine.EMD}[r.IntN(2)]}
+			q := collection.Query{Item: query, N: r.IntN(3) * 7,
+				Metric: []refine.Metric{refine.SQFD, refine.EMD}[r.IntN(2)]}
 			switch r.IntN(8) {
 			case 0:
 				q.Item = signature.Item{ID: items[r.IntN(len(items))].ID}
@@ -96,7 +97,8 @@ func TestAnswersAreThoseOfTheCollection(t *testing.T) {
 			want := must(whole.Search(t.Context(), q))
 			q.Scan = i == 59
 			for _, a := range []*Archive{new(traffic).open(file), used} {
-				if got := must(a.Search(t.Context(), q)); !reflect.DeepEqual(got.Results, want.Results) || got.Items != len(items) {
+				got := must(a.Search(t.Context(), q))
+				if !reflect.DeepEqual(got.Results, want.Results) || got.Items != len(items) {
 					t.Fatalf("%v, query %d:\n got %v\nwant %v", kernel, i, got, want)
 				}
 			}
@@ -145,7 +147,9 @@ func readAll(file []byte) (items []signature.Item, err error) {
 	}
 	for _, it := range items[max(0, len(items)-2):] {
 		for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
-			if _, err := a.Search(ctx, collection.Query{Item: signature.Item{ID: it.ID}, Metric: metric, Filter: collection.Filter{"group": {1}}}); err != nil {
+			_, err := a.Search(ctx, collection.Query{Item: signature.Item{ID: it.ID}, Metric: metric,
+				Filter: collection.Filter{"group": {1}}})
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -157,7 +161,8 @@ func TestEveryItemAndProfileComesBack(t *testing.T) {
 	items := someItems(sigtest.Rand(2), 300)
 	got := must(readAll(written(points, items)))
 	for _, it := range items {
-		if len(got) != len(items) || !slices.ContainsFunc(got, func(x signature.Item) bool { return reflect.DeepEqual(x, it) }) {
+		if len(got) != len(items) || !slices.ContainsFunc(got,
+			func(x signature.Item) bool { return reflect.DeepEqual(x, it) }) {
 			t.Fatalf("%s is lost or changed", it.ID)
 		}
 	}
@@ -174,7 +179,8 @@ func TestEveryChangedOrMissingByteIsNoticed(t *testing.T) {
 	for i := range file {
 		changed := bytes.Clone(file)
 		changed[i] ^= 2
-		want := []error{signature.ErrInvalid, signature.ErrInvalid, signature.ErrInvalid, signature.ErrVersion, collection.ErrDamaged}[min(i, 4)]
+		want := []error{signature.ErrInvalid, signature.ErrInvalid, signature.ErrInvalid, signature.ErrVersion,
+			collection.ErrDamaged}[min(i, 4)]
 		if _, err := readAll(changed); !errors.Is(err, want) {
 			t.Fatalf("byte %d changed: %v", i, err)
 		}
@@ -186,11 +192,13 @@ func TestEveryChangedOrMissingByteIsNoticed(t *testing.T) {
 
 func TestBadQueriesAndItemsAreRefused(t *testing.T) {
 	items := someItems(sigtest.Rand(4), 200)
-	a, other := new(traffic).open(written(points, items)), must(signature.NewItem("x", sigtest.Grid(sigtest.Rand(1), 4, 9)))
+	a, other := new(traffic).open(written(points, items)),
+		must(signature.NewItem("x", sigtest.Grid(sigtest.Rand(1), 4, 9)))
 	if _, err := a.Search(t.Context(), collection.Query{Item: other}); !errors.Is(err, signature.ErrInvalid) {
 		t.Error(err)
 	}
-	if _, err := a.Search(t.Context(), collection.Query{Item: signature.Item{ID: "none"}}); !errors.Is(err, collection.ErrNotFound) {
+	_, err := a.Search(t.Context(), collection.Query{Item: signature.Item{ID: "none"}})
+	if !errors.Is(err, collection.ErrNotFound) {
 		t.Error(err)
 	}
 	for _, bad := range []signature.Item{items[0], other, {}} {
@@ -207,7 +215,8 @@ func FuzzOpen(f *testing.F) {
 	for _, n := range []int{0, 4, 70} {
 		file := written(points, someItems(sigtest.Rand(5), n))
 		h := must(readHeader(file[:headerSize]))
-		f.Add(file[headerSize:h.start(idHashes)], file[h.start(idHashes):], uint16(h.lengths[idHashes]), uint16(h.lengths[sketches]))
+		f.Add(file[headerSize:h.start(idHashes)], file[h.start(idHashes):], uint16(h.lengths[idHashes]),
+			uint16(h.lengths[sketches]))
 	}
 	f.Fuzz(func(_ *testing.T, first, rest []byte, ids, sketched uint16) {
 		h := header{lengths: [...]int64{int64(len(first)), int64(ids), 2 * int64(ids), int64(sketched)}}
@@ -231,7 +240,8 @@ func FuzzOpen(f *testing.F) {
 func Example() {
 	var items []signature.Item
 	for i, id := range []string{"near", "far"} {
-		it, _ := signature.NewItem(id, signature.Signature{Dims: 1, Points: []float32{float32(i)}, Weights: []float32{1}})
+		it, _ := signature.NewItem(id, signature.Signature{Dims: 1, Points: []float32{float32(i)},
+			Weights: []float32{1}})
 		items = append(items, it)
 	}
 	var file bytes.Buffer

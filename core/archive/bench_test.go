@@ -27,7 +27,8 @@ func BenchmarkFirstResult(b *testing.B) {
 		}
 	}
 	file := written(must(profile.Of(items[0].Profile)), items[:stored])
-	for name, q := range map[string]collection.Query{"sqfd": {}, "emd": {Metric: refine.EMD}, "candidates": {Metric: refine.EMD, Candidates: 200}} {
+	for name, q := range map[string]collection.Query{"sqfd": {}, "emd": {Metric: refine.EMD},
+		"candidates": {Metric: refine.EMD, Candidates: 200}} {
 		b.Run(name, func(b *testing.B) {
 			totals := map[string]float64{}
 			for i := 0; b.Loop(); i++ {

@@ -48,7 +48,8 @@ func (a *Archive) nearestByEvidence(ctx context.Context, step collection.Step) (
 		return collection.Answer{}, err
 	}
 	results, compared, err := copysearch.Nearest(ctx, wordStore{a, mayAdmit}, copysearch.Step{
-		Query: step.Item.Fingerprint, N: step.N, Radius: step.Radius, Filter: step.Filter, Scan: step.Scan, Any: step.Any,
+		Query: step.Item.Fingerprint, N: step.N, Radius: step.Radius, Filter: step.Filter, Scan: step.Scan,
+		Any: step.Any,
 	})
 	if err != nil {
 		return collection.Answer{}, err

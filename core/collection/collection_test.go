@@ -88,7 +88,8 @@ func randomItem(r *rand.Rand, id string) signature.Item {
 		if style == 2 {
 			source = sigtest.Rand(uint64(r.IntN(3))) // many identical items
 		}
-		w := signature.Window{Signature: sigtest.Pack(sigtest.Grid(source, 1+source.IntN(6), 4)), Part: style == 1 && i > 0}
+		w := signature.Window{Signature: sigtest.Pack(sigtest.Grid(source, 1+source.IntN(6), 4)), Part: style == 1 &&
+			i > 0}
 		if style == 0 {
 			w.Start, w.End = float64(i), float64(i+2)
 		}
@@ -131,7 +132,8 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 			}
 			growth, err := c.Check(batch)
 			before := c.Footprint()
-			if must(t, errors.Join(err, c.Apply(batch))); c.Footprint() > before+growth || c.Footprint() < 400*len(model) {
+			must(t, errors.Join(err, c.Apply(batch)))
+			if c.Footprint() > before+growth || c.Footprint() < 400*len(model) {
 				t.Fatalf("%d bytes and at most %d more became %d", before, growth, c.Footprint())
 			}
 			if round%3 != 1 {
@@ -144,7 +146,8 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 				t.Fatalf("%d items, want %d", c.Len(), len(model))
 			}
 			for i := range 6 {
-				q := collection.Query{Item: randomItem(r, ""), N: 1 + r.IntN(30), Metric: []refine.Metric{refine.SQFD, refine.SQFD, refine.EMD}[i%3], Scan: true}
+				q := collection.Query{Item: randomItem(r, ""), N: 1 + r.IntN(30),
+					Metric: []refine.Metric{refine.SQFD, refine.SQFD, refine.EMD}[i%3], Scan: true}
 				if i >= 3 {
 					q.Filter = collection.Filter{"shop": {1, 2, 3}}
 				}
@@ -173,7 +176,13 @@ func TestIndexedSearchEqualsTheScanAfterAnyMixOfWrites(t *testing.T) {
 }
 
 // checkAgainstModel compares with each item on its own, which shares no state with a search.
-func checkAgainstModel(t *testing.T, model map[string]signature.Item, p profile.Profile, q collection.Query, got []refine.Result) {
+func checkAgainstModel(
+	t *testing.T,
+	model map[string]signature.Item,
+	p profile.Profile,
+	q collection.Query,
+	got []refine.Result,
+) {
 	t.Helper()
 	var want []refine.Result
 	for _, it := range model {
@@ -204,12 +213,14 @@ func TestAFailedBatchChangesNothing(t *testing.T) {
 		"exists already": {Put: []signature.Item{good, randomItem(r, "kept")}, KeepExisting: true},
 	} {
 		_, foreseen := c.Check(batch)
-		if err := c.Apply(batch); err == nil || !strings.Contains(err.Error(), want) || fmt.Sprint(foreseen) != err.Error() {
+		err := c.Apply(batch)
+		if err == nil || !strings.Contains(err.Error(), want) || fmt.Sprint(foreseen) != err.Error() {
 			t.Errorf("got %v after %v, want %s", err, foreseen, want)
 		}
 	}
 	store.fail = errors.New("disk full")
-	if err := c.Apply(collection.Batch{Put: []signature.Item{good}, Delete: []string{"kept"}}); !errors.Is(err, store.fail) {
+	err := c.Apply(collection.Batch{Put: []signature.Item{good}, Delete: []string{"kept"}})
+	if !errors.Is(err, store.fail) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := c.Get("kept"); err != nil || c.Len() != 1 || len(store.records) != 1 {
@@ -232,7 +243,8 @@ func TestSearchesSeeWholeBatchesDuringWritesAndMaintenance(t *testing.T) {
 					batch = append(batch, twin)
 				}
 				err := errors.Join(c.Put(batch...), c.Maintain(t.Context()))
-				answer, searchErr := c.Search(t.Context(), collection.Query{Item: twin, Filter: collection.Filter{"twin": {writer}}})
+				answer, searchErr := c.Search(t.Context(),
+					collection.Query{Item: twin, Filter: collection.Filter{"twin": {writer}}})
 				if n := len(answer.Results); err != nil || searchErr != nil || n != 0 && n != 2 {
 					t.Errorf("round %d: %d twins, %v, %v", round, n, err, searchErr)
 				}
@@ -254,7 +266,8 @@ func TestAnEmptiedCollectionTakesOtherDimensionsAfterARestart(t *testing.T) {
 	}
 	wide, _ := signature.NewItem("wide", sigtest.Grid(r, 2, 5))
 	must(t, store.open(t, c.Profile()).Put(wide))
-	if got := search(t, store.open(t, c.Profile()), collection.Query{Item: wide}).Results; len(got) != 1 || store.basis == nil {
+	got := search(t, store.open(t, c.Profile()), collection.Query{Item: wide}).Results
+	if len(got) != 1 || store.basis == nil {
 		t.Errorf("got %v", got)
 	}
 }
@@ -262,10 +275,12 @@ func TestAnEmptiedCollectionTakesOtherDimensionsAfterARestart(t *testing.T) {
 func TestSearchByIDLeavesThatItemOut(t *testing.T) {
 	c, _ := newCollection(t, pointsProfile(sigtest.Kernels(40)[0]))
 	must(t, c.Put(randomItem(sigtest.Rand(1), "a"), randomItem(sigtest.Rand(1), "b")))
-	if got := search(t, c, collection.Query{Item: signature.Item{ID: "a"}}).Results; len(got) != 1 || got[0].ID != "b" || got[0].Distance != 0 {
+	got := search(t, c, collection.Query{Item: signature.Item{ID: "a"}}).Results
+	if len(got) != 1 || got[0].ID != "b" || got[0].Distance != 0 {
 		t.Errorf("got %v", got)
 	}
-	if _, err := c.Search(t.Context(), collection.Query{Item: signature.Item{ID: "c"}}); !errors.Is(err, collection.ErrNotFound) {
+	_, err := c.Search(t.Context(), collection.Query{Item: signature.Item{ID: "c"}})
+	if !errors.Is(err, collection.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -84,7 +84,8 @@ func TestARangeEqualsTheScanWhileItemsComeAndGo(t *testing.T) {
 			for _, layout := range []string{
 				`{"price":{"gte":%d,"lte":%d}}`, `{"price":{"gt":"%d","lt":"%d"}}`, `{"offer.price":[%d,{"gt":%d}]}`,
 			} {
-				q := collection.Query{Item: pricedItem(r, 0), Filter: filterOf(t, fmt.Sprintf(layout, low, low+r.IntN(40)))}
+				q := collection.Query{Item: pricedItem(r, 0),
+					Filter: filterOf(t, fmt.Sprintf(layout, low, low+r.IntN(40)))}
 				q.Metric = []refine.Metric{refine.SQFD, refine.EMD}[r.IntN(2)]
 				got, err := c.Search(t.Context(), q)
 				must(t, err)
@@ -92,7 +93,8 @@ func TestARangeEqualsTheScanWhileItemsComeAndGo(t *testing.T) {
 				want, err := c.Search(t.Context(), q)
 				must(t, err)
 				if !reflect.DeepEqual(got.Results, want.Results) {
-					t.Fatalf("round %d, %v: %d results differ from the scan's %d", round, q.Filter, len(got.Results), len(want.Results))
+					t.Fatalf("round %d, %v: %d results differ from the scan's %d", round, q.Filter, len(got.Results),
+						len(want.Results))
 				}
 			}
 		}
@@ -111,7 +113,8 @@ func TestPagesAreOneLongAnswerInPieces(t *testing.T) {
 		must(t, c.Put(it))
 	}
 	for _, q := range []collection.Query{
-		{Item: pricedItem(r, 0)}, {Item: signature.Item{ID: "20"}}, {Item: pricedItem(r, 0), Metric: refine.EMD, Candidates: 49},
+		{Item: pricedItem(r, 0)}, {Item: signature.Item{ID: "20"}},
+		{Item: pricedItem(r, 0), Metric: refine.EMD, Candidates: 49},
 	} {
 		q.N = 49
 		whole, err := c.Search(t.Context(), q)

@@ -43,7 +43,9 @@ func (f fingerprints) withWords() fingerprints {
 }
 
 func (f fingerprints) find(key uint64) *entry {
-	at, found := slices.BinarySearchFunc(f.entries, key, func(e *entry, key uint64) int { return cmp.Compare(e.key, key) })
+	at, found := slices.BinarySearchFunc(f.entries, key, func(e *entry, key uint64) int {
+		return cmp.Compare(e.key, key)
+	})
 	if !found {
 		return nil
 	}
@@ -78,7 +80,8 @@ func (c *Collection) freeFingerprints(ctx context.Context) error {
 
 // copyStep returns the part of a step that applies to fingerprints.
 func (s Step) copyStep() copysearch.Step {
-	return copysearch.Step{Query: s.Item.Fingerprint, N: s.N, Radius: s.Radius, Filter: s.Filter, Scan: s.Scan, Any: s.Any}
+	return copysearch.Step{Query: s.Item.Fingerprint, N: s.N, Radius: s.Radius, Filter: s.Filter, Scan: s.Scan,
+		Any: s.Any}
 }
 
 func (c *Collection) nearestByEvidence(ctx context.Context, step Step) (Answer, error) {

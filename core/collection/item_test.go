@@ -67,7 +67,8 @@ func TestAFilterValueEqualsOnlyValuesOfItsOwnKind(t *testing.T) {
 			t.Errorf("%#v admits %q, not %q", test.values, ids, test.want)
 		}
 	}
-	_, err := c.Search(t.Context(), collection.Query{Item: pointItem(t, "", ""), Filter: collection.Filter{"v": {[]int{1}}}})
+	_, err := c.Search(t.Context(), collection.Query{Item: pointItem(t, "", ""),
+		Filter: collection.Filter{"v": {[]int{1}}}})
 	if !errors.Is(err, signature.ErrInvalid) {
 		t.Errorf("a slice as a value: %v", err)
 	}

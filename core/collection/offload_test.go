@@ -58,7 +58,8 @@ func TestOffloadAnswersAsTheCollectionDoes(t *testing.T) {
 		for range 30 {
 			it := signature.Item{ID: strconv.Itoa(r.Int()), Meta: fmt.Appendf(nil, `{"tenth":%d}`, r.IntN(10))}
 			for view := range 1 + r.IntN(3) {
-				it.Windows = append(it.Windows, signature.Window{Signature: sigtest.Pack(sigtest.Floats(r, 1+r.IntN(9), 3)), Part: view == 2})
+				it.Windows = append(it.Windows,
+					signature.Window{Signature: sigtest.Pack(sigtest.Floats(r, 1+r.IntN(9), 3)), Part: view == 2})
 			}
 			if ids, err = append(ids, it.ID), c.Put(it); err != nil {
 				t.Fatal(err)
@@ -67,7 +68,8 @@ func TestOffloadAnswersAsTheCollectionDoes(t *testing.T) {
 		if ids, err = ids[5:], c.Delete(ids[:5]...); err != nil {
 			t.Fatal(err)
 		}
-		queries := []collection.Query{{N: 1}, {N: 3}, {N: 20}, {Radius: new(0.3)}, {Metric: refine.EMD}, {N: 2, Filter: collection.Filter{"tenth": {3}}}}
+		queries := []collection.Query{{N: 1}, {N: 3}, {N: 20}, {Radius: new(0.3)}, {Metric: refine.EMD},
+			{N: 2, Filter: collection.Filter{"tenth": {3}}}}
 		for i := range queries {
 			queries[i].Item.ID = ids[r.IntN(len(ids))]
 		}
@@ -76,7 +78,8 @@ func TestOffloadAnswersAsTheCollectionDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, q := range queries {
-			if want, err := c.Search(t.Context(), q); err != nil || !reflect.DeepEqual(answers[i].Results, want.Results) {
+			want, err := c.Search(t.Context(), q)
+			if err != nil || !reflect.DeepEqual(answers[i].Results, want.Results) {
 				t.Errorf("round %d, query %d: got %v, want %v (%v)", round, i, answers[i].Results, want.Results, err)
 			}
 		}

@@ -10,7 +10,8 @@ import (
 )
 
 func at(x float32) signature.Item {
-	it, _ := signature.NewItem(fmt.Sprint("at ", x), signature.Signature{Dims: 1, Points: []float32{x}, Weights: []float32{1}})
+	it, _ := signature.NewItem(fmt.Sprint("at ", x),
+		signature.Signature{Dims: 1, Points: []float32{x}, Weights: []float32{1}})
 	return it
 }
 

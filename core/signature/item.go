@@ -108,7 +108,8 @@ func (it Item) validateWindows() error {
 			return err
 		}
 		if !w.hasValidTimes(it.Timed()) {
-			return Invalid(fmt.Sprintf("windows[%d]", i), "runs from %v to %v; it needs 0 ≤ start < end", w.Start, w.End)
+			return Invalid(fmt.Sprintf("windows[%d]", i), "runs from %v to %v; it needs 0 ≤ start < end", w.Start,
+				w.End)
 		}
 		if w.Part && it.Timed() {
 			return Invalid(fmt.Sprintf("windows[%d]", i), "has parts, which only pictures have")

@@ -50,7 +50,8 @@ func newGrid(dims int, weights []float32) Packed {
 		p.grid = true
 		return p
 	}
-	p := Packed{words: make([]uint32, rows*len(weights)), n: uint16(len(weights)), dims: uint16(dims), lightTotal: uint16(total), grid: true}
+	p := Packed{words: make([]uint32, rows*len(weights)), n: uint16(len(weights)), dims: uint16(dims),
+		lightTotal: uint16(total), grid: true}
 	for i, w := range weights {
 		p.weights()[i] = uint32(w) << 24
 	}

@@ -52,7 +52,8 @@ func New(profile string, points [][]float32, weights []float32) (Signature, erro
 			s.Dims = len(point)
 		}
 		if len(point) != s.Dims {
-			return Signature{}, Invalid(fmt.Sprintf("points[%d]", i), "has %d dimensions, but points[0] has %d", len(point), s.Dims)
+			return Signature{}, Invalid(fmt.Sprintf("points[%d]", i), "has %d dimensions, but points[0] has %d",
+				len(point), s.Dims)
 		}
 		s.Points = append(s.Points, point...)
 	}
@@ -78,7 +79,8 @@ func (s Signature) Validate() error {
 	}
 	for i, x := range s.Points {
 		if !(math.Abs(float64(x)) <= MaxValue) {
-			return Invalid(fmt.Sprintf("points[%d][%d]", i/s.Dims, i%s.Dims), "is %v; it must be finite and within ±%g", x, MaxValue)
+			return Invalid(fmt.Sprintf("points[%d][%d]", i/s.Dims, i%s.Dims), "is %v; it must be finite and within ±%g",
+				x, MaxValue)
 		}
 	}
 	var total float32

@@ -31,7 +31,8 @@ func TestBadSignaturesAreRefusedByField(t *testing.T) {
 		{"weights: has 0 values for 1", [][]float32{{1}}, nil},
 		{"the limit is 1 to 1024", [][]float32{make([]float32, 1025)}, []float32{1}},
 	} {
-		if _, err := signature.New("", c.points, c.weights); !errors.Is(err, signature.ErrInvalid) || !strings.Contains(err.Error(), c.field) {
+		_, err := signature.New("", c.points, c.weights)
+		if !errors.Is(err, signature.ErrInvalid) || !strings.Contains(err.Error(), c.field) {
 			t.Errorf("got %v, want %q", err, c.field)
 		}
 	}
@@ -77,7 +78,8 @@ func TestLightWeightsTakeNoRoomAndChangeNoValue(t *testing.T) {
 		p, total := sigtest.Pack(s), float64(c.weight)*float64(c.points-1)
 		var spread vec.Points
 		spread.Load(p)
-		if len(p.Words()) != c.words || p.Total() != total || !reflect.DeepEqual(p.Unpack(""), s) || !slices.Equal(spread.Weights[:c.points], s.Weights) {
+		if len(p.Words()) != c.words || p.Total() != total || !reflect.DeepEqual(p.Unpack(""), s) ||
+			!slices.Equal(spread.Weights[:c.points], s.Weights) {
 			t.Errorf("%+v: %d words, a total of %v, weights %v", c, len(p.Words()), p.Total(), spread.Weights)
 		}
 	}
@@ -108,7 +110,8 @@ func FuzzReadItem(f *testing.F) {
 				t.Fatal(err)
 			}
 		}
-		if again, _, err := signature.ReadItem(signature.AppendItem(nil, it)); err != nil || !reflect.DeepEqual(again, it) {
+		again, _, err := signature.ReadItem(signature.AppendItem(nil, it))
+		if err != nil || !reflect.DeepEqual(again, it) {
 			t.Fatalf("%v became %v, %v", it, again, err)
 		}
 	})

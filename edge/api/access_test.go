@@ -30,7 +30,10 @@ import (
 )
 
 // lockedServer returns a way to make tokens, as header lines.
-func lockedServer(t *testing.T, change func(*api.Options)) (server, func(right api.Right, collections ...string) string) {
+func lockedServer(
+	t *testing.T,
+	change func(*api.Options),
+) (server, func(right api.Right, collections ...string) string) {
 	keys := tokens.In(t.TempDir())
 	s := newServerWith(t, func(o *api.Options) { o.Tokens, o.Metrics = keys, metrics.New(o.Catalog); change(o) })
 	return s, func(right api.Right, collections ...string) string {
@@ -54,11 +57,13 @@ var kinds = []api.Right{"none", api.Match, api.Search, api.Add, api.Write, api.M
 // documentedAccess reads the table in the manual.
 func documentedAccess(t *testing.T) map[string][]api.Right {
 	text, err := os.ReadFile("../../docs/server.md")
-	if header := "| Route | none | match | search | add | write | monitor | admin |"; !bytes.Contains(text, []byte(header)) {
+	header := "| Route | none | match | search | add | write | monitor | admin |"
+	if !bytes.Contains(text, []byte(header)) {
 		t.Fatal("no table", err)
 	}
 	table := map[string][]api.Right{}
-	for _, row := range regexp.MustCompile("(?m)^\\| `([A-Z]+ .*)` \\|(.*)\\|$").FindAllStringSubmatch(string(text), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([A-Z]+ .*)` \\|(.*)\\|$").FindAllStringSubmatch(string(text),
+		-1) {
 		route := strings.Replace(row[1], "{c}", "/v1/collections/{collection}", 1)
 		for i, cell := range strings.Split(row[2], "|") {
 			if cell == " yes " {
@@ -102,7 +107,8 @@ func TestEveryRouteGivesExactlyTheDocumentedAccess(t *testing.T) {
 			}
 			s.restock(file)
 			body := cmp.Or(map[string]string{
-				"{collection}": `{"features":"points","copyDistance":0.5}`, "compare": fmt.Sprintf(`{"a":{%s},"b":{%[1]s}}`, point(1)), "delete": `{"ids":["a"]}`,
+				"{collection}": `{"features":"points","copyDistance":0.5}`,
+				"compare":      fmt.Sprintf(`{"a":{%s},"b":{%[1]s}}`, point(1)), "delete": `{"ids":["a"]}`,
 			}[path.Base(route)], fmt.Sprintf(`{"id":"%d",%s}`, fresh, point(1)))
 			if strings.HasPrefix(route, "PATCH") {
 				body = `{"meta":{"price":1}}`
@@ -132,7 +138,12 @@ func TestLesserTokensLearnAndChangeNoMoreThanTheyShould(t *testing.T) {
 	s.Expect("PUT"+c+"/items/b?replace=true"+add, "{"+point(3)+"}", 409)
 	s.Expect("PUT"+c+"/items/b?replace=false"+admin, "{"+point(2)+`,"meta":{"x":1}}`, 409)
 	s.Expect("POST"+c+"/items"+add, `{"id":"new",`+point(3)+`}{"id":"b",`+point(3)+"}", 409)
-	s.Expect("GET"+c+"/items"+admin, "", 200, `{"items":[{"id":"a","meta":{},"preview":true},{"id":"b","meta":{},"origin":"here"}]}`)
+	s.Expect(
+		"GET"+c+"/items"+admin,
+		"",
+		200,
+		`{"items":[{"id":"a","meta":{},"preview":true},{"id":"b","meta":{},"origin":"here"}]}`,
+	)
 	s.Expect("GET"+c+"/items"+search, "", 200, `{"items":[{"id":"a","meta":{}},{"id":"b","meta":{}}]}`)
 	s.Expect("GET"+c+"/items\nAccept: application/octet-stream"+search, "", 403)
 	s.Expect("POST"+c+"/search"+search, "{"+point(1)+"}", 200, `{"id":"a","distance":0,"meta":{}}`)
@@ -140,7 +151,8 @@ func TestLesserTokensLearnAndChangeNoMoreThanTheyShould(t *testing.T) {
 	s.Expect("GET /v1/collections"+token(api.Admin, "other"), "", 200, `"collections":[]}`)
 	s.Expect("GET /v1/collections"+search, "", 200, `"can":["match","search"]`)
 	s.Expect("GET /v1/collections"+add, "", 200, `"can":["add"]`)
-	if got := s.Expect("GET"+c+match, "", 200, "profile") + s.Expect("GET /v1/collections"+match, "", 200, "profile"); strings.Contains(got, "items") {
+	got := s.Expect("GET"+c+match, "", 200, "profile") + s.Expect("GET /v1/collections"+match, "", 200, "profile")
+	if strings.Contains(got, "items") {
 		t.Errorf("a match token was told %s", got)
 	}
 }
@@ -150,11 +162,14 @@ func TestOnlyListedOriginsAreLetIn(t *testing.T) {
 	open := newServerWith(t, allow)
 	locked, token := lockedServer(t, allow)
 	match := token(api.Match)
-	for origin, want := range map[string]string{"https://shop.example": "https://shop.example", "https://shop.example.net": "", "https://shopxexample": "", "null": ""} {
+	for origin, want := range map[string]string{"https://shop.example": "https://shop.example",
+		"https://shop.example.net": "", "https://shopxexample": "", "null": ""} {
 		from := "\nSec-Fetch-Site: cross-site\nOrigin: " + origin
 		open.Expect("GET /v1/collections"+from, "", map[bool]int{true: 200, false: 403}[want != ""])
-		for _, request := range []string{"OPTIONS /v1/collections/c/match\nAccess-Control-Request-Method: POST", "GET /v1/collections\nHost: api.example" + match, "GET /v1/collections"} {
-			if response, _ := locked.Send(request+from, ""); response.Header.Get("Access-Control-Allow-Origin") != want {
+		for _, request := range []string{"OPTIONS /v1/collections/c/match\nAccess-Control-Request-Method: POST",
+			"GET /v1/collections\nHost: api.example" + match, "GET /v1/collections"} {
+			response, _ := locked.Send(request+from, "")
+			if response.Header.Get("Access-Control-Allow-Origin") != want {
 				t.Errorf("%s from %s: %v", request, origin, response.Header)
 			}
 		}
@@ -170,11 +185,13 @@ func TestLogsAndMetricsHoldNothingPrivate(t *testing.T) {
 	})
 	admin := token(api.Admin)
 	s.Expect("PUT /v1/collections/c/items/private"+admin, "{"+point(0.98765)+"}", 200)
-	s.Expect("POST /v1/collections/c/search?filter="+url.QueryEscape(`{"a":"private"}`)+admin, "{"+point(`"private"`)+"}", 400)
+	s.Expect("POST /v1/collections/c/search?filter="+url.QueryEscape(`{"a":"private"}`)+admin,
+		"{"+point(`"private"`)+"}", 400)
 	s.Expect("GET /v1/collections/private\nAuthorization: Bearer smb_private", "", 401)
 	s.Expect("PRIVATE /private", "", 404)
 	counts := s.Expect("GET /metrics"+admin, "", 200, `semblance_items{collection="c"} 1`,
-		`semblance_requests_total{route="POST /v1/collections/:collection/search",status="400"} 1`, `{route="other",status="404"} 1`)
+		`semblance_requests_total{route="POST /v1/collections/:collection/search",status="400"} 1`,
+		`{route="other",status="404"} 1`)
 	log, _ := os.ReadFile(file.Name())
 	if !bytes.Contains(log, []byte(`"route":"PUT /v1/collections/:collection/items/:id","status":200`)) {
 		t.Errorf("the log is %s", log)
@@ -211,8 +228,9 @@ func TestTheOpenAPIDocumentMatchesTheRoutesTheirAccessAndTheirTypes(t *testing.T
 			var operation struct{ Security []struct{ Token []api.Right } }
 			_ = json.Unmarshal(text, &operation)
 			access[strings.ToUpper(method)+" "+path] = map[string][]api.Right{
-				"[]": kinds, "[{[]}]": kinds[1:], "[{[match]}]": {api.Match, api.Search, api.Admin}, "[{[search]}]": {api.Search, api.Admin},
-				"[{[add]}]": {api.Add, api.Write, api.Admin}, "[{[write]}]": {api.Write, api.Admin},
+				"[]": kinds, "[{[]}]": kinds[1:], "[{[match]}]": {api.Match, api.Search, api.Admin},
+				"[{[search]}]": {api.Search, api.Admin},
+				"[{[add]}]":    {api.Add, api.Write, api.Admin}, "[{[write]}]": {api.Write, api.Admin},
 				"[{[monitor]}]": {api.Monitor, api.Admin}, "[{[admin]}]": {api.Admin},
 			}[fmt.Sprint(operation.Security)]
 		}
@@ -221,11 +239,14 @@ func TestTheOpenAPIDocumentMatchesTheRoutesTheirAccessAndTheirTypes(t *testing.T
 		t.Errorf("got %v, want %v", access, want)
 	}
 	for name, value := range map[string]any{
-		"Signature": wire.Signature{}, "Window": wire.Window{}, "Profile": wire.Profile{}, "Collection": wire.Collection{}, "Distance": wire.Match{}, "Segment": wire.Segment{},
+		"Signature": wire.Signature{}, "Window": wire.Window{}, "Profile": wire.Profile{},
+		"Collection": wire.Collection{}, "Distance": wire.Match{}, "Segment": wire.Segment{},
 		"Patch": wire.Patch{}, "Condition": collection.Condition{},
-		"Result": wire.Result{}, "Stats": wire.Stats{}, "Answer": wire.Answer{}, "Listed": wire.Listed{}, "Page": wire.Page{}, "Problem": wire.Problem{},
+		"Result": wire.Result{}, "Stats": wire.Stats{}, "Answer": wire.Answer{}, "Listed": wire.Listed{},
+		"Page": wire.Page{}, "Problem": wire.Problem{},
 	} {
-		if got := slices.Sorted(maps.Keys(document.Components.Schemas[name].Properties)); !slices.Equal(got, jsonNames(value)) {
+		got := slices.Sorted(maps.Keys(document.Components.Schemas[name].Properties))
+		if !slices.Equal(got, jsonNames(value)) {
 			t.Errorf("%s has %v, want %v", name, got, jsonNames(value))
 		}
 	}

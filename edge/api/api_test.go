@@ -71,7 +71,8 @@ func TestOnlyFilesIndexedFromTheServersDiskHavePreviews(t *testing.T) {
 	if err := c.Apply(t.Context(), collection.Batch{Put: []signature.Item{it}}); err != nil {
 		t.Fatal(err)
 	}
-	if size, err := jpeg.DecodeConfig(strings.NewReader(s.Expect("GET "+route+"/preview", "", 200))); err != nil || size.Width != 320 {
+	size, err := jpeg.DecodeConfig(strings.NewReader(s.Expect("GET "+route+"/preview", "", 200)))
+	if err != nil || size.Width != 320 {
 		t.Errorf("%+v, %v", size, err)
 	}
 	s.Expect("POST /v1/collections/c/search", "{"+point(1)+"}", 200, `"preview":true`)
@@ -83,7 +84,8 @@ func TestOnlyFilesIndexedFromTheServersDiskHavePreviews(t *testing.T) {
 
 func TestOtherSitesPagesCanNeitherReadNorWrite(t *testing.T) {
 	s := newServer(t)
-	for _, header := range []string{"Origin: https://shop.example", "Origin: null", "Origin: http://localhost:1", "Host: shop.example", "Sec-Fetch-Site: cross-site"} {
+	for _, header := range []string{"Origin: https://shop.example", "Origin: null", "Origin: http://localhost:1",
+		"Host: shop.example", "Sec-Fetch-Site: cross-site"} {
 		s.Expect("GET /v1/collections\n"+header, "", 403)
 		s.Expect("POST /v1/collections/c/items\n"+header, `{"id":"a",`+point(1)+"}", 403)
 	}
@@ -95,7 +97,8 @@ func TestWithNoTokensAForwardedRequestIsNotLocal(t *testing.T) {
 	locked, token := lockedServer(t, func(*api.Options) {})
 	admin := token(api.Admin)
 	for _, header := range []string{
-		"Forwarded: for=192.0.2.1", "X-Forwarded-For: 127.0.0.1", "x-forwarded-proto: https", "X-Forwarded-Host: a.example",
+		"Forwarded: for=192.0.2.1", "X-Forwarded-For: 127.0.0.1", "x-forwarded-proto: https",
+		"X-Forwarded-Host: a.example",
 		"X-Real-IP: 192.0.2.1", "Via: 1.1 proxy", "CF-Connecting-IP: 192.0.2.1",
 	} {
 		open.Expect("DELETE /v1/collections/c\n"+header, "", 403, "forwarded")
@@ -107,7 +110,8 @@ func TestWithNoTokensAForwardedRequestIsNotLocal(t *testing.T) {
 func TestTheAppIsCompressedAndNotSentTwice(t *testing.T) {
 	module := strings.Repeat("a module ", 1000)
 	s := newServerWith(t, func(o *api.Options) {
-		o.App = fstest.MapFS{"index.html": {Data: []byte("the app")}, "assets/core-Ab3_x-9Z.wasm": {Data: []byte(module)}}
+		o.App = fstest.MapFS{"index.html": {Data: []byte("the app")},
+			"assets/core-Ab3_x-9Z.wasm": {Data: []byte(module)}}
 	})
 	const get = "GET /assets/core-Ab3_x-9Z.wasm\nAccept-Encoding: "
 	head, body := s.Send(get+"br, gzip", "")
@@ -117,7 +121,8 @@ func TestTheAppIsCompressedAndNotSentTwice(t *testing.T) {
 	}
 	text, _ := io.ReadAll(reader)
 	if string(text) != module || head.Header.Get("Content-Type") != "application/wasm" ||
-		head.Header.Get("Content-Encoding") != "gzip" || !strings.Contains(head.Header.Get("Cache-Control"), "immutable") {
+		head.Header.Get("Content-Encoding") != "gzip" ||
+		!strings.Contains(head.Header.Get("Cache-Control"), "immutable") {
 		t.Errorf("%d bytes with %v", len(text), head.Header)
 	}
 	s.Expect(get+"gzip;q=0", "", 200, module)

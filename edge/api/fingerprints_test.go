@@ -67,7 +67,8 @@ func TestFingerprintsAreAddedSearchedMatchedAndCompared(t *testing.T) {
 
 	pair := func(b signature.Item) string { return fmt.Sprintf(`{"a":%s,"b":%s}`, inJSON(known), inJSON(b)) }
 	s.Expect("POST /v1/compare"+search, pair(known), 200, `"relation":"same"`, `"coverage":`)
-	if got := s.Expect("POST /v1/compare"+search, pair(other), 200, `"distance":1,`); strings.Contains(got, "relation") {
+	got := s.Expect("POST /v1/compare"+search, pair(other), 200, `"distance":1,`)
+	if strings.Contains(got, "relation") {
 		t.Errorf("unrelated pictures give %s", got)
 	}
 	s.Expect("POST /v1/compare"+search, fmt.Sprintf(`{"a":%s,"b":{%s}}`, inJSON(known), point(1)), 400)

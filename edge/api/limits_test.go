@@ -21,7 +21,8 @@ func repeat(text string, n int) string { return strings.Repeat(text+",", n-1) + 
 
 // recording is a binary item of like windows.
 func recording(windows, points int) string {
-	it, _ := signature.NewItem("r", signature.Signature{Dims: 1, Points: make([]float32, points), Weights: slices.Repeat([]float32{1}, points)})
+	it, _ := signature.NewItem("r", signature.Signature{Dims: 1, Points: make([]float32, points),
+		Weights: slices.Repeat([]float32{1}, points)})
 	it.Windows = slices.Repeat(it.Windows, windows)
 	return string(signature.AppendItem(nil, it))
 }
@@ -30,7 +31,8 @@ func TestInputPastEachLimitIsRefusedWithoutMuchMemory(t *testing.T) {
 	s := newServer(t)
 	const c, many = "POST /v1/collections/c", 2_000_000
 	windows := func(n, points int) string {
-		return `{"windows":[` + repeat(`{"start":0,"end":1,"signature":{"points":[`+repeat("[0]", points)+`],"weights":[`+repeat("1", points)+`]}}`, n) + "]}"
+		return `{"windows":[` + repeat(`{"start":0,"end":1,"signature":{"points":[`+repeat("[0]",
+			points)+`],"weights":[`+repeat("1", points)+`]}}`, n) + "]}"
 	}
 	for _, k := range []struct {
 		request, body string
@@ -50,12 +52,14 @@ func TestInputPastEachLimitIsRefusedWithoutMuchMemory(t *testing.T) {
 		{c + "/items", `{"id":"` + strings.Repeat("x", 4097) + `",` + point(1) + "}", 400, "4096 bytes"},
 		{c + "/items", `{"origin":"` + strings.Repeat("x", 257) + `",` + point(1) + "}", 400, "256 bytes"},
 		{c + "/items", `{"meta":{"a":[` + repeat("1", many) + `]},` + point(1) + "}", 400, "65536 bytes"},
-		{c + "/items", strings.Repeat(`{"meta":{"a":[`+repeat("true", 10_000)+`]},`+point(1)+"}", 200), 413, "values of metadata"},
+		{c + "/items", strings.Repeat(`{"meta":{"a":[`+repeat("true", 10_000)+`]},`+point(1)+"}", 200), 413,
+			"values of metadata"},
 		{c + "/items", strings.Repeat(recording(100_000, 1), 20), 413, "500000 windows"},
 		{c + "/items", recording(200, 4096), 413, "limit of work"},
 		{c + "/search", recording(200, 4096), 413, "limit of work"},
 		{c + "/match", recording(20_001, 1), 413, "20000 windows"},
-		{c + "/search", `{"filter":{"a":[` + repeat("1", many) + `]},` + point(1) + "}", 400, "filter: is past the limit"},
+		{c + "/search", `{"filter":{"a":[` + repeat("1", many) + `]},` + point(1) + "}", 400,
+			"filter: is past the limit"},
 		{c + "/search", `{"n":1001,` + point(1) + "}", 400, "1000 results"},
 		{"GET /v1/collections/c/items?limit=1001", "", 400, "1 to 1000"},
 		{"POST /v1/compare", fmt.Sprintf(`{"a":%s,"b":%[1]s}`, windows(501, 1)), 413, "pairs of windows"},
@@ -73,7 +77,8 @@ func TestInputPastEachLimitIsRefusedWithoutMuchMemory(t *testing.T) {
 
 func (s server) expectLater(request, body string, status int) {
 	s.Helper()
-	if response, answer := s.Send(request, body); response.StatusCode != status || response.Header.Get("Retry-After") == "" {
+	response, answer := s.Send(request, body)
+	if response.StatusCode != status || response.Header.Get("Retry-After") == "" {
 		s.Errorf("%s: %d %v %s", request, response.StatusCode, response.Header, answer)
 	}
 }
@@ -114,7 +119,10 @@ func (e endless) Match(ctx context.Context, it signature.Item) (bool, error) {
 
 func endlessServer(t *testing.T, limits api.Limits) (server, chan string) {
 	events := make(chan string, 2)
-	return newServerWith(t, func(o *api.Options) { o.Catalog, o.Limits = endless{Catalog: o.Catalog, events: events}, limits }), events
+	return newServerWith(t, func(o *api.Options) {
+		o.Catalog, o.Limits = endless{Catalog: o.Catalog, events: events},
+			limits
+	}), events
 }
 
 func TestAQueryEndsWhenItsTimeIsUp(t *testing.T) {
@@ -127,7 +135,8 @@ func TestOverloadIsRefusedAndADroppedRequestStopsItsWork(t *testing.T) {
 	for _, limits := range []api.Limits{{Requests: 1}, {Bodies: 1000}} {
 		s, events := endlessServer(t, limits)
 		ctx, drop := context.WithCancel(t.Context())
-		r, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/collections/c/search", io.NopCloser(strings.NewReader(body)))
+		r, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/collections/c/search",
+			io.NopCloser(strings.NewReader(body)))
 		go http.DefaultClient.Do(r) //nolint:errcheck,bodyclose // it is dropped
 		<-events
 		s.expectLater("PUT /v1/collections/c/items/a", body, 503)
@@ -155,7 +164,8 @@ func TestIdenticalItemsAreNeitherLostNorRepeatedAndACutIsMarked(t *testing.T) {
 	}
 	s.Expect("POST /v1/collections/c/items", batch.String(), 200)
 	query := `{"radius":0.001,` + point(1.0000001) + "}"
-	if s.Expect("POST /v1/collections/c/search", query, 200, `"more":true`); s.Found(query) != fmt.Sprint(want[:api.MaxResults]) {
+	s.Expect("POST /v1/collections/c/search", query, 200, `"more":true`)
+	if s.Found(query) != fmt.Sprint(want[:api.MaxResults]) {
 		t.Errorf("got %.200s", s.Found(query))
 	}
 }

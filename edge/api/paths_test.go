@@ -61,7 +61,8 @@ func TestNoAbsolutePathReachesASearchToken(t *testing.T) {
 		listed = append(listed, page.Items[0].ID)
 		after = page.Next
 	}
-	if want := slices.Sorted(slices.Values([]string{firstID, secondID, "/products/12.jpg", "~z"})); !slices.Equal(listed, want) {
+	want := slices.Sorted(slices.Values([]string{firstID, secondID, "/products/12.jpg", "~z"}))
+	if !slices.Equal(listed, want) {
 		t.Errorf("listed %q, want %q", listed, want)
 	}
 	if strings.Contains(told, "secret") {

@@ -32,7 +32,8 @@ func readSearch(c echo.Context) (settings wire.Search, query signature.Item, err
 		return settings, query, err
 	}
 	if c.QueryString() != "" {
-		return settings, query, signature.Invalid("query string", "is only for a binary body; put the settings in the JSON")
+		return settings, query, signature.Invalid("query string",
+			"is only for a binary body; put the settings in the JSON")
 	}
 	if err := wire.Unmarshal(data, &settings, json.RejectUnknownMembers(true)); err != nil {
 		return settings, query, err

@@ -24,7 +24,12 @@ func TestAListHonoursItsFilter(t *testing.T) {
 	s := newServer(t)
 	s.stock("")
 	list := "GET /v1/collections/c/items?limit=2&filter=" + url.QueryEscape(`{"price":[7,{"gte":298}]}`)
-	s.Expect(list, "", 200, `{"items":[{"id":"007","meta":{"price":7}},{"id":"298","meta":{"price":298}}],"next":"298"}`)
+	s.Expect(
+		list,
+		"",
+		200,
+		`{"items":[{"id":"007","meta":{"price":7}},{"id":"298","meta":{"price":298}}],"next":"298"}`,
+	)
 	s.Expect(list+"&after=298", "", 200, `{"items":[{"id":"299","meta":{"price":299}}]}`)
 	var ids []string
 	for it, err := range wire.BinaryItems([]byte(s.Expect(list+"\nAccept: application/octet-stream", "", 200))) {

@@ -35,7 +35,8 @@ func startServer(limits api.Limits) (url string, stop func()) {
 }
 
 func item(id string, x int) signature.Item {
-	return must(wire.ParseItem(fmt.Appendf(nil, `{"id":%q,"points":[[%d]],"weights":[1],"meta":{"odd":%v}}`, id, x, x%2 == 1)))
+	return must(wire.ParseItem(fmt.Appendf(nil, `{"id":%q,"points":[[%d]],"weights":[1],"meta":{"odd":%v}}`, id, x,
+		x%2 == 1)))
 }
 
 func Example() {

@@ -22,7 +22,8 @@ type Catalog interface {
 	Names(ctx context.Context) ([]string, error)
 	Open(ctx context.Context, name string) (Collection, error)
 	// Create makes a collection, or opens it if it exists with the same profile.
-	Create(ctx context.Context, name string, p profile.Profile, layout ...Layout) (c Collection, created bool, err error)
+	Create(ctx context.Context, name string, p profile.Profile, layout ...Layout) (c Collection, created bool,
+		err error)
 	Drop(ctx context.Context, name string) error
 }
 
@@ -62,7 +63,11 @@ var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 // CheckName reports a name that no collection may have.
 func CheckName(name string) error {
 	if utf8.RuneCountInString(name) > 64 || !validName.MatchString(name) {
-		return signature.Invalid("collection", "%.80q must be 1 to 64 letters, digits, dots, dashes or underscores, and begin with a letter or digit", name)
+		return signature.Invalid(
+			"collection",
+			"%.80q must be 1 to 64 letters, digits, dots, dashes or underscores, and begin with a letter or digit",
+			name,
+		)
 	}
 	return nil
 }
@@ -75,7 +80,8 @@ func NotFound(name string) error {
 // SameProfile reports why an existing collection cannot stand for one of a wanted profile.
 func SameProfile(name string, has, wanted profile.Profile) error {
 	if has.Name != wanted.Name {
-		return fmt.Errorf("collection %q %w with profile %q, which cannot be mixed with %q", name, collection.ErrExists, has.Name, wanted.Name)
+		return fmt.Errorf("collection %q %w with profile %q, which cannot be mixed with %q", name, collection.ErrExists,
+			has.Name, wanted.Name)
 	}
 	return nil
 }

@@ -106,10 +106,21 @@ func ExampleFromMatch() {
 
 // An item that is accepted must come back the same from both of its forms.
 func FuzzParseItem(f *testing.F) {
-	f.Add([]byte(`{"id":"a/é","signature":{"profile":"p","points":[[1,2],[3,255]],"weights":[1,2],"parts":[{"points":[[0,0]],"weights":[1]}]},"meta":{"a":[1,"b",{}]}}`))
-	f.Add([]byte(`{"windows":[{"start":0,"end":1.5,"signature":{"points":[[-1e-3, 2]],"weights":[0.5]}}],"origin":"x"}`))
-	f.Add([]byte(`{"windows":[{"start":0,"end":1,"signature":{"points":[[1]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}]}}]}`))
-	f.Add(fmt.Appendf(nil, `{"id":"a","signature":{"profile":"image-copy-2","fingerprint":"%s"}}`, encodedFingerprint()))
+	f.Add(
+		[]byte(
+			`{"id":"a/é","signature":{"profile":"p","points":[[1,2],[3,255]],"weights":[1,2],"parts":[{"points":[[0,0]],"weights":[1]}]},"meta":{"a":[1,"b",{}]}}`,
+		),
+	)
+	f.Add(
+		[]byte(`{"windows":[{"start":0,"end":1.5,"signature":{"points":[[-1e-3, 2]],"weights":[0.5]}}],"origin":"x"}`),
+	)
+	f.Add(
+		[]byte(
+			`{"windows":[{"start":0,"end":1,"signature":{"points":[[1]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}]}}]}`,
+		),
+	)
+	f.Add(fmt.Appendf(nil, `{"id":"a","signature":{"profile":"image-copy-2","fingerprint":"%s"}}`,
+		encodedFingerprint()))
 	f.Add(fmt.Appendf(nil, `{"profile":"image-copy-2","fingerprint":"%s"}`, encodedFingerprint()))
 	f.Add([]byte(`{"points":[[0]],"weights":[1],"variants":[{"points":[[2]],"weights":[1]}],"meta":null}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -122,21 +133,25 @@ func FuzzParseItem(f *testing.F) {
 		err = errors.Join(wire.WriteItem(&text, it, false), wire.WriteItem(&binary, it, true))
 		fromText, textErr := wire.ParseItem(text.Bytes())
 		fromBinary, _, binaryErr := signature.ReadItem(binary.Bytes())
-		if err := errors.Join(err, textErr, binaryErr); err != nil || !reflect.DeepEqual(fromText, it) || !reflect.DeepEqual(fromBinary, it) {
+		err = errors.Join(err, textErr, binaryErr)
+		if err != nil || !reflect.DeepEqual(fromText, it) || !reflect.DeepEqual(fromBinary, it) {
 			t.Fatalf("%+v came back as %+v and %+v: %v", it, fromText, fromBinary, err)
 		}
 	})
 }
 
 func FuzzNumbersAgreeWithTheStandardReader(f *testing.F) {
-	for _, seed := range []string{"[]", "[ ]", "[0,255,1234567,12345678]", "[ 1 , 2 ]", "[-0,1e3,0.1]", `[1,"2,3"]`, "[[1],2]", "[1e39]", "[01]"} {
+	for _, seed := range []string{"[]", "[ ]", "[0,255,1234567,12345678]", "[ 1 , 2 ]", "[-0,1e3,0.1]", `[1,"2,3"]`,
+		"[[1],2]", "[1e39]", "[01]"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var got wire.Numbers
 		var want []float32
 		ok := accepted(t, wire.Unmarshal(data, &got))
-		if valid := json.Unmarshal(data, &want) == nil && !bytes.Contains(data, []byte("null")) && len(want) <= signature.MaxPoints; ok != valid || ok && !slices.Equal(got, want) {
+		valid := json.Unmarshal(data, &want) == nil && !bytes.Contains(data, []byte("null")) &&
+			len(want) <= signature.MaxPoints
+		if ok != valid || ok && !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})

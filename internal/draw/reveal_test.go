@@ -125,7 +125,8 @@ func TestRevealShowsAVideosFramesUnlessItsQueryIsPrivate(t *testing.T) {
 		return stat.Correlation(shown, drawn, nil)
 	}
 	film := sigtest.Held(photo, 2)
-	if stored, private := likeness(reveal(film, false)), likeness(reveal(film, true)); !(stored > 0.5 && private < 0.2) {
+	stored, private := likeness(reveal(film, false)), likeness(reveal(film, true))
+	if !(stored > 0.5 && private < 0.2) {
 		t.Errorf("the correlation is %.2f, and %.2f for a private query", stored, private)
 	}
 	reveal(sigtest.Held(image.NewNRGBA(image.Rect(0, 0, 3, 90)), 1), false)

@@ -41,7 +41,8 @@ func (p *soundPairs) chanceIn(run timeRun) float64 {
 	measured := min(length, besideSeconds)
 	from := run.from + (length-measured)/2
 	beside := p.peaksBeside(run.line, from, from+measured) * length / measured
-	return besideCost*beside + deviations*math.Sqrt(max(0, beside-usualBeside)) + float64(pitchCost*p.missingPitches(run))
+	return besideCost*beside + deviations*math.Sqrt(max(0, beside-usualBeside)) +
+		float64(pitchCost*p.missingPitches(run))
 }
 
 // missingPitches is how far the semitones at which a run's marks begin fall short of enough.

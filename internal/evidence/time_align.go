@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -142,7 +143,7 @@ func alignInTime(rules timeRules, pairs timePairs, query, stored *timeline) []ti
 // choose keeps each run that is mostly new on both sides, or on one side and about as heavy as the
 // run that it repeats on the other.
 func (a *aligner) choose(runs []timeRun) (chosen []timeRun) {
-	slices.SortStableFunc(runs, func(x, y timeRun) int { return compareFloats(y.weight, x.weight) })
+	slices.SortStableFunc(runs, func(x, y timeRun) int { return cmp.Compare(y.weight, x.weight) })
 	taken := newTimeCover(a.query, a.stored)
 	for _, run := range runs {
 		queryRival := taken.query.rival(run.from, run.to)
@@ -153,16 +154,6 @@ func (a *aligner) choose(runs []timeRun) (chosen []timeRun) {
 		}
 	}
 	return chosen
-}
-
-func compareFloats(a, b float64) int {
-	switch {
-	case a < b:
-		return -1
-	case a > b:
-		return 1
-	}
-	return 0
 }
 
 // timeCover says which times of the two sides are in some run.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -58,9 +59,9 @@ func (a *aligner) momentsAlong(line timeLine, from, to float64) (moments []timeM
 	a.scratch = a.pairs.along(a.scratch[:0], line, from, to)
 	slices.SortFunc(a.scratch, func(x, y timePair) int {
 		if x.stored != y.stored {
-			return compareFloats(x.stored, y.stored)
+			return cmp.Compare(x.stored, y.stored)
 		}
-		return compareFloats(x.query, y.query)
+		return cmp.Compare(x.query, y.query)
 	})
 	for _, p := range a.scratch {
 		if len(moments) == 0 || moments[len(moments)-1].stored != p.stored {

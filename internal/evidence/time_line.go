@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -61,7 +62,7 @@ func (t *timeline) contentBetween(from, to float64) float64 {
 
 // coverage is the share of the content that is in some of the stretches, each a start and an end.
 func (t *timeline) coverage(stretches [][2]float64) float64 {
-	slices.SortFunc(stretches, func(a, b [2]float64) int { return compareFloats(a[0], b[0]) })
+	slices.SortFunc(stretches, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
 	var covered, reached float64
 	for _, s := range stretches {
 		if s[1] > reached {

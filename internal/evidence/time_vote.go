@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -56,7 +57,7 @@ func (a *aligner) seeds() (seeds []timeSeed) {
 		}
 		seeds = b.appendSeeds(seeds, from, to)
 	}
-	slices.SortStableFunc(seeds, func(x, y timeSeed) int { return compareFloats(float64(y.votes), float64(x.votes)) })
+	slices.SortStableFunc(seeds, func(x, y timeSeed) int { return cmp.Compare(float64(y.votes), float64(x.votes)) })
 	return seeds
 }
 

@@ -50,7 +50,8 @@ func newCondition(name string, parts map[string][]any) (condition, error) {
 			}
 			c.bounds = append(c.bounds, b)
 			if b.kind == otherKind || b.kind != c.bounds[0].kind {
-				return c, signature.Invalid("filter", "%.80q must have bounds that are all numbers or all strings", name)
+				return c, signature.Invalid("filter", "%.80q must have bounds that are all numbers or all strings",
+					name)
 			}
 		}
 	}

@@ -22,7 +22,8 @@ func TestAPatchIsMergedAsRFC7396Defines(t *testing.T) {
 			t.Errorf("%s with %s: got %s (%v), want %s", test[0], test[1], got, err, test[2])
 		}
 	}
-	for _, patch := range []string{``, `null`, `[]`, `{"a":}`, strings.Repeat(`{"a":`, 65) + "1" + strings.Repeat("}", 65)} {
+	for _, patch := range []string{``, `null`, `[]`, `{"a":}`,
+		strings.Repeat(`{"a":`, 65) + "1" + strings.Repeat("}", 65)} {
 		if _, err := Merge(nil, []byte(patch)); !errors.Is(err, signature.ErrInvalid) {
 			t.Errorf("%.20s: %v", patch, err)
 		}

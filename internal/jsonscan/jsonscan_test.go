@@ -32,7 +32,8 @@ func TestDamagedTextIsJudgedAsTheStandardLibraryJudgesIt(t *testing.T) {
 		}
 		for name, raw := range want {
 			var said string
-			if string(got[name]) != string(raw) || json.Unmarshal(raw, &said) == nil && said != string(got[name].Text()) {
+			if string(got[name]) != string(raw) ||
+				json.Unmarshal(raw, &said) == nil && said != string(got[name].Text()) {
 				t.Fatalf("%s: %q is %s", text, name, got[name])
 			}
 		}

@@ -39,7 +39,9 @@ const nobody = 65534
 func (in *Instance) command(program string, args ...string) (*exec.Cmd, error) {
 	bin := os.Getenv("SEMBLANCE_POSTGRES_BIN")
 	if bin == "" {
-		return nil, errors.New("SEMBLANCE_POSTGRES_BIN must name the folder of PostgreSQL's programs, as make test-postgres has it")
+		return nil, errors.New(
+			"SEMBLANCE_POSTGRES_BIN must name the folder of PostgreSQL's programs, as make test-postgres has it",
+		)
 	}
 	cmd := exec.Command(filepath.Join(bin, program), args...)
 	if cmd.SysProcAttr = attributes(); os.Geteuid() == 0 {
@@ -80,7 +82,8 @@ func (in *Instance) create() error {
 		return err
 	}
 	// A collation that is not the order of bytes shows any query that depends on it.
-	cmd, err := in.command("initdb", "-D", "data", "-U", "semblance", "--pwfile", "password", "-A", "scram-sha-256", "--no-sync",
+	cmd, err := in.command("initdb", "-D", "data", "-U", "semblance", "--pwfile", "password", "-A", "scram-sha-256",
+		"--no-sync",
 		"-E", "UTF8", "--locale", "C", "--locale-provider", "icu", "--icu-locale", "en-GB")
 	if err != nil {
 		return err
@@ -93,7 +96,8 @@ func (in *Instance) create() error {
 
 // Resume starts a stopped instance on the port that it had, and waits until it answers.
 func (in *Instance) Resume() (err error) {
-	args := []string{"-D", "data", "-p", strconv.Itoa(in.port), "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories="}
+	args := []string{"-D", "data", "-p", strconv.Itoa(in.port), "-c", "listen_addresses=127.0.0.1", "-c",
+		"unix_socket_directories="}
 	for _, setting := range in.settings {
 		args = append(args, "-c", setting)
 	}
@@ -139,7 +143,9 @@ func (in *Instance) Exec(database, sql string) error {
 
 // Scan reads the one row of a query.
 func (in *Instance) Scan(database, sql string, into ...any) error {
-	return in.with(database, func(conn *pgx.Conn) error { return conn.QueryRow(context.Background(), sql).Scan(into...) })
+	return in.with(database, func(conn *pgx.Conn) error {
+		return conn.QueryRow(context.Background(), sql).Scan(into...)
+	})
 }
 
 func (in *Instance) with(database string, do func(*pgx.Conn) error) error {

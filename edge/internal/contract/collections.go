@@ -43,7 +43,8 @@ func Collections(t *testing.T, catalog store.Catalog) {
 }
 
 func dropLater(t *testing.T, catalog store.Catalog, name string) {
-	t.Cleanup(func() { _ = catalog.Drop(context.WithoutCancel(t.Context()), name) }) // the test may have stopped its server
+	// The test may have stopped its server.
+	t.Cleanup(func() { _ = catalog.Drop(context.WithoutCancel(t.Context()), name) })
 }
 
 func names(t *testing.T, catalog store.Catalog) {
@@ -80,7 +81,8 @@ func names(t *testing.T, catalog store.Catalog) {
 }
 
 func ids(w *Twin, m *Maker) {
-	all := []string{"a/b", "../x", "100% ?#+", "-x", `'); DROP TABLE items;--`, `\x00"`, "B", "a", "_", "é", "e\u0301", "\U0001F600", "\uFFFD", " ", strings.Repeat("長", signature.MaxID/3)}
+	all := []string{"a/b", "../x", "100% ?#+", "-x", `'); DROP TABLE items;--`, `\x00"`, "B", "a", "_", "é", "e\u0301",
+		"\U0001F600", "\uFFFD", " ", strings.Repeat("長", signature.MaxID/3)}
 	for _, id := range all {
 		it := m.Item(id)
 		it.Meta = []byte(`{"z":"\u0000'<b>","a":1.0}`)
@@ -107,10 +109,12 @@ func batches(w *Twin, m *Maker) {
 		w.refuse(signature.ErrInvalid, collection.Batch{Put: []signature.Item{flat}})
 	}
 	w.Search(collection.Query{Item: flat})
-	for _, bad := range []signature.Item{flat, m.Item(""), NewMaker(profile.Default(profile.Image), 1).Item("picture")} {
+	for _, bad := range []signature.Item{flat, m.Item(""),
+		NewMaker(profile.Default(profile.Image), 1).Item("picture")} {
 		w.refuse(signature.ErrInvalid, collection.Batch{Put: append(m.Items("new", 20), bad)})
 	}
-	w.refuse(collection.ErrExists, collection.Batch{Put: append(m.Items("new", 20), m.Item("first")), KeepExisting: true})
+	w.refuse(collection.ErrExists, collection.Batch{Put: append(m.Items("new", 20), m.Item("first")),
+		KeepExisting: true})
 	twice := slices.Concat(m.Items("item", 30), m.Items("item", 10))
 	for _, b := range []collection.Batch{{Put: twice}, {Delete: []string{"item3", "item4", "item4", "absent"}}, {}} {
 		for range 2 {
@@ -132,7 +136,8 @@ func ties(w *Twin, m *Maker) {
 	w.Put(items...)
 	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
 		w.Search(collection.Query{Item: same, Metric: metric, N: 7})
-		if n := w.Search(collection.Query{Item: signature.Item{ID: same.ID}, Metric: metric, Radius: new(0.0)}); n != 59 {
+		n := w.Search(collection.Query{Item: signature.Item{ID: same.ID}, Metric: metric, Radius: new(0.0)})
+		if n != 59 {
 			w.Errorf("%d copies were found", n)
 		}
 	}
@@ -148,7 +153,8 @@ func writers(w *Twin, m *Maker) {
 			for batch := range slices.Chunk(items, 3) {
 				err := w.Tested.Apply(w.Context(), collection.Batch{Put: batch})
 				found, searchErr := w.Tested.Search(w.Context(), collection.Query{Item: batch[0], N: 1})
-				if err := errors.Join(err, searchErr); err != nil || len(found.Results) != 1 || found.Results[0].ID != batch[0].ID {
+				err = errors.Join(err, searchErr)
+				if err != nil || len(found.Results) != 1 || found.Results[0].ID != batch[0].ID {
 					w.Errorf("after writing %s: %v, %v", batch[0].ID, found.Results, err)
 				}
 			}
@@ -217,7 +223,8 @@ func (w *Twin) SearchEveryWay(query signature.Item, id string) {
 			{}, {N: 1}, {N: 120}, {Radius: edge}, {Radius: edge, N: 4}, {Scan: true}, {N: 5, Candidates: 12},
 			{Filter: collection.Filter{"shop": {1, 3}}}, {Filter: collection.Filter{"shop": {2}, "tags": {"t7", "t8"}}},
 			{Filter: collection.Filter{"absent": {1}}}, {Item: signature.Item{ID: id}}, {N: -1}, {N: 5, Candidates: 2},
-			{N: 7, Offset: 7}, {N: 4, Offset: 4, Candidates: 12}, {Item: signature.Item{ID: id}, Offset: 3}, {Offset: -1},
+			{N: 7, Offset: 7}, {N: 4, Offset: 4, Candidates: 12}, {Item: signature.Item{ID: id}, Offset: 3},
+			{Offset: -1},
 			{Filter: collection.Filter{"price": {collection.Condition{GTE: 10, LT: 12.5}}}},
 			{Filter: collection.Filter{"seller.id": {3}, "shop": {collection.Condition{Not: []any{1, 2}}}}},
 			{Filter: collection.Filter{"tags": {collection.Condition{GT: "t4", LTE: "t45"}}, "shop": {0, 1}}},

@@ -60,7 +60,8 @@ func (w *Twin) searchForCopies(query, stranger signature.Item, copies ...string)
 	expect := func(results int, q collection.Query) {
 		w.Helper()
 		if found := w.Search(q); found != results {
-			w.Fatalf("a search for %q with n %d and filter %v found %d, not %d", q.Item.ID, q.N, q.Filter, found, results)
+			w.Fatalf("a search for %q with n %d and filter %v found %d, not %d", q.Item.ID, q.N, q.Filter, found,
+				results)
 		}
 	}
 	expect(len(copies), collection.Query{Item: query, Radius: radius})

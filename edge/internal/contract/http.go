@@ -34,7 +34,8 @@ func resending(s Server) {
 	batch := `{"id":"a",` + Point(1) + "}\n" + `{"id":"b",` + Point(2) + "}\n"
 	s.Expect("POST /v1/collections/c/items?replace=false", batch, 200)
 	s.Expect("POST /v1/collections/c/items?replace=false", batch+`{"id":"c",`+Point(3)+"}", 200)
-	s.Expect("POST /v1/collections/c/items?replace=false", `{"id":"d",`+Point(4)+"}\n"+`{"id":"a",`+Point(5)+"}", 409, `\"a\"`)
+	s.Expect("POST /v1/collections/c/items?replace=false", `{"id":"d",`+Point(4)+"}\n"+`{"id":"a",`+Point(5)+"}", 409,
+		`\"a\"`)
 	for range 2 {
 		s.Expect("POST /v1/collections/c/delete", `{"ids":["a","b"]}`, 204)
 	}
@@ -78,7 +79,8 @@ func searchRoutes(s Server) {
 		}
 	}
 	binary := s.Expect("GET /v1/collections/c/items/c\nAccept: application/octet-stream", "", 200)
-	s.Expect("POST /v1/collections/c/search?n=1&metric=emd&filter="+url.QueryEscape(`{"tags":"x"}`), binary, 200, `"results":[{"id":"b","distance":2,`)
+	s.Expect("POST /v1/collections/c/search?n=1&metric=emd&filter="+url.QueryEscape(`{"tags":"x"}`), binary, 200,
+		`"results":[{"id":"b","distance":2,`)
 	wrapped := `{"binary":"` + base64.StdEncoding.EncodeToString([]byte(binary)) + `"`
 	s.Expect("POST /v1/collections/c/search", wrapped+`,"n":1}`, 200, `"results":[{"id":"c","distance":0,`)
 	s.Expect("POST /v1/collections/c/items", wrapped+`,"id":"other"}`, 400, "binary")
@@ -86,8 +88,14 @@ func searchRoutes(s Server) {
 	s.Expect("POST /v1/collections/c/search", "\xff\xd8\xff\xe0", 400, "only signatures")
 	s.Expect("POST /v1/collections/c/match", "{"+Point(3.1)+"}", 200, `{"match":true}`)
 	s.Expect("POST /v1/collections/c/match", "{"+Point(9)+`,"radius":100}`, 200, `{"match":false}`)
-	s.Expect("POST /v1/compare", `{"a":{`+Point(1)+`},"b":{"points":[[4]],"weights":[1]},"metric":"emd","ground":"l2sq"}`, 200, `{"distance":9}`)
-	for body, want := range map[string]string{`"n":0`: "n: ", `"n":1e9`: "n: ", `"radius":-1`: "radius", `"metric":"cos"`: "metric", `"filter":{"a":{}}`: "filter", `"filters":{}`: "filters"} {
+	s.Expect(
+		"POST /v1/compare",
+		`{"a":{`+Point(1)+`},"b":{"points":[[4]],"weights":[1]},"metric":"emd","ground":"l2sq"}`,
+		200,
+		`{"distance":9}`,
+	)
+	for body, want := range map[string]string{`"n":0`: "n: ", `"n":1e9`: "n: ", `"radius":-1`: "radius",
+		`"metric":"cos"`: "metric", `"filter":{"a":{}}`: "filter", `"filters":{}`: "filters"} {
 		s.Expect("POST /v1/collections/c/search", "{"+Point(0)+","+body+"}", 400, want)
 	}
 	s.Expect("POST /v1/collections/c/search", `{"id":"z"}`, 404)
@@ -96,8 +104,11 @@ func searchRoutes(s Server) {
 
 	for _, accept := range []string{"application/jsonl", "application/octet-stream"} {
 		s.Expect("PUT /v1/collections/d", `{"profile":"points"}`, 201)
-		s.Expect("POST /v1/collections/d/items", s.Expect("GET /v1/collections/c/export\nAccept: "+accept, "", 200), 200)
-		if got, want := s.Expect("GET /v1/collections/d/export", "", 200), s.Expect("GET /v1/collections/c/export", "", 200); got != want {
+		s.Expect("POST /v1/collections/d/items", s.Expect("GET /v1/collections/c/export\nAccept: "+accept, "", 200),
+			200)
+		got, want := s.Expect("GET /v1/collections/d/export", "", 200),
+			s.Expect("GET /v1/collections/c/export", "", 200)
+		if got != want {
 			s.Errorf("%s came back as %s", want, got)
 		}
 		s.Expect("DELETE /v1/collections/d", "", 204)
@@ -119,13 +130,15 @@ func idsStayText(s Server) {
 
 func badSignatures(s Server) {
 	for bad, want := range map[string]string{
-		Point("NaN"): "signature.points[0][0]", Point("null"): "signature.points[0][0]", Point("1e99"): "signature.points[0][0]",
-		Point(`"1"`): "signature.points[0][0]", Point("1,2"): "2 dimensions",
+		Point("NaN"): "signature.points[0][0]", Point("null"): "signature.points[0][0]",
+		Point("1e99"): "signature.points[0][0]",
+		Point(`"1"`):  "signature.points[0][0]", Point("1,2"): "2 dimensions",
 		`"signature":{"points":[[1]],"weights":[-1]}`:                    "signature.weights[0]",
 		`"signature":{"points":[[1]]}`:                                   "signature.weights",
 		`"signature":{"points":[[1],[1,2]],"weights":[1,1]}`:             "signature.points[1]",
 		`"signature":{"profile":"image-1","points":[[1]],"weights":[1]}`: "image-1",
-		`"signature":7`: "signature: must be an object", `"meta":{}`: "signature: is missing", Point(1) + `,"meta":[]`: "meta",
+		`"signature":7`: "signature: must be an object", `"meta":{}`: "signature: is missing",
+		Point(1) + `,"meta":[]`:                            "meta",
 		`"windows":[{"start":2,"end":1,` + Point(1) + `}]`: "windows[0]",
 	} {
 		s.Expect("POST /v1/collections/c/items", `{"id":"good",`+Point(1)+"}\n"+`{"id":"bad",`+bad+"}", 400, want)

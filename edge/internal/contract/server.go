@@ -55,7 +55,8 @@ func (s Server) Send(request, body string) (Head, []byte) {
 func (s Server) Expect(request, body string, status int, parts ...string) string {
 	s.Helper()
 	response, answer := s.Send(request, body)
-	if isProblem := response.Header.Get("Content-Type") == "application/problem+json"; response.StatusCode != status || isProblem != (status >= 400) {
+	isProblem := response.Header.Get("Content-Type") == "application/problem+json"
+	if response.StatusCode != status || isProblem != (status >= 400) {
 		s.Errorf("%s %.80s: %d %.300s; want %d", request, body, response.StatusCode, answer, status)
 	}
 	for _, part := range parts {

@@ -26,16 +26,21 @@ type sampleCollection struct {
 var one = []signature.Window{{}}
 
 var sampleCollections = []sampleCollection{
-	{"trained", "image-classic-1-05b6a44d3f92", `{"features":"image-classic","k":4,"weights":[1,1,2,2,2,1,0.5],"ground":"l2sq","sigma":120,"copyDistance":600}`, 200, one, []string{
-		`{"id":"été/1.jpg"}`, `{"id":"été/2.jpg","metric":"emd"}`, `{"id":"été/3.jpg","radius":"copy"}`,
-		`{"id":"été/4.jpg","filter":{"shop":"nörth"}}`, `{"id":"été/4.jpg","filter":{"price":[1.50,2e0]}}`,
-		`{"id":"été/5.jpg","filter":{"sale":true,"note":null}}`, `{"id":"été/6.jpg","metric":"emd","filter":{"tags":["3",4]}}`,
-	}},
+	{"trained", "image-classic-1-05b6a44d3f92",
+		`{"features":"image-classic","k":4,"weights":[1,1,2,2,2,1,0.5],"ground":"l2sq","sigma":120,"copyDistance":600}`,
+		200, one, []string{
+			`{"id":"été/1.jpg"}`, `{"id":"été/2.jpg","metric":"emd"}`, `{"id":"été/3.jpg","radius":"copy"}`,
+			`{"id":"été/4.jpg","filter":{"shop":"nörth"}}`, `{"id":"été/4.jpg","filter":{"price":[1.50,2e0]}}`,
+			`{"id":"été/5.jpg","filter":{"sale":true,"note":null}}`,
+			`{"id":"été/6.jpg","metric":"emd","filter":{"tags":["3",4]}}`,
+		}},
 	{"image", "image-1", `"image-1"`, 3, one, []string{`{"id":"été/0.jpg"}`}},
-	{"copies", "image-copy-1", `"image-copy-1"`, 3, []signature.Window{{}, {}, {Part: true}}, []string{`{"id":"été/0.jpg"}`}},
-	{"audio", "audio-1", `"audio-1"`, 3, []signature.Window{{End: 6}, {Start: 3, End: 9}, {Start: 6, End: 10.125}}, []string{
-		`{"id":"été/0.jpg"}`, `{"id":"été/1.jpg","metric":"emd"}`,
-	}},
+	{"copies", "image-copy-1", `"image-copy-1"`, 3, []signature.Window{{}, {}, {Part: true}},
+		[]string{`{"id":"été/0.jpg"}`}},
+	{"audio", "audio-1", `"audio-1"`, 3, []signature.Window{{End: 6}, {Start: 3, End: 9}, {Start: 6, End: 10.125}},
+		[]string{
+			`{"id":"été/0.jpg"}`, `{"id":"été/1.jpg","metric":"emd"}`,
+		}},
 	{"custom", "points", `"points"`, 5, one, []string{`{"id":"été/0.jpg"}`, `{"id":"été/1.jpg","metric":"emd"}`}},
 
 	{"picture-marks", "image-copy-2", `"image-copy-2"`, 3, nil, copySearches},

@@ -165,7 +165,9 @@ func holds(t *testing.T, items iter.Seq2[signature.Item, error], want []signatur
 		t.Errorf("%d items, want %d", len(got), len(want))
 	}
 	for _, it := range want {
-		if read := got[it.ID]; !bytes.Equal(signature.AppendItem(nil, read), signature.AppendItem(nil, it)) || withSource && read.Source != it.Source {
+		read := got[it.ID]
+		if !bytes.Equal(signature.AppendItem(nil, read), signature.AppendItem(nil, it)) ||
+			withSource && read.Source != it.Source {
 			t.Fatalf("%s is read as %+v", it.ID, read)
 		}
 	}
@@ -265,11 +267,13 @@ func TestStoredSourcesKeepTheirMeaning(t *testing.T) {
 func TestOldTokensStillGrantTheSame(t *testing.T) {
 	for _, f := range folders(t) {
 		kept, hash := tokens.In(string(f)), api.Hash(string(f.read(tokenFile)))
-		want := &api.Grant{ID: hash[:12], Can: []api.Right{api.Match, api.Search, api.Add, api.Monitor, api.Admin}, Collections: []string{"image", "audio"}}
+		want := &api.Grant{ID: hash[:12], Can: []api.Right{api.Match, api.Search, api.Add, api.Monitor, api.Admin},
+			Collections: []string{"image", "audio"}}
 		if got, err := kept.Find(hash); err != nil || !kept.Required() || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: the grant is %+v (%v)", f, got, err)
 		}
-		if all, err := kept.List(); err != nil || len(all) != 1 || all[0].Name != "shop page" || all[0].Created.IsZero() {
+		all, err := kept.List()
+		if err != nil || len(all) != 1 || all[0].Name != "shop page" || all[0].Created.IsZero() {
 			t.Errorf("%s: the list is %+v (%v)", f, all, err)
 		}
 	}

@@ -43,7 +43,8 @@ func TestWriteNewFolder(t *testing.T) {
 		}
 		write(s.name+".answers.jsonl", answers.Bytes())
 	}
-	token, _, err := tokens.In(*newFolder).Create("shop page", []api.Right{"match", "search", "add", "monitor", "admin"}, []string{"image", "audio"})
+	token, _, err := tokens.In(*newFolder).Create("shop page",
+		[]api.Right{"match", "search", "add", "monitor", "admin"}, []string{"image", "audio"})
 	check(err)
 	write(tokenFile, []byte(token))
 }

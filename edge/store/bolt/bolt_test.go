@@ -43,7 +43,8 @@ func filled(t *testing.T, n int) (dir string, answer collection.Answer) {
 	for i := range n + 1 {
 		batch.Put = append(batch.Put, item(i))
 	}
-	err = errors.Join(err, c.Apply(t.Context(), batch), c.Apply(t.Context(), collection.Batch{Put: batch.Put[1:3], Delete: []string{"item-0"}}))
+	err = errors.Join(err, c.Apply(t.Context(), batch),
+		c.Apply(t.Context(), collection.Batch{Put: batch.Put[1:3], Delete: []string{"item-0"}}))
 	s.Settle(t.Context())
 	answer = must(c.Search(t.Context(), query))
 	if err := errors.Join(err, s.Close()); err != nil {
@@ -61,7 +62,8 @@ func TestItemsAndTheirIndexSurviveARestart(t *testing.T) {
 	defer s.Close()
 	c := must(s.Open(t.Context(), "c"))
 	got, first := must(c.Search(t.Context(), query)), item(1)
-	if !reflect.DeepEqual(got.Results, want.Results) || got.Items != n || !reflect.DeepEqual(must(c.Get(t.Context(), "item-1")), first) {
+	if !reflect.DeepEqual(got.Results, want.Results) || got.Items != n ||
+		!reflect.DeepEqual(must(c.Get(t.Context(), "item-1")), first) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	if got.Distances > n/8 {
@@ -84,7 +86,9 @@ func TestDamagedOrNewerStoresAreRefusedAndLeftUntouched(t *testing.T) {
 	path := filepath.Join(dir, FileName)
 	good := must(os.ReadFile(path))
 	db := must(bbolt.Open(path, 0o600, nil))
-	if err := errors.Join(db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(bucketMeta).Put(keyFormat, []byte("2")) }), db.Close()); err != nil {
+	err := errors.Join(db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(bucketMeta).Put(keyFormat, []byte("2")) }),
+		db.Close())
+	if err != nil {
 		t.Fatal(err)
 	}
 	page := bytes.Index(good, []byte("item-250")) / pageSize * pageSize
@@ -94,7 +98,8 @@ func TestDamagedOrNewerStoresAreRefusedAndLeftUntouched(t *testing.T) {
 	}{
 		"newer":          {must(os.ReadFile(path)), ErrVersion},
 		"a changed byte": {bytes.ReplaceAll(good, []byte("item-250"), []byte("item-25x")), ErrDamaged},
-		"a lost page":    {append(append(bytes.Clone(good[:page]), make([]byte, pageSize)...), good[page+pageSize:]...), ErrDamaged},
+		"a lost page": {append(append(bytes.Clone(good[:page]), make([]byte, pageSize)...), good[page+pageSize:]...),
+			ErrDamaged},
 		"cut off":        {good[:3*pageSize], ErrDamaged},
 		"empty":          {[]byte{}, ErrDamaged},
 		"something else": {bytes.Repeat([]byte("text "), 20_000), ErrDamaged},
@@ -126,7 +131,8 @@ func TestALateWriteCannotReachACollectionOfTheSameName(t *testing.T) {
 	if _, created, createErr := s.Create(t.Context(), "c", p); err != nil || createErr != nil || !created {
 		t.Fatal(err, createErr)
 	}
-	if err := old.Apply(t.Context(), collection.Batch{Put: []signature.Item{item(1)}}); !errors.Is(err, collection.ErrNotFound) {
+	err = old.Apply(t.Context(), collection.Batch{Put: []signature.Item{item(1)}})
+	if !errors.Is(err, collection.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }

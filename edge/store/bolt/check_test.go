@@ -84,7 +84,8 @@ func TestADamagedFingerprintIsNamed(t *testing.T) {
 	c, _, err := s.Create(t.Context(), "c", p)
 	check(err)
 	maker := contract.NewMaker(p, 1)
-	check(c.Apply(t.Context(), collection.Batch{Put: []signature.Item{maker.Picture("first", 1, 0), maker.Picture("second", 2, 0)}}))
+	check(c.Apply(t.Context(), collection.Batch{Put: []signature.Item{maker.Picture("first", 1, 0),
+		maker.Picture("second", 2, 0)}}))
 	check(s.Close())
 	data := must(os.ReadFile(s.path))
 	data[bytes.Index(data, []byte("second"))+300] ^= 1
@@ -104,7 +105,8 @@ func TestALostPageCostsOnlyItsOwnItems(t *testing.T) {
 	good, _ := filled(t, n)
 	for _, id := range []string{"item-3", "item-500", "item-999"} {
 		data := must(os.ReadFile(filepath.Join(good, FileName)))
-		page := data[bytes.Index(data, []byte(id+"\t"))/pageSize*pageSize:][:pageSize] // a tab is the length of the metadata
+		// A tab is the length of the metadata.
+		page := data[bytes.Index(data, []byte(id+"\t"))/pageSize*pageSize:][:pageSize]
 		lost := bytes.Count(page, []byte("item-"))
 		clear(page)
 		report, _, items := salvaged(t, storeOf(t, data))

@@ -28,7 +28,8 @@ func TestAFullDiskIsAnErrorThatLosesNothing(t *testing.T) {
 	}
 	err := c.Apply(t.Context(), batch)
 	_ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual)
-	if got := must(c.Search(t.Context(), query)); !errors.Is(err, store.ErrFull) || got.Items != n || got.Results[0].ID != want.Results[0].ID {
+	got := must(c.Search(t.Context(), query))
+	if !errors.Is(err, store.ErrFull) || got.Items != n || got.Results[0].ID != want.Results[0].ID {
 		t.Fatalf("%v; %+v", err, got)
 	}
 	if err := errors.Join(c.Apply(t.Context(), collection.Batch{Put: batch.Put[:1]}), s.Close()); err != nil {

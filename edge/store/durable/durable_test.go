@@ -34,7 +34,8 @@ func (n *noted) Transact(statements iter.Seq[Statement]) error {
 
 func TestTheStoredRowsNeverChange(t *testing.T) {
 	var n noted
-	change := collection.Change{Delete: []uint64{1}, Basis: []byte("b"), Put: []collection.Record{{Key: 2, Item: []byte("item"), Projection: []byte("p")}}}
+	change := collection.Change{Delete: []uint64{1}, Basis: []byte("b"),
+		Put: []collection.Record{{Key: 2, Item: []byte("item"), Projection: []byte("p")}}}
 	want := `DELETE ["[[65536,131071]]"]; DELETE ["[[32768,65535]]"]; INSERT ["` +
 		`\x00\x00\x02\x00\x00\x00\x00\x00\x04\x00item\x00\x80\x02\x00\x00\x00\x00\x00\x01\x00p\x00\x80\x00\x00\x00\x00\x00\x00\x01\x00b" ` +
 		`"[[131072,1,14],[163840,15,11],[32768,26,11]]"]`
@@ -45,7 +46,8 @@ func TestTheStoredRowsNeverChange(t *testing.T) {
 
 func TestNoValueNearsTheLimitOfARow(t *testing.T) {
 	var n noted
-	err := (&records{storage: &n}).Commit(collection.Change{Put: []collection.Record{{Key: 1, Item: bytes.Repeat([]byte("x"), 5e6)}}})
+	err := (&records{storage: &n}).Commit(collection.Change{Put: []collection.Record{{Key: 1,
+		Item: bytes.Repeat([]byte("x"), 5e6)}}})
 	if err != nil || n.largest == 0 || max(n.largest, rowsRead*(headerBytes+pieceBytes)) > 2e6 {
 		t.Errorf("a value of %d bytes, %v", n.largest, err)
 	}
@@ -66,10 +68,12 @@ func (s states) Peek(_ context.Context, object string) ([]byte, int, error) {
 
 func TestALaterFormatOrAMissingShardIsAnError(t *testing.T) {
 	d := Directory{states{of: map[string]string{
-		"collection/later": `{"format":2}`, "collection/torn": `{"format":1,"shards":2}`, "shard/torn/0": `{"format":1,"shards":1}`,
+		"collection/later": `{"format":2}`, "collection/torn": `{"format":1,"shards":2}`,
+		"shard/torn/0":          `{"format":1,"shards":1}`,
 		"collection/unfinished": `{"format":1,"shards":2,"unfinished":true}`,
 	}}}
-	for name, want := range map[string]error{"later": store.ErrUnavailable, "torn": store.ErrUnavailable, "unfinished": collection.ErrNotFound} {
+	for name, want := range map[string]error{"later": store.ErrUnavailable, "torn": store.ErrUnavailable,
+		"unfinished": collection.ErrNotFound} {
 		if _, err := d.Usage(t.Context(), name); !errors.Is(err, want) {
 			t.Errorf("%s: got %v", name, err)
 		}

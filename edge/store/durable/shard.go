@@ -64,7 +64,8 @@ func (s *shard) load() (*collection.Collection, error) {
 	if s.records.dropped.Load() {
 		return nil, errDropped
 	}
-	items, err := collection.NewWith(s.profile, collection.Options{Store: &s.records, Memory: s.capacity, Budget: budget})
+	items, err := collection.NewWith(s.profile,
+		collection.Options{Store: &s.records, Memory: s.capacity, Budget: budget})
 	if err != nil {
 		return nil, err
 	}

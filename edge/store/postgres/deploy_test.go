@@ -47,7 +47,9 @@ func TestTheLeastGrantsAreNamedAndAreEnough(t *testing.T) {
 	expect(t, err, nil, "have an administrator run CREATE EXTENSION vector")
 
 	// Hosted databases keep extensions in a schema that need not be on the search path.
-	d.exec("CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions; GRANT USAGE ON SCHEMA extensions TO PUBLIC")
+	d.exec(
+		"CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions; GRANT USAGE ON SCHEMA extensions TO PUBLIC",
+	)
 	_, err = Open(t.Context(), url, Write)
 	expect(t, err, nil, "needs CREATE on the database")
 	if strings.Contains(err.Error(), "pgvector") {

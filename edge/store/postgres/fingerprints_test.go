@@ -60,12 +60,14 @@ func TestPostingsFollowTheirItems(t *testing.T) {
 		c := fingerprintsIn(t, s, 30)
 		twin := marked("twin", 7)
 		twin.Meta = []byte(`{"shop":"north"}`)
-		check(c.Apply(t.Context(), collection.Batch{Put: []signature.Item{twin, marked("3", 7)}, Delete: []string{"4"}}))
+		check(c.Apply(t.Context(), collection.Batch{Put: []signature.Item{twin, marked("3", 7)},
+			Delete: []string{"4"}}))
 
 		query := marked("", 7)
 		expectFound(t, c, collection.Query{Item: query}, "[3 7 twin]")
 		expectFound(t, c, collection.Query{Item: query, Filter: collection.Filter{"shop": {"north"}}}, "[twin]")
-		check(c.Apply(t.Context(), collection.Batch{Patch: []collection.Patch{{ID: "7", Meta: []byte(`{"shop":"north"}`)}}}))
+		check(c.Apply(t.Context(), collection.Batch{Patch: []collection.Patch{{ID: "7",
+			Meta: []byte(`{"shop":"north"}`)}}}))
 		expectFound(t, c, collection.Query{Item: query, Filter: collection.Filter{"shop": {"north"}}}, "[7 twin]")
 		expectFound(t, c, collection.Query{Item: signature.Item{ID: "7"}}, "[3 twin]")
 		expectFound(t, c, collection.Query{Item: marked("", 3)}, "[]")
@@ -131,7 +133,9 @@ func BenchmarkFingerprints(b *testing.B) {
 	for b.Loop() {
 		must(c.Search(b.Context(), query))
 	}
-	size := d.count("SELECT pg_total_relation_size('semblance.postings') + pg_total_relation_size('semblance.fingerprints')")
+	size := d.count(
+		"SELECT pg_total_relation_size('semblance.postings') + pg_total_relation_size('semblance.fingerprints')",
+	)
 	b.ReportMetric(float64(size)/count, "bytes/item")
 	b.ReportMetric(count/writing.Seconds(), "writes/s")
 }

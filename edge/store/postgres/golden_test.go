@@ -38,7 +38,8 @@ func TestSchemaVersion1KeepsOpening(t *testing.T) {
 	if check(fresh.Scan(fresh.name, describeSchema, &made)); migrated != made {
 		t.Errorf("the schema has changed with no migration:\n%s\n\nagainst\n\n%s", migrated, made)
 	}
-	if grant := must(s.Tokens().Find(api.Hash("smb_GOLDEN"))); !s.Tokens().Required() || grant == nil || grant.Can[0] != api.Search {
+	grant := must(s.Tokens().Find(api.Hash("smb_GOLDEN")))
+	if !s.Tokens().Required() || grant == nil || grant.Can[0] != api.Search {
 		t.Errorf("the token can %+v", grant)
 	}
 	w.Export()
@@ -47,7 +48,8 @@ func TestSchemaVersion1KeepsOpening(t *testing.T) {
 	for _, it := range items {
 		w.Get(it.ID)
 		w.Search(collection.Query{Item: it, N: 1})
-		w.Search(collection.Query{Item: it, Radius: new(0.0), Metric: "emd", Filter: collection.Filter{"tags": {"all"}}})
+		w.Search(collection.Query{Item: it, Radius: new(0.0), Metric: "emd",
+			Filter: collection.Filter{"tags": {"all"}}})
 	}
 	w.SearchEveryWay(items[0], items[1].ID)
 	w.Put(items[:3]...)

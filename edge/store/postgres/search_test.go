@@ -35,7 +35,9 @@ func newTwin(t *testing.T, d database, name string, p profile.Profile) twin {
 }
 
 func (w twin) maintain(step func(maintainer, state) error) {
-	check(w.c.asMaintainer(w.Context(), true, func(m maintainer) error { return step(m, must(m.current(w.Context()))) }))
+	check(w.c.asMaintainer(w.Context(), true, func(m maintainer) error {
+		return step(m, must(m.current(w.Context())))
+	}))
 }
 
 func (w twin) settle() { w.maintain(func(m maintainer, _ state) error { return m.run(w.Context()) }) }
@@ -53,8 +55,10 @@ func (w twin) expectDistances(q collection.Query, most int) {
 func TestAnIndexedCollectionIsExactAndRulesMostOut(t *testing.T) {
 	onOneAndThree(t, func(t *testing.T, d database, _ []database) {
 		for i, definition := range []string{
-			`{"features":"image","k":8}`, `{"features":"image","k":8,"emdGround":"l1"}`, `{"features":"image","k":8,"emdGround":"l2sq"}`,
-			`{"features":"points"}`, `{"features":"points","kernel":"inverse","ground":"l2"}`, `{"features":"points","kernel":"minus","ground":"l1"}`,
+			`{"features":"image","k":8}`, `{"features":"image","k":8,"emdGround":"l1"}`,
+			`{"features":"image","k":8,"emdGround":"l2sq"}`,
+			`{"features":"points"}`, `{"features":"points","kernel":"inverse","ground":"l2"}`,
+			`{"features":"points","kernel":"minus","ground":"l1"}`,
 		} {
 			w := newTwin(t, d, fmt.Sprint(i), profileOf(definition))
 			w.Put(w.Items("item", 1500)...)
@@ -114,7 +118,10 @@ func TestRetrainingWhileOthersWriteAndSearch(t *testing.T) {
 			defer done()
 			for i := range 3 {
 				// Each basis differs, so all the rows move each time.
-				other.maintain(func(m maintainer, s state) error { s.windows += 13_000 * i; return m.train(t.Context(), s) })
+				other.maintain(func(m maintainer, s state) error {
+					s.windows += 13_000 * i
+					return m.train(t.Context(), s)
+				})
 				other.settle()
 			}
 		})
@@ -129,7 +136,8 @@ func TestRetrainingWhileOthersWriteAndSearch(t *testing.T) {
 			if check(err); it.ID[len(it.ID)-1] != '7' {
 				continue
 			}
-			if found := must(w.c.Search(t.Context(), collection.Query{Item: it, Radius: new(0.0)})); len(found.Results) != 1 {
+			found := must(w.c.Search(t.Context(), collection.Query{Item: it, Radius: new(0.0)}))
+			if len(found.Results) != 1 {
 				t.Fatalf("%s is found as %v", it.ID, found.Results)
 			}
 		}
@@ -210,7 +218,8 @@ func TestHNSWIsOnlyWhereItIsAskedFor(t *testing.T) {
 		if found < 198 {
 			t.Errorf("the graph gave %d of the 200 nearest", found)
 		}
-		if n := len(must(w.c.Search(t.Context(), collection.Query{Item: w.Item(""), N: mostByGraph})).Results); n != mostByGraph {
+		n := len(must(w.c.Search(t.Context(), collection.Query{Item: w.Item(""), N: mostByGraph})).Results)
+		if n != mostByGraph {
 			t.Errorf("there are only %d results", n)
 		}
 		w.train()

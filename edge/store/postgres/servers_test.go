@@ -200,7 +200,8 @@ func TestNoAcknowledgedWriteIsLost(t *testing.T) {
 			for prefix, first := range w.acknowledged.Range {
 				found := must(c.Search(t.Context(), collection.Query{Item: first.(signature.Item), N: 1})).Results
 				if held[prefix.(string)] != itemsInBatch || found[0].ID != prefix.(string)+"0" {
-					t.Errorf("batch %s has %d items, and its first is found as %s", prefix, held[prefix.(string)], found[0].ID)
+					t.Errorf("batch %s has %d items, and its first is found as %s", prefix, held[prefix.(string)],
+						found[0].ID)
 				}
 			}
 			for prefix, count := range held {
@@ -227,7 +228,9 @@ func TestCommands(t *testing.T) {
 	d.run(t, "index "+folder, "3 unchanged, 1 removed")
 	d.run(t, "search -n 1 --json "+path(1), `"id":"photos/1.png","distance":0,`)
 	for _, shard := range shards {
-		if shard.count("SELECT count(*) FROM semblance.items WHERE encode(id || origin, 'escape') ~ '^/|photos.*photos|path'") > 0 {
+		if shard.count(
+			"SELECT count(*) FROM semblance.items WHERE encode(id || origin, 'escape') ~ '^/|photos.*photos|path'",
+		) > 0 {
 			t.Error("a path has left the machine")
 		}
 	}

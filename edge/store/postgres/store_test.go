@@ -21,7 +21,10 @@ func TestContract(t *testing.T) {
 	onOneAndThree(t, func(t *testing.T, d database, holders []database) {
 		contract.Collections(t, d.open(t, Write))
 		for _, h := range holders {
-			if n := h.count("SELECT count(*) FROM (SELECT FROM semblance.items UNION ALL SELECT FROM semblance.windows UNION ALL SELECT FROM semblance.bounds UNION ALL SELECT FROM semblance.counts) left_over"); n != 0 {
+			n := h.count(
+				"SELECT count(*) FROM (SELECT FROM semblance.items UNION ALL SELECT FROM semblance.windows UNION ALL SELECT FROM semblance.bounds UNION ALL SELECT FROM semblance.counts) left_over",
+			)
+			if n != 0 {
 				t.Errorf("%d rows outlast their collections", n)
 			}
 		}
@@ -71,7 +74,8 @@ func TestNoPathIsKept(t *testing.T) {
 	file, sent := w.Item("file"), w.Item("sent")
 	file.Source, sent.Source = signature.Source{Path: "/etc/passwd"}, signature.Source{Origin: "a hash"}
 	w.Put(file, sent)
-	if got := must(w.c.Get(t.Context(), "file")).Source.Encode() + must(w.c.Get(t.Context(), "sent")).Source.Encode(); got != sent.Source.Encode() {
+	got := must(w.c.Get(t.Context(), "file")).Source.Encode() + must(w.c.Get(t.Context(), "sent")).Source.Encode()
+	if got != sent.Source.Encode() {
 		t.Errorf("the sources are %q", got)
 	}
 	d.exec("UPDATE semblance.items SET origin = '" + file.Source.Encode() + "'")
@@ -127,8 +131,10 @@ func TestAFullDiskChangesNothing(t *testing.T) {
 	onOneAndThree(t, func(t *testing.T, d database, holders []database) {
 		w := newTwin(t, d, "c", small)
 		w.Put(w.Items("item", 30)...)
-		holders[len(holders)-1].exec(`CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
-			CREATE TRIGGER full_disk BEFORE INSERT ON semblance.bounds EXECUTE FUNCTION full_disk()`)
+		holders[len(holders)-1].exec(
+			`CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+			CREATE TRIGGER full_disk BEFORE INSERT ON semblance.bounds EXECUTE FUNCTION full_disk()`,
+		)
 		expect(t, w.c.Apply(t.Context(), collection.Batch{Put: w.Items("item", 60)}), store.ErrFull)
 		w.Export()
 		w.Search(collection.Query{Item: w.Item("")})

@@ -43,7 +43,8 @@ func (l *local) Apply(ctx context.Context, b collection.Batch) error {
 func newShards(p profile.Profile, n int) (shards []*local) {
 	for range n {
 		c, _ := collection.New(p, nil)
-		shards = append(shards, &local{Memory: store.Memory{Collection: c, Changed: func() { _ = c.Maintain(context.Background()) }}})
+		shards = append(shards, &local{Memory: store.Memory{Collection: c,
+			Changed: func() { _ = c.Maintain(context.Background()) }}})
 	}
 	return shards
 }
@@ -52,12 +53,13 @@ func newShards(p profile.Profile, n int) (shards []*local) {
 func join(shards []*local) *sharded.Collection {
 	var remotes []sharded.Shard
 	for _, s := range shards {
-		remotes = append(remotes, sharded.Remote{Of: s.Profile(), Count: s.Len, ReplyBytes: 1 << 20, Send: func(ctx context.Context, message []byte) ([]byte, error) {
-			if s.away {
-				return nil, errors.New("no answer")
-			}
-			return sharded.Answer(ctx, s, message), nil
-		}})
+		remotes = append(remotes, sharded.Remote{Of: s.Profile(), Count: s.Len, ReplyBytes: 1 << 20,
+			Send: func(ctx context.Context, message []byte) ([]byte, error) {
+				if s.away {
+					return nil, errors.New("no answer")
+				}
+				return sharded.Answer(ctx, s, message), nil
+			}})
 	}
 	return sharded.New(remotes...)
 }
@@ -82,7 +84,12 @@ func (c *catalog) Open(_ context.Context, name string) (store.Collection, error)
 	return c.open[name], nil
 }
 
-func (c *catalog) Create(_ context.Context, name string, p profile.Profile, _ ...store.Layout) (store.Collection, bool, error) {
+func (c *catalog) Create(
+	_ context.Context,
+	name string,
+	p profile.Profile,
+	_ ...store.Layout,
+) (store.Collection, bool, error) {
 	if err := store.CheckName(name); err != nil {
 		return nil, false, err
 	} else if existing := c.open[name]; existing != nil {
@@ -123,7 +130,8 @@ func TestCandidatesAreThoseOfOneCollection(t *testing.T) {
 	for candidates := 1; candidates < 40; candidates += 3 {
 		for _, it := range []signature.Item{m.Item(""), {ID: fmt.Sprint("item", candidates)}} {
 			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates})
-			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates, N: 1, Filter: collection.Filter{"shop": {1}}})
+			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates, N: 1,
+				Filter: collection.Filter{"shop": {1}}})
 			w.Search(collection.Query{Item: it, Metric: refine.EMD, Candidates: candidates, Radius: new(0.3)})
 		}
 	}
@@ -156,7 +164,8 @@ func TestAFullShardStopsTheWholeBatchAndAFailedOneLeavesItSafeToSendAgain(t *tes
 	}
 	w.Export()
 	shards[3].full, shards[3].failsToWrite = false, true
-	if err := w.Tested.Apply(t.Context(), collection.Batch{Put: batch}); !errors.Is(err, store.ErrUnavailable) || shards[3].Collection.Len() != 0 {
+	err := w.Tested.Apply(t.Context(), collection.Batch{Put: batch})
+	if !errors.Is(err, store.ErrUnavailable) || shards[3].Collection.Len() != 0 {
 		t.Errorf("got %v", err)
 	}
 	shards[3].failsToWrite = false
@@ -180,14 +189,16 @@ func TestSourcesComeBackAndLargeResultsAreRefused(t *testing.T) {
 	w, m, _ := newTwin(t)
 	items := m.Items("item", 100)
 	for i := range items {
-		items[i].Source, items[i].Meta = signature.Source{Origin: "here"}, []byte(`{"a":"`+strings.Repeat("x", 60_000)+`"}`)
+		items[i].Source, items[i].Meta = signature.Source{Origin: "here"},
+			[]byte(`{"a":"`+strings.Repeat("x", 60_000)+`"}`)
 	}
 	w.Put(items...)
 	w.After("", 100)
 	if it, err := w.Tested.Get(t.Context(), "item7"); err != nil || it.Source.Origin != "here" {
 		t.Errorf("got %v, %v", it.Source, err)
 	}
-	if _, err := w.Tested.Search(t.Context(), collection.Query{Item: items[0], N: 100}); !errors.Is(err, signature.ErrInvalid) {
+	_, err := w.Tested.Search(t.Context(), collection.Query{Item: items[0], N: 100})
+	if !errors.Is(err, signature.ErrInvalid) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -195,7 +206,8 @@ func TestSourcesComeBackAndLargeResultsAreRefused(t *testing.T) {
 func Example() {
 	ctx, shards := context.Background(), newShards(profile.Default(profile.Custom), 2)
 	c := sharded.New(shards[0], shards[1])
-	for _, line := range []string{`{"id":"a","points":[[1]],"weights":[1]}`, `{"id":"d","points":[[3]],"weights":[1]}`, `{"id":"e","points":[[9]],"weights":[1]}`} {
+	for _, line := range []string{`{"id":"a","points":[[1]],"weights":[1]}`, `{"id":"d","points":[[3]],"weights":[1]}`,
+		`{"id":"e","points":[[9]],"weights":[1]}`} {
 		it, _ := wire.ParseItem([]byte(line))
 		_ = c.Apply(ctx, collection.Batch{Put: []signature.Item{it}})
 	}
