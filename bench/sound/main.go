@@ -32,7 +32,7 @@ type options struct {
 	Text   string   `default:"/usr/share/common-licenses/GPL-3" help:"English text, whose words espeak-ng speaks."`
 	Speech int      `default:"16" help:"How many tracks of speech to make, each of three minutes."`
 	Cuts   int      `default:"4" help:"How many excerpts to cut from each track."`
-	Seed   uint64   `default:"1"`
+	Seed   uint64   `default:"3"`
 	Keep   string   `help:"A folder in which to keep the material for later runs with the same options."`
 
 	Labelled labelledCommand `cmd:"" help:"Score ranking and copies of short sounds."`
