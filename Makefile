@@ -40,9 +40,10 @@ install: build
 
 test: test-go test-web
 
+# The second run is without SIMD, which only the arithmetic and the stored forms could notice.
 test-go: $(SHRINK) | need-go need-test-programs
 	go test ./...
-	GOEXPERIMENT= go test ./...
+	GOEXPERIMENT= go test $(PORTABLE) ./edge/internal/golden
 	$(TEST_WASM) $(PORTABLE)
 
 # The packages that share memory between goroutines. The arithmetic below them shares none, and would be many
