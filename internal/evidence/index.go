@@ -87,20 +87,32 @@ func (ix Index) Joined(other Index) Index {
 	for _, t := range other.tables {
 		ix = ix.withTable(t)
 	}
-	largest := min(max(smallMerge, ix.Len()/2), largestTable)
-	first, size := len(ix.tables), 0
-	for first > 0 {
-		next := len(ix.tables[first-1].entries)
-		if size > 0 && (next > mergeRatio*size || size+next > largest) {
-			break
-		}
-		first--
-		size += next
-	}
-	if len(ix.tables)-first < 2 {
+	first, end := ix.dueToMerge()
+	if first == end {
 		return ix
 	}
-	return Index{ix.tables[:first]}.withTable(mergeTables(ix.tables[first:], func(uint64) bool { return false }))
+	merged := mergeTables(ix.tables[first:end], func(uint64) bool { return false })
+	return Index{slices.Concat(ix.tables[:first], ix.tables[end:])}.withTable(merged)
+}
+
+// dueToMerge returns the last run of two or more tables of like size, or an empty one. It looks past
+// a table that is too small to join the others, which would otherwise keep them all apart.
+func (ix Index) dueToMerge() (first, end int) {
+	largest := min(max(smallMerge, ix.Len()/2), largestTable)
+	for end = len(ix.tables); end > 1; end-- {
+		size := len(ix.tables[end-1].entries)
+		for first = end - 1; first > 0; first-- {
+			next := len(ix.tables[first-1].entries)
+			if next > mergeRatio*size || size+next > largest {
+				break
+			}
+			size += next
+		}
+		if end-first > 1 {
+			return first, end
+		}
+	}
+	return 0, 0
 }
 
 func (ix Index) withTable(t *table) Index {
