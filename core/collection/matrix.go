@@ -34,7 +34,8 @@ func (o *Offload) Matrix(ctx context.Context, rows, columns []string) ([]float32
 	return matrix, o.eachProducts(ctx, signaturesOf(from), func(i int, products []float32) {
 		row := matrix[rowOf[i]*len(columns):]
 		for place, w := range o.windows {
-			if column := columnOf[place]; column >= 0 && !(from[i].Part && w.Part) {
+			bothParts := from[i].Part && w.Part
+			if column := columnOf[place]; column >= 0 && !bothParts {
 				row[column] = min(row[column], distanceFromProduct(from[i], w, products[place]))
 			}
 		}

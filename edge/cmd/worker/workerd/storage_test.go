@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net"
 	"slices"
 	"strings"
@@ -208,7 +209,7 @@ func TestAnInstanceThatRunsOutOfMemoryIsReplaced(t *testing.T) {
 	for i := range 2 {
 		w.Expect(fmt.Sprint("PUT /v1/collections/c/items/", i), "{"+contract.Point(i)+"}", 200)
 		head, body := w.Send("POST /v1/collections/c/items\nOrigin: "+site, manyWindows(signature.MaxWindows))
-		if head.StatusCode != 503 || !strings.Contains(string(body), "restarted") {
+		if head.StatusCode != http.StatusServiceUnavailable || !strings.Contains(string(body), "restarted") {
 			t.Errorf("got %d: %s", head.StatusCode, body)
 		}
 		if head.Header.Get("Access-Control-Allow-Origin") != site || head.Header.Get("Retry-After") == "" {
