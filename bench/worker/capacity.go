@@ -28,12 +28,37 @@ func capacity(w *worker, pictures []signature.Item) {
 	table := report.NewTable("Profile", "A shard holds")
 	c, _, err := w.Create(ctx, "full", profile.Default(profile.Image))
 	must.Do(err)
-	held := 0
-	for size := batchItems; size >= 100; {
+	held := fill(c, batchItems, func(i int) signature.Item { return pictures[i%len(pictures)] })
+	// About the largest body that a full shard takes.
+	var same []signature.Item
+	for it, err := range c.After(ctx, "", 3800) {
+		same = append(same, must.Get(it, err))
+	}
+	must.Do(c.Apply(ctx, collection.Batch{Put: same}))
+	must.Get(c.Search(ctx, collection.Query{Item: pictures[0], Metric: refine.EMD}))
+	table.Row("`image`", fmt.Sprintf("%d,000 pictures. With its largest request, its WebAssembly memory is %s.",
+		held/1000, megabytes(w.gauge("memory_bytes", "full"))))
+
+	fingerprintCapacity(w, table)
+
+	for _, kind := range windowsAMinute {
+		p := must.Get(profile.Named(kind.profile))
+		c, _, err := w.Create(ctx, kind.profile, p)
+		must.Do(err)
+		must.Do(c.Apply(ctx, collection.Batch{Put: []signature.Item{hour(p, 60*kind.windows)}}))
+		hours := w.gauge("capacity_bytes", "") / w.gauge("bytes", kind.profile)
+		table.Row("`"+kind.profile+"`", fmt.Sprint(hours, " hours"))
+	}
+	must.Do(table.Publish(*page, "capacity"))
+}
+
+// fill stores items in smaller and smaller batches until the shard refuses them, and returns how many it holds.
+func fill(c store.Collection, size int, item func(i int) signature.Item) (held int) {
+	for size >= 100 {
 		var b collection.Batch
 		for i := held; i < held+size; i++ {
 			// As the command line indexes a file.
-			it := pictures[i%len(pictures)]
+			it := item(i)
 			it.ID = fmt.Sprintf("photos/2026/IMG_%06d.jpg", i)
 			it.Meta = nil
 			it.Source = signature.Source{Origin: fmt.Sprintf("%024x %024x", i, i)}
@@ -47,25 +72,7 @@ func capacity(w *worker, pictures []signature.Item) {
 		must.Do(err)
 		held += size
 	}
-	// About the largest body that a full shard takes.
-	var same []signature.Item
-	for it, err := range c.After(ctx, "", 3800) {
-		same = append(same, must.Get(it, err))
-	}
-	must.Do(c.Apply(ctx, collection.Batch{Put: same}))
-	must.Get(c.Search(ctx, collection.Query{Item: pictures[0], Metric: refine.EMD}))
-	table.Row("`image`", fmt.Sprintf("%d,000 pictures. With its largest request, its WebAssembly memory is %s.",
-		held/1000, megabytes(w.gauge("memory_bytes", "full"))))
-
-	for _, kind := range windowsAMinute {
-		p := must.Get(profile.Named(kind.profile))
-		c, _, err := w.Create(ctx, kind.profile, p)
-		must.Do(err)
-		must.Do(c.Apply(ctx, collection.Batch{Put: []signature.Item{hour(p, 60*kind.windows)}}))
-		hours := w.gauge("capacity_bytes", "") / w.gauge("bytes", kind.profile)
-		table.Row("`"+kind.profile+"`", fmt.Sprint(hours, " hours"))
-	}
-	must.Do(table.Publish(*page, "capacity"))
+	return held
 }
 
 func hour(p profile.Profile, windows int) (it signature.Item) {
