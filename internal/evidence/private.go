@@ -16,6 +16,8 @@ const (
 	privatelyAlike, nearlyEqual = 6, 3
 	// privateSide is the number of cells along each side of the stored picture.
 	privateSide = 6
+	// leastInPiece marks must agree if only a piece of a photograph does. Among 100,000 pictures, chance gives 16.
+	leastInPiece = 18
 )
 
 // comparePrivately judges the pose that a seed of hits agrees on.
@@ -153,7 +155,8 @@ func (p *privateCells) photoAgrees() bool {
 	photoShare, graphicShare := all.photoAgreed/all.photo, all.graphicAgreed/max(leastCopied, all.marks-all.photo)
 	outweighsGraphics := photoShare >= 0.2*graphicShare && all.photoAgreed >= 0.13*all.graphicAgreed
 	isEnough := all.photoAgreed >= leastCopied && photoShare > 0.06 && inAgreeing.photoAgreed > 0.17*inAgreeing.photo
-	return isOnePiece && isEnough && outweighsGraphics
+	isBeyondChance := all.photoAgreed+all.graphicAgreed >= leastInPiece
+	return isOnePiece && isEnough && isBeyondChance && outweighsGraphics
 }
 
 // isOnlyTemplate reports whether what agrees is mainly lettering, either of a picture that has little else,
