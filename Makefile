@@ -43,8 +43,8 @@ test: test-go test-web
 # The second run is without SIMD, which only the arithmetic and the stored forms could notice.
 test-go: $(SHRINK) | need-go need-test-programs
 	go test ./...
-	GOEXPERIMENT= go test $(PORTABLE) ./edge/internal/golden
-	$(TEST_WASM) $(PORTABLE)
+	GOEXPERIMENT= go test -short $(PORTABLE) ./edge/internal/golden
+	$(TEST_WASM) -short $(PORTABLE)
 
 # The packages that share memory between goroutines. The arithmetic below them shares none, and would be many
 # times slower if it were watched. Only these test binaries use cgo, which the race detector needs.
@@ -54,7 +54,7 @@ ARITHMETIC := ./internal/vec ./internal/cluster ./internal/feature ./core/sqfd .
 test-race: | need-go
 	@scripts/need gcc
 	CGO_ENABLED=1 GOEXPERIMENT=simd,nosizespecializedmalloc \
-		go test -race $(ARITHMETIC:%=-gcflags=%=-race=false) $(CONCURRENT)
+		go test -short -race $(ARITHMETIC:%=-gcflags=%=-race=false) $(CONCURRENT)
 
 lint: lint-go lint-web
 

@@ -31,7 +31,7 @@ const lossless = {
   "plain.png": "-size 300x200 plasma: -depth 8",
   "larger-than-needed.png": "-size 1600x200 plasma: -depth 8",
   "one-pixel.png": "-size 1x1 xc:teal",
-  "strip.png": "-size 10000x3 plasma: -depth 8",
+  "strip.png": "-size 300x200 plasma: -resize 10000x3! -depth 8",
   "palette.gif": "-size 120x90 plasma:",
   "grey.png": "-size 120x90 plasma: -colorspace Gray -depth 8",
   "hidden-colours.png":

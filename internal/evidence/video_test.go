@@ -23,6 +23,9 @@ import (
 type frameEdit = func(*image.NRGBA) *image.NRGBA
 
 func videoOf(t testing.TB, film sigtest.Film) fingerprint.Fingerprint {
+	if testing.Short() {
+		t.Skip("making videos is slow without SIMD, and core/extract checks that their marks are the same there")
+	}
 	t.Helper()
 	var detector detect.Detector
 	var recorder track.Recorder

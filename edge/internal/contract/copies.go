@@ -3,6 +3,7 @@ package contract
 import (
 	"fmt"
 	"image"
+	"testing"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/extract"
@@ -47,6 +48,9 @@ func (m *Maker) Video(id string, seed uint64, from, to float64, margin int) sign
 }
 
 func videoCopies(w *Twin, m *Maker) {
+	if testing.Short() {
+		w.Skip("making videos is slow under the race detector")
+	}
 	w.Put(m.Video("whole", 1, 0, 7, 0), m.Video("other", 2, 0, 3, 0))
 	w.Put(m.Video("cropped", 1, 2, 7, 8))
 	w.searchForCopies(m.Video("excerpt", 1, 3.6, 6.1, 4), m.Video("stranger", 99, 0, 2, 0), "whole", "cropped")
