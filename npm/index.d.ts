@@ -243,6 +243,11 @@ export interface FileToGroup {
   signature: Signature;
   /** It is read only if it has a likely copy. Without it, no picture is called "same". */
   picture?: Blob;
+  /**
+   * For a video: its file, which is read only if it has a likely copy, or its `audio-copy` signature,
+   * or null if it has no sound. Without this, no video is called "same".
+   */
+  sound?: Blob | Signature | null;
   /** The file's own sizes and `lastModified`, which choose the one to keep where the content does not. */
   modified?: number;
   width?: number;

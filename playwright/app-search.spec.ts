@@ -64,6 +64,7 @@ test("a dragged region finds its own match, and a copy's shared part is outlined
   await choose(page, "Search with a file", convert(info.outputPath("both.jpg"), [...halves, "+append"]));
   await expect(resultNames(page)).toHaveCount(3);
 
+  await page.locator(".picker").hover(); // which waits until it has stopped moving
   const box = await page.locator(".picker").boundingBox();
   await page.mouse.move(box.x + 0.52 * box.width, box.y + 1);
   await page.mouse.down();
@@ -84,8 +85,10 @@ test("a dragged region finds its own match, and a copy's shared part is outlined
   await choose(page, "Search with a file", convert(info.outputPath("crop.jpg"), [original, "-crop", "360x360+120+0"]));
   await expect(goodNames(page)).toHaveText(["original.png"]);
   await button(page, "Compare with original.png").click();
-  const outline = page.getByRole("dialog", { name: "An edited copy" }).locator(".outline").last();
-  expect(await outline.evaluate((path) => path.getBBox().x)).toBeCloseTo(0.25, 1);
+  // Each outline is drawn when its own picture has loaded.
+  const outlines = page.getByRole("dialog", { name: "An edited copy" }).locator(".outline");
+  await expect(outlines).toHaveCount(2);
+  expect(await outlines.last().evaluate((path) => path.getBBox().x)).toBeCloseTo(0.25, 1);
 });
 
 test("an excerpt is placed where it was cut, and plays in step with its source", async ({ page, appServer }, info) => {
@@ -114,8 +117,8 @@ test("an excerpt is placed where it was cut, and plays in step with its source",
   await button(dialog, "Play both").click();
   const times = () => dialog.locator("audio").evaluateAll((all) => all.map(({ currentTime }) => currentTime));
   await expect.poll(async () => (await times())[0]).toBeGreaterThan(1);
-  const [inQuery, inResult] = await times();
-  expect(Math.abs(inResult - inQuery - 3)).toBeLessThan(0.6);
+  const drift = ([inQuery, inResult]) => Math.abs(inResult - inQuery - 3);
+  await expect.poll(async () => drift(await times())).toBeLessThan(0.6);
   await button(dialog, "Stop").click();
   await expect.poll(playing).toBe(0);
 });

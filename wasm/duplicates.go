@@ -8,6 +8,7 @@ import (
 	"syscall/js"
 
 	"github.com/semblance/semblance/core/dupes"
+	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/bridge"
@@ -37,8 +38,8 @@ func duplicates(request js.Value) (any, error) {
 	return toArray(groups, func(ids []string) any { return toArray(ids, unchanged) }), err
 }
 
-// duplicateFiles groups files as `semblance dupes` does. It asks for pixels by the request's method
-// picture(number), and awaits its method report(done, total), which rejects to stop it.
+// duplicateFiles groups files as `semblance dupes` does. It asks for content by the request's methods
+// picture(number) and sound(number), and awaits its method report(done, total), which rejects to stop it.
 func duplicateFiles(request js.Value) (any, error) {
 	p, err := readProfile(request.Get("profile"))
 	if err != nil {
@@ -64,9 +65,28 @@ func duplicateFiles(request js.Value) (any, error) {
 		Pixels: func(_ context.Context, id string) (*image.NRGBA, error) {
 			return ownPixels(request, numbers[id], p)
 		},
+		Sound: func(_ context.Context, id string) (*fingerprint.Fingerprint, error) {
+			return awaitSound(request.Call("sound", numbers[id]))
+		},
 		Facts: func(id string) dupes.Facts { return readFacts(files.Index(numbers[id])) },
 	})
 	return toArray(found.Groups, func(group []dupes.File) any { return toArray(group, duplicateOf) }), err
+}
+
+// awaitSound takes a promise of a binary item, of null for no sound, or of undefined if that is not known.
+func awaitSound(promise js.Value) (*fingerprint.Fingerprint, error) {
+	sound, err := bridge.Await(promise)
+	if err != nil || sound.IsUndefined() {
+		return nil, err
+	}
+	if sound.IsNull() {
+		return new(fingerprint.Fingerprint), nil
+	}
+	it, err := readItem(sound)
+	if err == nil && it.Fingerprint.Kind() != fingerprint.Sound {
+		err = signature.Invalid("sound", "must be a file, or a signature of the profile audio-copy")
+	}
+	return &it.Fingerprint, err
 }
 
 // reportingTo reports the progress of each stage of the work in turn.

@@ -153,14 +153,10 @@ func label(request js.Value) (any, error) {
 	}
 	var batch []byte
 	for _, it := range items {
-		if err := it.Validate(); err != nil {
-			return nil, err
-		}
-		stored, err := it.Stored()
+		batch, err = signature.AppendStored(batch, it)
 		if err != nil {
 			return nil, err
 		}
-		batch = signature.AppendItem(batch, stored)
 	}
 	return bridge.ToJS(batch), nil
 }

@@ -20,23 +20,25 @@ type growthCommand struct {
 	Files []int `default:"5000,50000"`
 }
 
-// variedPicture is a patchwork of parts of photos, so that any number of them are different.
-func variedPicture(number int, pool []*image.NRGBA) *image.NRGBA {
-	const columns, rows, side = 4, 3, 40
-	r, img := sigtest.Rand(uint64(number)), sigtest.Blank(columns*side, rows*side)
+const tileSide = 40
+
+// variedPicture is a patchwork of tiles, so that any number of them are different.
+func variedPicture(number int, tiles []*image.NRGBA) *image.NRGBA {
+	const columns, rows = 4, 3
+	r, img := sigtest.Rand(uint64(number)), sigtest.Blank(columns*tileSide, rows*tileSide)
 	for i := range columns * rows {
-		photo := pool[r.IntN(len(pool))]
-		part := photo.SubImage(photos.RandomCrop(r, photo.Rect.Size(), 30)).(*image.NRGBA)
-		img = sigtest.Pasted(img, resized(part, image.Pt(side, side)), image.Pt(i%columns*side, i/columns*side))
+		paste(img, tiles[r.IntN(len(tiles))], image.Pt(i%columns, i/columns).Mul(tileSide))
 	}
 	return img
 }
 
 // fixedCameraFrame is one scene, with noise and a passer-by.
-func fixedCameraFrame(number int, pool []*image.NRGBA) *image.NRGBA {
+func fixedCameraFrame(number int, scene *image.NRGBA, tiles []*image.NRGBA) *image.NRGBA {
 	r := sigtest.Rand(uint64(number))
-	passer := resized(pool[r.IntN(len(pool))], image.Pt(24, 40))
-	img := sigtest.Pasted(resized(pool[len(pool)-1], image.Pt(160, 120)), passer, image.Pt(r.IntN(136), r.IntN(80)))
+	passer := tiles[r.IntN(len(tiles))].SubImage(image.Rect(0, 0, 24, tileSide)).(*image.NRGBA)
+	img := sigtest.Blank(scene.Rect.Dx(), scene.Rect.Dy())
+	paste(img, scene, image.Point{})
+	paste(img, passer, image.Pt(r.IntN(136), r.IntN(80)))
 	for i, value := range img.Pix {
 		if i%4 < 3 {
 			img.Pix[i] = uint8(max(0, min(255, int(value)+r.IntN(7)-3)))
@@ -45,19 +47,33 @@ func fixedCameraFrame(number int, pool []*image.NRGBA) *image.NRGBA {
 	return img
 }
 
+func paste(img, part *image.NRGBA, at image.Point) {
+	for y := range part.Rect.Dy() {
+		copy(img.Pix[img.PixOffset(at.X, at.Y+y):], part.Pix[y*part.Stride:][:4*part.Rect.Dx()])
+	}
+}
+
 func (cmd growthCommand) Run(o *options) error {
 	var e media.Extractor
-	var pool []*image.NRGBA
+	const tilesPerPhoto = 30
+	var scene *image.NRGBA
+	var tiles []*image.NRGBA
+	r := sigtest.Rand(1)
 	for _, path := range list(o.Photos) {
-		pool = append(pool, must.Get(e.ReadPicture(path)))
+		photo := must.Get(e.ReadPicture(path))
+		scene = resized(photo, image.Pt(160, 120))
+		for range tilesPerPhoto {
+			part := photo.SubImage(photos.RandomCrop(r, photo.Rect.Size(), 30)).(*image.NRGBA)
+			tiles = append(tiles, resized(part, image.Pt(tileSide, tileSide)))
+		}
 	}
 	t := report.NewTable("Pictures", "Files", "Groups", "Extraction", "Grouping", "Memory")
 	for _, n := range cmd.Files {
-		t.Row(append([]any{"Varied", n}, growth(n, func(i int) *image.NRGBA { return variedPicture(i, pool) })...)...)
+		t.Row(append([]any{"Varied", n}, growth(n, func(i int) *image.NRGBA { return variedPicture(i, tiles) })...)...)
 	}
 	for _, n := range cmd.Files {
 		t.Row(append([]any{"Fixed camera", n},
-			growth(n, func(i int) *image.NRGBA { return fixedCameraFrame(i, pool) })...)...)
+			growth(n, func(i int) *image.NRGBA { return fixedCameraFrame(i, scene, tiles) })...)...)
 	}
 	return t.Publish(o.Page, "copies-growth")
 }

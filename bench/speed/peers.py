@@ -1,6 +1,7 @@
 """Times the peers for bench/speed: `peers.py FUNCTION`, with its arguments and result as JSON."""
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -90,6 +91,30 @@ def flat(count: int) -> float:
     return each(lambda query: index.search(query, 10), list(random.random((20, 1, 128), np.float32)))
 
 
+def hnsw(path: str, queries: list[list[float]], count: int, breadths: list[int]) -> dict[str, Any]:
+    """Builds a graph of the float32 vectors in a file, and finds each query's nearest at several breadths."""
+    import faiss
+
+    vectors = np.memmap(path, np.float32, "r").reshape(-1, len(queries[0]))
+    faiss.omp_set_num_threads(os.cpu_count())
+    index = faiss.IndexHNSWFlat(vectors.shape[1], 16)
+    began = time.process_time()
+    index.add(vectors)
+    building = time.process_time() - began
+    faiss.omp_set_num_threads(1)
+    runs = []
+    for breadth in breadths:
+        index.hnsw.efSearch = breadth
+        seconds, found = [], []
+        for query in np.array(queries, np.float32):
+            began = time.perf_counter()
+            nearest = index.search(query[None], count)[1][0]
+            seconds.append(time.perf_counter() - began)
+            found.append(nearest[nearest >= 0].tolist())
+        runs.append({"Seconds": seconds, "Found": found})
+    return {"Building": building, "Bytes": vectors.nbytes + 4 * index.hnsw.neighbors.size(), "Runs": runs}
+
+
 def plot(path: str, axis: str, sizes: list[int], series: dict[str, list[float]]) -> None:
     import matplotlib
     from matplotlib.figure import Figure
@@ -110,5 +135,5 @@ def plot(path: str, axis: str, sizes: list[int], series: dict[str, list[float]])
 
 
 if __name__ == "__main__":
-    function = {f.__name__: f for f in (sqfd, emd, extract, flat, plot)}[sys.argv[1]]
+    function = {f.__name__: f for f in (sqfd, emd, extract, flat, hnsw, plot)}[sys.argv[1]]
     json.dump(function(**json.load(sys.stdin)), sys.stdout)

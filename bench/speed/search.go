@@ -72,6 +72,7 @@ func (b *bench) search() error {
 			g.byEMD(items[:size])
 		}
 	}
+	must.Do(g.byCandidates(items[:loaded]).Publish(b.Page, "search-candidates"))
 	must.Do(db.Close())
 	must.Do(g.sqfd.Publish(b.Page, "search"))
 	must.Do(g.emd.Publish(b.Page, "search-emd"))
@@ -130,7 +131,7 @@ func versus(theirs, ours float64) string {
 func (g growing) byEMD(items []signature.Item) {
 	exact := g.run(crops.Queries, collection.Query{Metric: refine.EMD})
 	reranked := g.run(crops.Queries, collection.Query{Metric: refine.EMD, Candidates: 200})
-	g.scan(10, refine.EMD, exact)
+	g.scan(max(1, 20_000/len(items)), refine.EMD, exact)
 
 	// POT's scan is worked out from a sample of pairs.
 	var pairs []signature.Signature

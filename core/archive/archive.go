@@ -37,11 +37,13 @@ type Archive struct {
 	// has says which items have been fetched, and ids names them.
 	has []bool
 	ids map[int]string
+	// unread holds the records that came between wanted ones, until they are wanted too.
+	unread map[int][]byte
 }
 
 // Open reads the front of a file.
 func Open(ctx context.Context, fetch Fetch) (*Archive, error) {
-	a := &Archive{fetch: fetch}
+	a := &Archive{fetch: fetch, unread: map[int][]byte{}}
 	parts, err := fetch(ctx, []Range{{0, headerSize}})
 	if err != nil {
 		return nil, err

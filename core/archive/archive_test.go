@@ -91,7 +91,7 @@ func TestAnswersAreThoseOfTheCollection(t *testing.T) {
 			case 3:
 				q.Item, q.Radius = items[9], new(0.0)
 			case 4:
-				q.Candidates = 15
+				q.Metric, q.Candidates = refine.EMD, 15
 			}
 			q.Scan = true
 			want := must(whole.Search(t.Context(), q))
@@ -117,6 +117,30 @@ func TestASearchFetchesLittle(t *testing.T) {
 		if must(a.Search(t.Context(), q)); a.fetched.Len() > len(items)*3/4 {
 			t.Errorf("%s: %d items, %+v", metric, a.fetched.Len(), used)
 		}
+	}
+}
+
+func TestCandidatesFindMostInOneRound(t *testing.T) {
+	r, p := sigtest.Rand(2), points
+	p.Kernel.Sigma = 40
+	file := written(must(profile.Define(p)), someItems(r, 2000))
+	exact, found := new(traffic).open(file), 0
+	for _, query := range someItems(r, 20) {
+		var used traffic
+		a := used.open(file)
+		opening := used.rounds
+		got := must(a.Search(t.Context(), collection.Query{Item: query, Candidates: 100})).Results
+		if used.rounds != opening+1 || a.fetched.Len() > 101 || len(got) != 10 {
+			t.Fatalf("%d results from %d items, %+v", len(got), a.fetched.Len(), used)
+		}
+		for _, want := range must(exact.Search(t.Context(), collection.Query{Item: query})).Results {
+			if slices.ContainsFunc(got, func(r refine.Result) bool { return reflect.DeepEqual(r, want) }) {
+				found++
+			}
+		}
+	}
+	if found < 180 {
+		t.Errorf("%d of the 200 nearest were found", found)
 	}
 }
 

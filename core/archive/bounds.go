@@ -5,6 +5,7 @@ import (
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/internal/index"
 	"github.com/semblance/semblance/internal/vec"
 )
 
@@ -27,22 +28,35 @@ func (a *Archive) sqfdBound(w refine.Window) bound {
 	if query == nil {
 		return noBound
 	}
-	table := a.grid.gaps(projection)
 	return bound{
-		gap: func(row int) (sum float32) {
-			flags, cells := a.row(row)
-			if flags&unprojected != 0 {
-				return -1
-			}
-			for d, cell := range cells {
-				sum += table[d][cell]
-			}
-			return sum
-		},
+		gap: a.gapFrom(projection),
 		rulesOut: func(c candidate, limit float64) bool {
 			_, cells := a.row(c.row)
 			return query.Excludes(a.grid.nearest(cells, projection), limit)
 		},
+	}
+}
+
+// sqfdEstimate orders rows by their likely distances. It rules none out.
+func (a *Archive) sqfdEstimate(w refine.Window) bound {
+	projection := a.basis.NewProjector().Project(w.Prepared)
+	if projection == nil {
+		return noBound
+	}
+	return bound{gap: a.gapFrom(projection.Guess())}
+}
+
+func (a *Archive) gapFrom(projection index.Projection) func(row int) float32 {
+	table := a.grid.gaps(projection)
+	return func(row int) (sum float32) {
+		flags, cells := a.row(row)
+		if flags&unprojected != 0 {
+			return -1
+		}
+		for d, cell := range cells {
+			sum += table[d][cell]
+		}
+		return sum
 	}
 }
 

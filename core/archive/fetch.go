@@ -28,8 +28,9 @@ func InMemory(file []byte) Fetch {
 	}
 }
 
-// bridged is the most unwanted bytes that are fetched to save a request.
-const bridged = 3 << 10
+// bridged is the most unwanted bytes that are fetched to save a request. A browser spends about as long on
+// one request as a fair connection takes for these.
+const bridged = 32 << 10
 
 func (a *Archive) fetchWhole(ctx context.Context, ranges []Range) ([][]byte, error) {
 	parts, err := a.fetch(ctx, ranges)
@@ -72,8 +73,21 @@ func (a *Archive) need(ctx context.Context, s section, size int) (data []byte, e
 // run is the items from first up to end.
 type run struct{ first, end int }
 
-// records fetches runs of items, and passes on each with its number.
-func (a *Archive) records(ctx context.Context, runs []run, use func(int, signature.Item)) error {
+// runsOver returns few runs that hold some items, which are in order.
+func (a *Archive) runsOver(numbers []int) (runs []run) {
+	for _, number := range numbers {
+		last := len(runs) - 1
+		if last >= 0 && a.starts[number]-a.starts[runs[last].end] <= bridged {
+			runs[last].end = number + 1
+		} else {
+			runs = append(runs, run{number, number + 1})
+		}
+	}
+	return runs
+}
+
+// records fetches runs of items, and passes on the bytes of each with its number.
+func (a *Archive) records(ctx context.Context, runs []run, use func(number int, record []byte)) error {
 	ranges := make([]Range, len(runs))
 	for i, r := range runs {
 		ranges[i] = Range{a.starts[r.first], a.starts[r.end] - a.starts[r.first]}
@@ -86,11 +100,7 @@ func (a *Archive) records(ctx context.Context, runs []run, use func(int, signatu
 		for number := r.first; number < r.end; number++ {
 			start := a.starts[number] - ranges[i].Offset
 			end := a.starts[number+1] - ranges[i].Offset
-			it, err := a.readRecord(number, parts[i][start:end])
-			if err != nil {
-				return err
-			}
-			use(number, it)
+			use(number, parts[i][start:end])
 		}
 	}
 	return nil
@@ -110,34 +120,30 @@ func (a *Archive) readRecord(number int, record []byte) (signature.Item, error) 
 
 // load fetches items into the collection, by their numbers.
 func (a *Archive) load(ctx context.Context, wanted []int) error {
-	var runs []run
+	wanted = slices.DeleteFunc(wanted, func(number int) bool { return a.has[number] })
 	slices.Sort(wanted)
-	for _, number := range wanted {
-		last := len(runs) - 1
-		if last >= 0 && a.starts[number]-a.starts[runs[last].end] <= bridged {
-			runs[last].end = number + 1
-		} else {
-			runs = append(runs, run{number, number + 1})
+	wanted = slices.Compact(wanted)
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(number int) bool { return a.unread[number] != nil })
+	if len(missing) > 0 {
+		err := a.records(ctx, a.runsOver(missing), func(number int, record []byte) { a.unread[number] = record })
+		if err != nil {
+			return err
 		}
 	}
-	if len(runs) == 0 {
-		return nil
-	}
-	var items []signature.Item
-	var numbers []int
-	err := a.records(ctx, runs, func(number int, it signature.Item) {
-		if !a.has[number] {
-			items = append(items, it)
-			numbers = append(numbers, number)
+	items := make([]signature.Item, len(wanted))
+	for i, number := range wanted {
+		record := a.unread[number]
+		delete(a.unread, number) // so that one which came damaged is fetched again
+		var err error
+		items[i], err = a.readRecord(number, record)
+		if err != nil {
+			return err
 		}
-	})
-	if err != nil {
-		return err
 	}
 	if err := a.fetched.Apply(collection.Batch{Put: items, KeepExisting: true}); err != nil {
 		return damaged("%v", err)
 	}
-	for i, number := range numbers {
+	for i, number := range wanted {
 		a.has[number] = true
 		a.ids[number] = items[i].ID
 	}
@@ -172,8 +178,17 @@ func (a *Archive) Page(ctx context.Context, first, n int) (items []signature.Ite
 		return nil, nil
 	}
 	page := run{first, first + min(n, a.Len()-first)}
-	if err := a.records(ctx, []run{page}, func(_ int, it signature.Item) { items = append(items, it) }); err != nil {
+	var records [][]byte
+	err = a.records(ctx, []run{page}, func(_ int, record []byte) { records = append(records, record) })
+	if err != nil {
 		return nil, err
+	}
+	for i, record := range records {
+		it, err := a.readRecord(first+i, record)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, it)
 	}
 	return items, nil
 }

@@ -121,10 +121,17 @@ func (s *search) run(windows []refine.Window) error {
 	}
 	// With only a radius the limit never falls, so the first batch is all that the bounds leave.
 	batch := min(s.step.N, s.Len()) + leastBatch
-	if s.step.N < collection.Unlimited && (len(windows) > 1 || s.step.Metric == refine.EMD) {
+	if s.step.Candidates > 0 {
+		batch = max(s.step.Candidates, s.step.N)
+	}
+	if s.step.N < collection.Unlimited && s.basis != nil {
 		if err := s.take(s.likeliest(windows, batch)); err != nil {
 			return err
 		}
+		if s.step.Candidates > 0 && s.limit() < math.Inf(1) {
+			return nil
+		}
+		batch *= growth
 	}
 	for _, w := range windows {
 		b, err := s.boundFor(w)
@@ -145,23 +152,38 @@ func (s *search) boundFor(w refine.Window) (bound, error) {
 	return s.sqfdBound(w), s.ctx.Err()
 }
 
-// likeliest returns the n items whose projections are nearest to any window. They bring
-// the limit down sooner than the best for one window, or the best by their sketches.
+// likeliest returns the n items that are estimated to be nearest to any window. They bring the limit
+// down sooner than those with the lowest bounds do.
 func (s *search) likeliest(windows []refine.Window, n int) (best []candidate) {
 	for _, w := range windows {
 		if s.ctx.Err() != nil {
 			break
 		}
 		// Each window has the same items, in the same order.
-		for i, c := range s.candidates(w, s.sqfdBound(w)) {
+		for i, c := range s.candidates(w, s.sqfdEstimate(w)) {
 			if i == len(best) {
 				best = append(best, c)
 			}
 			best[i].gap = min(best[i].gap, c.gap)
 		}
 	}
-	slices.SortFunc(best, byGap)
-	return best[:min(n, len(best))]
+	return leastGaps(best, n)
+}
+
+// leastGaps returns n candidates with the least gaps. It sorts only those that are within a sampled cut.
+func leastGaps(all []candidate, n int) []candidate {
+	const oneIn = 8
+	var sample []candidate
+	for i := 0; i < len(all); i += oneIn {
+		sample = append(sample, all[i])
+	}
+	if n <= len(sample) {
+		slices.SortFunc(sample, byGap)
+		cut := sample[n-1].gap
+		all = slices.DeleteFunc(all, func(c candidate) bool { return c.gap > cut })
+	}
+	slices.SortFunc(all, byGap)
+	return all[:min(n, len(all))]
 }
 
 func (s *search) candidates(w refine.Window, b bound) (all []candidate) {
@@ -186,9 +208,14 @@ func (s *search) candidates(w refine.Window, b bound) (all []candidate) {
 // exhaust fetches candidates, least gap first, until the bound rules out the rest.
 func (s *search) exhaust(left []candidate, b bound, batch int) error {
 	ruledOut := func(c candidate) bool { return c.gap >= 0 && b.rulesOut(c, s.limit()) }
-	if len(left) == 0 || ruledOut(slices.MinFunc(left, byGap)) {
-		return nil
-	}
+	// Most are ruled out by the first limit, and need no sorting.
+	nearestOut := float32(math.Inf(1))
+	left = slices.DeleteFunc(left, func(c candidate) bool {
+		if c.gap < nearestOut && ruledOut(c) {
+			nearestOut = c.gap
+		}
+		return c.gap >= nearestOut
+	})
 	slices.SortFunc(left, byGap)
 	for {
 		left = left[:sort.Search(len(left), func(i int) bool { return ruledOut(left[i]) })]

@@ -32,6 +32,8 @@ type Collection struct {
 	store   Store
 	memory  int
 	budget  Budget
+	// effort is how many times its size the collection counts as, in choosing a basis.
+	effort  int
 	state   atomic.Pointer[state]
 	workers sync.Pool
 	columns columns
@@ -86,7 +88,7 @@ func NewWith(p profile.Profile, options Options) (*Collection, error) {
 		return nil, err
 	}
 	c := &Collection{
-		profile: p, store: options.Store, memory: options.Memory, budget: options.Budget,
+		profile: p, store: options.Store, memory: options.Memory, budget: options.Budget, effort: effortFor(p, options),
 		byID: map[string]*entry{},
 	}
 	c.state.Store(new(state))

@@ -306,6 +306,19 @@ func TestCandidatesRerankTheNearestBySQFD(t *testing.T) {
 	}
 }
 
+func TestAScanSolvesEveryEMD(t *testing.T) {
+	r := sigtest.Rand(4)
+	c, _ := newCollection(t, pointsProfile(sqfd.Default()))
+	must(t, c.Put(largeItems(r, 300)...))
+	q := collection.Query{Item: largeItems(r, 1)[0], Metric: refine.EMD}
+	bounded := search(t, c, q)
+	q.Scan = true
+	scanned := search(t, c, q)
+	if scanned.Distances != 300 || bounded.Distances > 100 || !reflect.DeepEqual(bounded.Results, scanned.Results) {
+		t.Errorf("the scan gave %v, and the index %v", scanned, bounded)
+	}
+}
+
 func TestAnEndedContextStopsASearch(t *testing.T) {
 	r := sigtest.Rand(3)
 	c, _ := newCollection(t, pointsProfile(sqfd.Default()))

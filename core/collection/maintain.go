@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/index"
 )
 
@@ -62,16 +63,10 @@ func (c *Collection) sortRows(ctx context.Context, build func(rowIndex, func(*wi
 	retrained := basis != before.basis
 	// underBasis yields the rows from a place on, with projections under the basis.
 	underBasis := func(rows rowIndex, first int) iter.Seq[index.Row[*window]] {
-		return func(yield func(index.Row[*window]) bool) {
-			for row := range rows.Rows(first) {
-				if retrained {
-					row.Projection = w.on(basis).Project(row.Ref.Prepared)
-				}
-				if ctx.Err() != nil || !yield(row) {
-					return
-				}
-			}
+		if retrained {
+			return projected(ctx, w.on(basis), rows, first)
 		}
+		return rows.Rows(first)
 	}
 	var sorted [kindsOfView]rowIndex
 	leftUnsorted := 0
@@ -101,6 +96,28 @@ func (c *Collection) sortRows(ctx context.Context, build func(rowIndex, func(*wi
 		return err
 	}
 	return c.saveProjections(next)
+}
+
+// projected yields the rows from a place on, with new projections. It stops if ctx ends.
+func projected(ctx context.Context, p *index.Projector, rows rowIndex, first int) iter.Seq[index.Row[*window]] {
+	return func(yield func(index.Row[*window]) bool) {
+		var ahead []index.Projection
+		next := first
+		for row := range rows.Rows(first) {
+			if len(ahead) == 0 {
+				var signatures []sqfd.Prepared
+				for ; next < rows.Len() && len(signatures) < projectedAtOnce; next++ {
+					signatures = append(signatures, rows.Ref(next).Prepared)
+				}
+				ahead = p.ProjectAll(signatures)
+			}
+			row.Projection = ahead[0]
+			ahead = ahead[1:]
+			if ctx.Err() != nil || !yield(row) {
+				return
+			}
+		}
+	}
 }
 
 // replaceState changes a copy of the state, and makes it the present one unless ctx has ended.

@@ -14,6 +14,9 @@ type Options struct {
 	// that other calls wait for [Collection.Maintain].
 	Memory int
 	Budget Budget
+	// ManySearches says that there will be about as many searches as items. A larger index, which takes
+	// longer to make, is then worth having.
+	ManySearches bool
 }
 
 // Budget limits each step of a search by the work that it does, for a host whose clock stands

@@ -16,7 +16,7 @@ import (
 type Backend interface {
 	Profile() profile.Profile
 	Get(ctx context.Context, id string) (signature.Item, error)
-	// Nearest gives the exact answer of one step.
+	// Nearest answers one step, exactly unless the step has Candidates.
 	Nearest(ctx context.Context, step Step) (Answer, error)
 }
 
@@ -30,6 +30,9 @@ type Step struct {
 	Filter Filter
 	Scan   bool
 	Any    bool
+	// Candidates, if not 0, lets a search by SQFD measure only about that many items: those that an index
+	// estimates to be nearest. A back end may measure more, and must if it would otherwise give too few.
+	Candidates int
 	// Among, if not nil, lists the only items to rank. Any that are gone are passed over.
 	Among []string
 	// SoFar, if not nil, may be given the answer as it stands while the search goes on.
@@ -61,7 +64,7 @@ func Search(ctx context.Context, backend Backend, q Query) (Answer, error) {
 	return p.finish(ctx, answer)
 }
 
-// plan is how one query is answered. There is one step, or two for a query with candidates:
+// plan is how one query is answered. There is one step, or two for a query by EMD with candidates:
 // the first finds the nearest by SQFD, and the second ranks those by the metric.
 type plan struct {
 	backend Backend
@@ -111,6 +114,9 @@ func newPlan(ctx context.Context, backend Backend, q Query) (*plan, error) {
 	p.wanted.N = min(p.wanted.N+p.offset, Unlimited)
 	if q.Metric == refine.EMD {
 		p.candidates = min(q.Candidates, Unlimited)
+	} else if q.Candidates > 0 && !q.Scan {
+		p.wanted.Candidates = min(q.Candidates, Unlimited)
+		p.wanted.N = min(p.wanted.N, q.Candidates)
 	}
 	return p, nil
 }

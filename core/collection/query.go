@@ -25,10 +25,10 @@ type Query struct {
 	// Metric is SQFD unless set. Fingerprints are always compared by their evidence.
 	Metric refine.Metric
 	Filter Filter
-	// Scan compares the query with every item, with no index. The answer is the same.
+	// Scan compares the query with every item, with no index and no bounds. The answer is the same.
 	Scan bool
-	// Candidates, if not 0, ranks only that many of the nearest by SQFD by the
-	// metric. That is quicker for EMD, and no longer exact.
+	// Candidates, if not 0, measures only that many items, which is quicker and no longer exact. For SQFD
+	// they are the nearest by the index's estimate, and for EMD the nearest by SQFD.
 	Candidates int
 	// Any says that one result will do, and that it need not be the nearest. With [CopyRadius], it
 	// asks only whether there is a copy, which a search of fingerprints can often tell sooner.

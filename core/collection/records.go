@@ -130,10 +130,11 @@ func (s *sweep) visit(key uint64, projections cursor) error {
 			if number >= len(item.windows) {
 				return ErrRestore
 			}
-			if len(s.bounds) > 1 {
+			stored := &item.windows[number]
+			if product, near := bounds.Product(stored.Prepared, s.projection, s.loop.LimitFor(item.id())); near {
 				s.loop.Turn(i)
+				s.loop.OfferProduct(stored.candidate(), product)
 			}
-			s.loop.Offer(item.windows[number].candidate())
 		}
 	}
 	return nil

@@ -43,6 +43,11 @@ func (c *Collection) Nearest(ctx context.Context, step Step) (Answer, error) {
 			p.columns = c.columns.testsFor(p.filter, p.state)
 		}
 		p.searchRows()
+		// The candidates may have been removed, or be the windows of a few recordings.
+		if p.step.Candidates > 0 && math.IsInf(p.Limit(), 1) {
+			p.step.Candidates = 0
+			p.searchRows()
+		}
 	}
 	return p.answer()
 }
@@ -60,6 +65,8 @@ type pass struct {
 	// columns rule out rows for the filter, and kindOfView says which rows are being searched.
 	columns    []columnTest
 	kindOfView int
+	// bounds are those of the current window of the query, in a search of the index by SQFD.
+	bounds *index.Query
 	// workPerPoint is that of comparing the current window of the query with one stored point.
 	workPerPoint float64
 	// prefetched keeps the compiler from dropping the reads of Warm.
@@ -84,6 +91,7 @@ func (c *Collection) newPass(ctx context.Context, w *worker, step Step) (*pass, 
 
 func (p *pass) start() {
 	p.Start(p.query, p.step.Item.Timed(), p.step.Metric, p.step.N, p.step.Radius)
+	p.SolvesAll = p.step.Scan
 }
 
 func (p *pass) answer() (Answer, error) {
@@ -101,6 +109,9 @@ func (p *pass) turnTo(i int) bool {
 	p.workPerPoint = float64(w.Len() * (w.Dims() + 8))
 	if p.step.Metric == refine.EMD {
 		p.workPerPoint *= 2
+		if p.step.Scan {
+			p.workPerPoint *= 12
+		}
 	}
 	p.spend(p.workPerPoint * float64(distancesPerWindow*min(w.Len(), 256)))
 	p.Turn(i)
@@ -112,20 +123,29 @@ func (p *pass) offerEach(entries []*entry) {
 	for i := 0; i < len(p.query) && p.turnTo(i); i++ {
 		for _, e := range entries {
 			for j := 0; j < len(e.windows) && p.err == nil; j++ {
-				p.Refine(&e.windows[j])
+				p.Refine(&e.windows[j], nil)
 			}
 		}
 	}
 }
 
+// searchRows takes a recording's windows from all along it first. Neighbours are much alike, so the
+// limit falls sooner that way.
 func (p *pass) searchRows() {
-	for i := 0; i < len(p.query) && p.turnTo(i); i++ {
-		search := p.searchFor(p.query[i])
-		for kind, rows := range p.state.rows {
-			if kind == wholeViews || !p.query[i].Part {
-				p.kindOfView = kind
-				search(rows)
-			}
+	const stride = 8
+	for _, first := range [stride]int{0, 4, 2, 6, 1, 5, 3, 7} {
+		for i := first; i < len(p.query) && p.turnTo(i); i += stride {
+			p.searchWindow(p.query[i])
+		}
+	}
+}
+
+func (p *pass) searchWindow(w refine.Window) {
+	search := p.searchFor(w)
+	for kind, rows := range p.state.rows {
+		if kind == wholeViews || !w.Part {
+			p.kindOfView = kind
+			search(rows)
 		}
 	}
 }
@@ -145,6 +165,11 @@ func (p *pass) searchFor(w refine.Window) func(index.Index[*window]) {
 			seeds = 0 // the radius is the only limit that there will be
 		}
 		if bounds := p.on(p.state.basis).Query(w.Prepared); bounds != nil {
+			p.bounds = bounds
+			if p.step.Candidates > 0 {
+				count := max(p.step.Candidates, p.step.N)
+				return func(rows index.Index[*window]) { rows.SearchLikeliest(bounds, count, p, &p.scratch) }
+			}
 			return func(rows index.Index[*window]) { rows.Search(bounds, seeds, p, &p.scratch) }
 		}
 	}
@@ -157,7 +182,7 @@ func (p *pass) scan(rows index.Index[*window]) {
 			return
 		}
 		if p.filter.MayAdmit(summary) {
-			p.Refine(w)
+			p.Refine(w, nil)
 		}
 	}
 }
@@ -188,10 +213,15 @@ func (p *pass) Limit() float64 {
 }
 
 // Refine implements [index.Sink].
-func (p *pass) Refine(w *window) {
-	if p.wants(w) {
-		p.spend(p.workPerPoint * float64(w.Len()))
+func (p *pass) Refine(w *window, projection index.Projection) {
+	if !p.wants(w) {
+		return
+	}
+	p.spend(p.workPerPoint * float64(w.Len()))
+	if len(projection) == 0 {
 		p.Offer(w.candidate())
+	} else if product, near := p.bounds.Product(w.Prepared, projection, p.LimitFor(w)); near {
+		p.OfferProduct(w.candidate(), product)
 	}
 }
 

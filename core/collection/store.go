@@ -143,7 +143,7 @@ func (c *Collection) Restore(basis []byte, records iter.Seq2[Record, error]) err
 			next.basis = stored
 			next.trainedAt = trainedAt
 		}
-		s.project(w, &next)
+		w.project(&next, s)
 		c.lastKey = max(c.lastKey, record.Key)
 		batch = append(batch, s)
 		windows += max(1, len(s.windows))

@@ -3,6 +3,7 @@ package collection
 import (
 	"errors"
 
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/index"
@@ -27,7 +28,7 @@ func BasisSize(windows int, sample []sqfd.Prepared) index.Size {
 	const halfStage = index.StageDirections / 2
 	size := index.Size{Landmarks: 256, Directions: 2 * halfStage}
 	if windows >= RetrainingGrowth*RetrainingGrowth*FirstTraining {
-		size = index.Size{Landmarks: 1024, Directions: 4 * halfStage}
+		size = index.Size{Landmarks: 1024, Directions: 8 * halfStage}
 	} else if windows >= RetrainingGrowth*FirstTraining {
 		size = index.Size{Landmarks: 512, Directions: 4 * halfStage}
 	}
@@ -62,12 +63,21 @@ func TrainedAt(windows int) int {
 	return size
 }
 
+// effortFor is higher where searches would otherwise cost far more than training. A video is searched with
+// many windows, and unrelated clips are all about equally far apart, so only tight bounds rule them out.
+func effortFor(p profile.Profile, options Options) int {
+	if options.Memory == 0 && (options.ManySearches || p.Media() == profile.Video) {
+		return 16
+	}
+	return 1
+}
+
 func (c *Collection) needsTraining(s *state) bool {
 	// Training needs a second copy of the rows, which a host with little memory has room for only early on.
 	if c.memory > 0 && (s.trainedAt >= RetrainingGrowth*FirstTraining || s.bytes >= c.memory*5/8) {
 		return false
 	}
-	return TrainingDue(s.windows, s.trainedAt)
+	return s.windows >= FirstTraining && TrainingDue(c.effort*s.windows, s.trainedAt)
 }
 
 // train returns the basis that s should have.
@@ -79,14 +89,15 @@ func (c *Collection) train(s *state) (basis *index.Basis, trainedAt int, err err
 	for w := range s.livingWindows() {
 		signatures = append(signatures, w.Prepared)
 	}
-	size := BasisSize(s.windows, signatures)
+	windows := c.effort * s.windows
+	size := BasisSize(windows, signatures)
 	if c.memory > 0 {
 		size.Landmarks = min(size.Landmarks, 512/(1+s.shape.Dims/128))
 		size.Directions = index.StageDirections
 	}
 	basis, err = index.Train(c.profile.Kernel, signatures, size)
 	if errors.Is(err, index.ErrDegenerate) {
-		return s.basis, TrainedAt(s.windows), nil
+		return s.basis, TrainedAt(windows), nil
 	}
-	return basis, TrainedAt(s.windows), err
+	return basis, TrainedAt(windows), err
 }

@@ -3,9 +3,11 @@ package collection
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/fields"
 	"github.com/semblance/semblance/internal/index"
 )
@@ -58,29 +60,44 @@ func (c *Collection) stage(w *worker, it signature.Item) (staged, error) {
 	return s, nil
 }
 
-func (c *Collection) stageAll(w *worker, items []signature.Item) ([]staged, error) {
-	all := make([]staged, len(items))
+func (c *Collection) stageAll(w *worker, items []signature.Item) ([]*staged, error) {
+	all := make([]*staged, len(items))
 	for i, it := range items {
 		s, err := c.stage(w, it)
 		if err != nil {
 			return nil, about(it.ID, err)
 		}
-		s.project(w, c.state.Load())
-		all[i] = s
+		all[i] = &s
 	}
+	w.project(c.state.Load(), all...)
 	return all, nil
 }
 
-// project gives the rows projections under the state's basis, if they lack them.
-func (s *staged) project(w *worker, now *state) {
-	if s.basis == now.basis || len(s.windows) == 0 || s.windows[0].Dims() != now.shape.Dims {
-		return
+// project gives the items' rows projections under the state's basis, if they lack them.
+func (w *worker) project(now *state, items ...*staged) {
+	var rows []*index.Row[*window]
+	for _, s := range items {
+		if s.basis == now.basis || len(s.windows) == 0 || s.windows[0].Dims() != now.shape.Dims {
+			continue
+		}
+		s.basis = now.basis
+		for i := range s.rows {
+			rows = append(rows, &s.rows[i])
+		}
 	}
-	s.basis = now.basis
-	for i, row := range s.rows {
-		s.rows[i].Projection = w.on(now.basis).Project(row.Ref.Prepared)
+	for some := range slices.Chunk(rows, projectedAtOnce) {
+		signatures := make([]sqfd.Prepared, len(some))
+		for i, row := range some {
+			signatures[i] = row.Ref.Prepared
+		}
+		for i, projection := range w.on(now.basis).ProjectAll(signatures) {
+			some[i].Projection = projection
+		}
 	}
 }
+
+// projectedAtOnce is how many windows go to a projector in one call.
+const projectedAtOnce = 64
 
 // fit reports why the entry cannot join signatures of a shape. The first sets the shape.
 func (e *entry) fit(p profile.Profile, shape *Shape) error {
@@ -95,7 +112,7 @@ func (e *entry) fit(p profile.Profile, shape *Shape) error {
 // write is a batch on its way to the store.
 type write struct {
 	Batch
-	staged []staged
+	staged []*staged
 	done   bool
 	err    error
 }
@@ -144,15 +161,15 @@ func (c *Collection) commit(w *worker, writes []*write) {
 	}
 	var added []*staged
 	for _, x := range accepted {
-		for i := range x.staged {
-			if s := &x.staged[i]; final[s.id()] == s {
+		for _, s := range x.staged {
+			if final[s.id()] == s {
 				c.lastKey++
 				s.key = c.lastKey
-				s.project(w, &next)
 				added = append(added, s)
 			}
 		}
 	}
+	w.project(&next, added...)
 	var removed []*entry
 	for id := range final {
 		if e := c.byID[id]; e != nil {
@@ -205,8 +222,8 @@ func (c *Collection) accept(w *worker, x *write, shape *Shape, final outcome) er
 	for _, id := range x.Delete {
 		final[id] = nil
 	}
-	for i := range x.staged {
-		final[x.staged[i].id()] = &x.staged[i]
+	for _, s := range x.staged {
+		final[s.id()] = s
 	}
 	return nil
 }

@@ -46,6 +46,9 @@ type Options struct {
 	// It is asked only for pictures that have a likely copy, perhaps more than once, from within Each.
 	// Without pixels, no two pictures are called the same, and separate shots are more often grouped.
 	Pixels func(ctx context.Context, id string) (*image.NRGBA, error)
+	// Sound returns the fingerprint of a video's soundtrack: the zero one if it has none, and nil if that
+	// is not known. It is asked as Pixels is. Without it, no two videos are called the same.
+	Sound func(ctx context.Context, id string) (*fingerprint.Fingerprint, error)
 	// Facts, if not nil, describes an item's file. It is called from within Each.
 	Facts func(id string) Facts
 }

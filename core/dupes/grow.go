@@ -26,10 +26,11 @@ type grower struct {
 	*library
 	ctx context.Context
 	// err is the first failure. After it, nothing more is found to be a copy.
-	err      error
-	grouped  map[int]bool
-	pictures recent[*overlay.Picture]
-	queries  recent[*evidence.Query]
+	err         error
+	grouped     map[int]bool
+	pictures    recent[*overlay.Picture]
+	queries     recent[*evidence.Query]
+	soundtracks recent[*fingerprint.Fingerprint]
 	// known remembers the comparisons that were made for the group in hand.
 	known   map[[2]int]member
 	overlay overlay.Workspace
@@ -38,6 +39,7 @@ type grower struct {
 func newGrower(ctx context.Context, l *library) *grower {
 	g := &grower{library: l, ctx: ctx, grouped: map[int]bool{}}
 	g.pictures = recent[*overlay.Picture]{limit: 32, load: g.loadPicture}
+	g.soundtracks = recent[*fingerprint.Fingerprint]{limit: 2, load: g.loadSoundtrack}
 	g.queries = recent[*evidence.Query]{limit: 4, load: func(item int) *evidence.Query {
 		return evidence.Prepare(l.items[item].Fingerprint)
 	}}
@@ -85,6 +87,9 @@ func (g *grower) groups(cluster []int) (groups [][]member, err error) {
 		}
 	}
 	groups = g.withoutBridges(groups)
+	for _, group := range groups {
+		g.hear(group)
+	}
 	return slices.DeleteFunc(groups, func(group []member) bool { return len(group) == 1 }), g.err
 }
 

@@ -21,9 +21,6 @@ func (d *duals) reset(rows, columns *side) {
 	d.prices = vec.Resize(d.prices, columns.Stride)
 	clear(d.values)
 	clear(d.prices)
-	for padding := columns.N; padding < columns.Stride; padding++ {
-		d.prices[padding] = math.MaxFloat32 / 2 // so that no row chooses it
-	}
 }
 
 // afterRounding is the share of a float32 bound that is left once its errors are allowed for.
@@ -71,17 +68,32 @@ func trusted(work, moved float64) float64 {
 	return work / moved * afterRounding
 }
 
-// dualBound returns a bound on the loaded problem's distance, and leaves prices
-// for the solver to start from.
+// bestBound returns a bound on the loaded problem's distance, and stops at one that exceeds limit.
+// Otherwise it leaves prices for the solver to start from.
+func (s *Solver) bestBound(limit float64) float64 {
+	s.duals.reset(s.rows, s.columns)
+	bound := s.dualBound()
+	if bound > limit || !s.worthScaling(bound) {
+		return bound
+	}
+	s.improvePrices(bound)
+	return s.dualBound()
+}
+
+// dualBound returns the bound that the prices give, and then sets those to the best for the rows' values.
 func (s *Solver) dualBound() float64 {
 	d := &s.duals
-	d.reset(s.rows, s.columns)
+	for padding := s.columns.N; padding < s.columns.Stride; padding++ {
+		d.prices[padding] = math.MaxFloat32 / 2 // so that no row chooses it
+	}
 	// Each row pays for its cheapest column, and each column for the cheapest of what is left.
 	vec.ReduceRows(d.values[:s.rows.N], d.columns, s.costs, d.prices)
 	clear(d.columns[s.columns.N:])
 	work := float64(vec.Dot(d.values, s.rows.Weights))
 	if everyColumnFills := s.rows.total == s.columns.total; everyColumnFills {
 		work += float64(vec.Dot(d.columns, s.columns.Weights))
+	} else {
+		work -= float64(vec.Dot(d.prices, s.columns.Weights))
 	}
 	vec.Affine(d.prices, d.columns, -1, vec.Largest(d.columns))
 	return trusted(work, s.rows.total)

@@ -61,6 +61,7 @@ type Solver struct {
 	rows, columns *side
 	costs         []float32 // rows by columns.Stride
 	duals         duals
+	scaling       scaling
 	nearest       vec.Nearest
 	simplex
 	exact       []extended // potentials for the real costs
@@ -125,7 +126,7 @@ func (s *Solver) Within(p signature.Packed, limit float64) (distance float64, so
 		}
 	}
 	s.load(p)
-	if bound := s.dualBound(); bound > limit {
+	if bound := s.bestBound(limit); bound > limit {
 		return bound, false
 	}
 	return s.solve(), true
@@ -160,7 +161,7 @@ func (s *Solver) solve() float64 {
 // Plan returns the optimal flow from the query to p.
 func (s *Solver) Plan(p signature.Packed) Plan {
 	s.load(p)
-	s.dualBound() // for its prices
+	s.bestBound(math.Inf(1)) // for its prices
 	plan := Plan{Distance: s.solve()}
 	plan.Flow = s.moves()
 	plan.From, plan.To = s.dualValues()

@@ -9,6 +9,7 @@ package refine
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/semblance/semblance/core/emd"
@@ -98,6 +99,9 @@ type Loop struct {
 	radius  float64
 	best    ceiling
 	pairs   []pair
+	// SolvesAll has every EMD solved, even one that a bound rules out. Start clears it.
+	SolvesAll bool
+
 	// Distances counts the distances computed since Start, in any precision.
 	Distances int
 }
@@ -128,6 +132,7 @@ func (l *Loop) Start(query []Window, timed bool, metric Metric, n int, radius fl
 	l.query = query
 	l.timed = timed
 	l.radius = radius
+	l.SolvesAll = false
 	l.Distances = 0
 	clear(l.pairs)
 	l.pairs = l.pairs[:0]
@@ -163,7 +168,9 @@ func (l *Loop) Offer(c Candidate) {
 	// A pair that cannot beat its own item's best is as useless as one beyond the limit.
 	// Most items have one pair, and reading their IDs would cost a wait for memory.
 	limit := l.Limit()
-	if c.Number > 0 || l.current > 0 {
+	if l.SolvesAll {
+		limit = math.Inf(1)
+	} else if c.Number > 0 || l.current > 0 {
 		limit = l.LimitFor(c.ID)
 	}
 	if d, solved := l.transport.Within(c.Packed, limit); solved {

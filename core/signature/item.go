@@ -64,6 +64,18 @@ func (it Item) Stored() (Item, error) {
 	return it, nil
 }
 
+// AppendStored appends the binary form of what a collection keeps of an item, if the item is valid.
+func AppendStored(b []byte, it Item) ([]byte, error) {
+	if err := it.Validate(); err != nil {
+		return b, err
+	}
+	stored, err := it.Stored()
+	if err != nil {
+		return b, err
+	}
+	return AppendItem(b, stored), nil
+}
+
 // Timed reports whether the item's windows are stretches of a recording.
 func (it Item) Timed() bool { return len(it.Windows) > 0 && it.Windows[0].End > 0 }
 

@@ -181,14 +181,10 @@ func encode(items []signature.Item) ([]byte, error) {
 	var body bytes.Buffer
 	inJSON := slices.ContainsFunc(items, func(it signature.Item) bool { return it.Source.Origin != "" })
 	for _, it := range items {
-		if err := it.Validate(); err != nil {
-			return nil, err
-		}
-		stored, err := it.Stored()
+		binary, err := signature.AppendStored(nil, it)
 		if err != nil {
 			return nil, err
 		}
-		binary := signature.AppendItem(nil, stored)
 		if !inJSON {
 			body.Write(binary)
 		} else if err := wire.WriteLine(&body, wire.Item{Binary: binary, Origin: it.Source.Origin}); err != nil {

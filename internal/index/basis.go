@@ -9,8 +9,13 @@ import (
 // Basis is a set of orthonormal directions in a kernel's feature space, spanned by
 // landmark points. It never changes.
 type Basis struct {
-	id        uint64
-	kernel    sqfd.Kernel
+	id     uint64
+	kernel sqfd.Kernel
+	// These are the kernel as internal/vec takes it.
+	ground     vec.Ground
+	similarity vec.Similarity
+	parameter  float32
+
 	packed    signature.Packed // the landmarks
 	landmarks vec.Points
 	// fromOrigin is each landmark's ground distance from the first. With that point as
@@ -56,7 +61,15 @@ func (b *Basis) Outdated() bool { return len(b.stages) == 0 && b.directionCount(
 
 func (b *Basis) directionCount() int { return len(b.directions) / b.landmarks.Stride }
 
-func (b *Basis) ground() vec.Ground { return vec.GroundOf(b.kernel.Ground) }
+// field returns the kernel field of some points of a at each point of another set, in the memory of values.
+func (b *Basis) field(values *vec.Field, a *vec.Points, start, end int, at *vec.Points) []float32 {
+	return values.OfPart(a, start, end, at, b.ground, b.similarity, b.parameter)
+}
+
+func newBasis(k sqfd.Kernel) *Basis {
+	kind, parameter := k.Float32()
+	return &Basis{kernel: k, ground: vec.GroundOf(k.Ground), similarity: vec.Similarity(kind), parameter: parameter}
+}
 
 func (b *Basis) setLandmarks(p signature.Packed) {
 	b.packed = p
@@ -68,5 +81,5 @@ func (b *Basis) setLandmarks(p signature.Packed) {
 }
 
 func (b *Basis) landmarkDistance(i, j int) float64 {
-	return vec.Distance(&b.landmarks, i, &b.landmarks, j, b.ground())
+	return vec.Distance(&b.landmarks, i, &b.landmarks, j, b.ground)
 }

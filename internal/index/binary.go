@@ -71,12 +71,10 @@ func ReadBasis(data []byte, k sqfd.Kernel) (*Basis, error) {
 	if err != nil || len(landmarks.Windows) == 0 || magic != plainMagic && magic != stagedMagic {
 		return nil, ErrDamaged
 	}
-	b := &Basis{
-		id:     le.Uint64(data),
-		kernel: k,
-		step:   math.Float64frombits(le.Uint64(data[12:])),
-		shift:  math.Float64frombits(le.Uint64(data[20:])),
-	}
+	b := newBasis(k)
+	b.id = le.Uint64(data)
+	b.step = math.Float64frombits(le.Uint64(data[12:]))
+	b.shift = math.Float64frombits(le.Uint64(data[20:]))
 	b.setLandmarks(landmarks.Windows[0].Signature)
 
 	floats := make([]float32, len(rest)/4)

@@ -98,13 +98,18 @@ func (b *block[T]) get(i int, memory *rowMemory) Row[T] {
 		row.Sketch = memory.sketch
 	}
 	if b.hasProjection(i) {
-		memory.projection = appendColumn(memory.projection[:0], b.heads, i)
-		for s := range b.stageCount() {
-			memory.projection = append(memory.projection, b.stage(s, i)...)
-		}
+		memory.projection = b.appendProjection(memory.projection[:0], i)
 		row.Projection = memory.projection
 	}
 	return row
+}
+
+func (b *block[T]) appendProjection(dst Projection, i int) Projection {
+	dst = appendColumn(dst, b.heads, i)
+	for s := range b.stageCount() {
+		dst = append(dst, b.stage(s, i)...)
+	}
+	return dst
 }
 
 // appendColumn appends the words of row i, from words that are stored by word and then by row.

@@ -20,7 +20,7 @@ func (w *within) Limit() float64          { return w.radius }
 func (w *within) Admits(int, uint64) bool { return true }
 func (w *within) AdmitsAll() bool         { return true }
 
-func (w *within) Refine(s sqfd.Prepared) {
+func (w *within) Refine(s sqfd.Prepared, _ index.Projection) {
 	w.refined++
 	if w.Exact(s) <= w.radius {
 		w.found++

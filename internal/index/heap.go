@@ -1,12 +1,12 @@
 package index
 
-// candidate is a row, or a block, with a lower bound.
+// candidate is a row, or a block, with a lower bound. Those of a lower rank are likelier to be wanted.
 type candidate struct {
-	bound  float32
-	number int32
+	bound, rank float32
+	number      int32
 }
 
-// heap keeps the lowest bound first. container/heap's interface calls would cost more than
+// heap keeps the lowest rank first. container/heap's interface calls would cost more than
 // the bounds that it orders.
 type heap []candidate
 
@@ -28,13 +28,46 @@ func (h *heap) pop() candidate {
 
 func (h heap) siftDown(i int) {
 	for child := 2*i + 1; child < len(h); child = 2*i + 1 {
-		if child+1 < len(h) && h[child+1].bound < h[child].bound {
+		if child+1 < len(h) && h[child+1].rank < h[child].rank {
 			child++
 		}
-		if h[i].bound <= h[child].bound {
+		if h[i].rank <= h[child].rank {
 			return
 		}
 		h[i], h[child] = h[child], h[i]
 		i = child
 	}
+}
+
+// lowest returns the count candidates that have the lowest bounds, with the highest of them last. It
+// reorders the list, by Hoare's selection.
+func lowest(all []candidate, count int) []candidate {
+	if count >= len(all) || count == 0 {
+		return all[:min(count, len(all))]
+	}
+	target := count - 1
+	for left, right := 0, len(all)-1; left < right; {
+		pivot := all[(left+right)/2].bound
+		i, j := left, right
+		for i <= j {
+			for all[i].bound < pivot {
+				i++
+			}
+			for all[j].bound > pivot {
+				j--
+			}
+			if i <= j {
+				all[i], all[j] = all[j], all[i]
+				i++
+				j--
+			}
+		}
+		if j < target {
+			left = i
+		}
+		if target < i {
+			right = j
+		}
+	}
+	return all[:count]
 }

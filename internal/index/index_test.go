@@ -18,10 +18,10 @@ type within struct {
 	offered map[int]bool
 }
 
-func (w within) Limit() float64        { return w.limit }
-func (within) Admits(int, uint64) bool { return true }
-func (within) AdmitsAll() bool         { return true }
-func (w within) Refine(i int)          { w.offered[i] = true }
+func (w within) Limit() float64             { return w.limit }
+func (within) Admits(int, uint64) bool      { return true }
+func (within) AdmitsAll() bool              { return true }
+func (w within) Refine(i int, _ Projection) { w.offered[i] = true }
 
 // checkBounds sets the limit to one row's own distance at a time: if any bound
 // exceeded that distance, the row would be lost. It returns the share ruled out.

@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"slices"
 
 	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/vec"
@@ -34,24 +35,56 @@ func half(word int32, d int) int16 {
 	return int16(word)
 }
 
+// together is how many fields are turned into coordinates by one pass over the directions.
+const together = 4
+
 // Projector projects signatures on a basis. It is not safe for concurrent use.
 type Projector struct {
 	basis  *Basis
 	points vec.Points
 	values vec.Field
-	// The coordinates of the signature that was measured last.
+
+	// There is a slot for each signature that is being measured: its field at the landmarks, what was
+	// found of it beside that, and its coordinate along each direction.
+	fields      []float32
+	slots       [together]slot
+	coordinates [][together]float32
+
+	// These are of the slot that was placed last.
 	head   [HeadLength]int16
 	stages []stage
 }
 
+// slot holds a signature's ⟨X,X⟩ in the indexed kernel, and what was added to its own for that.
+type slot struct{ self, shift float64 }
+
 // NewProjector returns a projector for b.
 func (b *Basis) NewProjector() *Projector {
-	return &Projector{basis: b, stages: make([]stage, len(b.stages))}
+	return &Projector{
+		basis:       b,
+		fields:      make([]float32, together*b.landmarks.Stride),
+		coordinates: make([][together]float32, b.directionCount()),
+		stages:      make([]stage, len(b.stages)),
+	}
 }
 
 // Project returns the projection of a signature with the basis's dimensions.
-func (p *Projector) Project(s sqfd.Prepared) Projection {
-	if _, ok := p.measure(s); !ok {
+func (p *Projector) Project(s sqfd.Prepared) Projection { return p.ProjectAll([]sqfd.Prepared{s})[0] }
+
+// ProjectAll is Project for many signatures, and is quicker for each.
+func (p *Projector) ProjectAll(signatures []sqfd.Prepared) []Projection {
+	projections := make([]Projection, 0, len(signatures))
+	for some := range slices.Chunk(signatures, together) {
+		p.measure(some...)
+		for i := range some {
+			projections = append(projections, p.pack(i))
+		}
+	}
+	return projections
+}
+
+func (p *Projector) pack(slot int) Projection {
+	if _, ok := p.place(slot); !ok {
 		return nil
 	}
 	projection := make(Projection, p.basis.Words())
@@ -64,12 +97,39 @@ func (p *Projector) Project(s sqfd.Prepared) Projection {
 	return projection
 }
 
-// measure sets head and stages, and reports whether the signature fits the basis. It also
+// measure fills a slot for each signature.
+func (p *Projector) measure(signatures ...sqfd.Prepared) {
+	for i, s := range signatures {
+		field, self, shift := p.field(s)
+		copy(p.slotField(i), field)
+		p.slots[i] = slot{self, shift}
+	}
+	p.applyDirections(len(signatures))
+}
+
+func (p *Projector) slotField(slot int) []float32 {
+	stride := p.basis.landmarks.Stride
+	return p.fields[slot*stride:][:stride]
+}
+
+// applyDirections sets the coordinates of the first few slots, from their fields.
+func (p *Projector) applyDirections(slots int) {
+	if slots > 1 {
+		vec.FourDots(p.coordinates, p.basis.directions, p.fields)
+		return
+	}
+	field := p.slotField(0)
+	for d := range p.coordinates {
+		p.coordinates[d][0] = vec.Dot(field, p.basis.directions[d*len(field):])
+	}
+}
+
+// place sets head and stages from a slot, and reports whether its signature fits the basis. It also
 // returns what there is of the signature beyond them.
-func (p *Projector) measure(s sqfd.Prepared) (rest remainder, ok bool) {
+func (p *Projector) place(slot int) (rest remainder, ok bool) {
 	b := p.basis
-	field, self, shift := p.field(s)
-	rest = remainder{field: field, directions: b.directions, step: b.step, self: self}
+	self := p.slots[slot].self
+	rest = remainder{coordinates: p.coordinates, slot: slot, step: b.step, self: self}
 	rest.squared = self + slack*(self+b.shift)
 	for d := range headDirections {
 		p.head[d] = toInt16(rest.takeCoordinate())
@@ -81,7 +141,7 @@ func (p *Projector) measure(s sqfd.Prepared) (rest remainder, ok bool) {
 		}
 		p.stages[k][stageLength-1] = float32(rest.residual())
 	}
-	return rest, rest.finite() && shift <= b.shift
+	return rest, rest.finite() && p.slots[slot].shift <= b.shift
 }
 
 // toInt16 rounds a coordinate. Clamping both sides to one range can only shorten a distance.
@@ -92,8 +152,7 @@ func toInt16(x float64) int16 { return int16(max(-math.MaxInt16, min(math.MaxInt
 func (p *Projector) field(s sqfd.Prepared) (field []float32, self, shift float64) {
 	b := p.basis
 	p.points.Load(s.Packed)
-	kind, parameter := b.kernel.Float32()
-	field = p.values.At(&p.points, &b.landmarks, b.ground(), vec.Similarity(kind), parameter)
+	field = b.field(&p.values, &p.points, 0, p.points.N, &b.landmarks)
 	if b.kernel.Kind != sqfd.Minus {
 		return field, s.Self, 0
 	}
@@ -106,16 +165,16 @@ func (p *Projector) field(s sqfd.Prepared) (field []float32, self, shift float64
 
 // remainder is what the coordinates taken so far leave out of a signature.
 type remainder struct {
-	field      []float32
-	directions []float32 // those not yet taken
-	step       float64
-	self       float64 // the squared length of the whole signature
-	squared    float64 // and of what is left, with slack
+	coordinates [][together]float32 // those not yet taken
+	slot        int
+	step        float64
+	self        float64 // the squared length of the whole signature
+	squared     float64 // and of what is left, with slack
 }
 
 func (r *remainder) takeCoordinate() float64 {
-	x := float64(vec.Dot(r.field, r.directions))
-	r.directions = r.directions[len(r.field):]
+	x := float64(r.coordinates[0][r.slot])
+	r.coordinates = r.coordinates[1:]
 	r.squared -= x * x
 	return x / r.step
 }

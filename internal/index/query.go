@@ -3,13 +3,12 @@ package index
 import (
 	"math"
 
-	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/vec"
 )
 
-// Query is a projected query. Its bounds are squared distances, in which a coordinate of 1
-// counts as vec.Step.
-type Query struct {
+// probe is a projected signature that rows are measured from. Its bounds are squared distances, in
+// which a coordinate of 1 counts as vec.Step.
+type probe struct {
 	// The head's coordinates in order, and then those in each half of its words.
 	head         [HeadLength]float32
 	upper, lower [headWords]float32
@@ -22,15 +21,19 @@ type Query struct {
 }
 
 // queryStage is a stage on the scale of a row's bytes, but not rounded, with the length of each byte's step.
-type queryStage struct{ bytes, steps stage }
+type queryStage struct {
+	bytes, steps stage
+	// residual is what is left of the query after it, and lowestResidual what a row's last byte counts from.
+	residual, lowestResidual float32
+}
 
-// Query projects a query. It returns nil if no bound can be given for it.
-func (p *Projector) Query(s sqfd.Prepared) *Query {
-	rest, ok := p.measure(s)
+// probe returns nil if no bound can be given for the signature in a slot.
+func (p *Projector) probe(slot int) *probe {
+	rest, ok := p.place(slot)
 	if !ok {
 		return nil
 	}
-	q := &Query{stages: make([]queryStage, len(p.stages)), lastLimit: -1}
+	q := &probe{stages: make([]queryStage, len(p.stages)), lastLimit: -1}
 	q.tolerance = p.basis.tolerance(rest.self, HeadLength)
 	for w := range headWords {
 		word := vec.Pair(p.head[2*w], p.head[2*w+1])
@@ -40,6 +43,8 @@ func (p *Projector) Query(s sqfd.Prepared) *Query {
 	var squaredSteps float64
 	for k := range q.stages {
 		scale := &p.basis.stages[k]
+		q.stages[k].residual = p.stages[k][stageLength-1] * vec.Step
+		q.stages[k].lowestResidual = scale.lows[stageLength-1] * vec.Step
 		for d, x := range &p.stages[k] {
 			step := scale.steps[d] * vec.Step
 			q.stages[k].bytes[d] = scale.toByte(d, x)
@@ -52,7 +57,7 @@ func (p *Projector) Query(s sqfd.Prepared) *Query {
 }
 
 // Excludes reports whether the SQFD to a signature with a projection must exceed limit.
-func (q *Query) Excludes(p Projection, limit float64) bool {
+func (q *probe) Excludes(p Projection, limit float64) bool {
 	if limit != q.lastLimit {
 		q.lastLimit, q.lastReach = limit, q.reach(limit)
 	}
@@ -65,7 +70,7 @@ func (q *Query) Excludes(p Projection, limit float64) bool {
 
 // stageGain is what a row's stage adds to its bound. The stage holds what the residual in the
 // word before it stood for, so that residual's part is taken out again.
-func (q *Query) stageGain(stage int, words []int32, wordBefore int32) float32 {
+func (q *probe) stageGain(stage int, words []int32, wordBefore int32) float32 {
 	residualGap := float32(wordBefore<<16) - q.lower[headWords-1]
 	if stage > 0 {
 		const last = stageLength - 1
@@ -74,6 +79,20 @@ func (q *Query) stageGain(stage int, words []int32, wordBefore int32) float32 {
 	}
 	own := &q.stages[stage]
 	return vec.ByteDistance(words, own.bytes[:], own.steps[:]) - residualGap*residualGap
+}
+
+// likelyCosine is about the cosine between the residuals of two near signatures. A bound must take it to be 1.
+const likelyCosine = 0.25
+
+// likelyExcess is about how far a squared distance lies above its bound, from the last word of a row.
+func (q *probe) likelyExcess(lastWord int32) float32 {
+	if len(q.stages) == 0 {
+		return 2 * (1 - likelyCosine) * q.lower[headWords-1] * float32(lastWord<<16)
+	}
+	const last = stageLength - 1
+	own := &q.stages[len(q.stages)-1]
+	rowResidual := own.lowestResidual + float32(uint8(lastWord>>24))*own.steps[last]
+	return 2 * (1 - likelyCosine) * own.residual * rowResidual
 }
 
 // tolerance is how far a bound from one query may overstate a distance.

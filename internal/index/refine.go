@@ -17,8 +17,8 @@ type Sink[T any] interface {
 	Admits(row int, bits uint64) bool
 	// AdmitsAll says that Admits need not be asked.
 	AdmitsAll() bool
-	// Refine computes a row's distance.
-	Refine(ref T)
+	// Refine computes a row's distance. In a search by SQFD it is lent the row's projection, if there is one.
+	Refine(ref T, projection Projection)
 }
 
 // Guide is a [Sink] that can spare a search more work.
@@ -40,6 +40,8 @@ type Scratch struct {
 	survivors []candidate
 	pending   heap
 	chosen    heap
+	// projections holds those of the rows that are being offered.
+	projections [rowsPerOffer]Projection
 	// prefetched sums words that are read only to bring them into the cache, which keeps the
 	// compiler from dropping those reads.
 	prefetched int32
@@ -55,9 +57,10 @@ const unlimited = math.MaxFloat32
 type search[T any] struct {
 	Index[T]
 	*Scratch
-	sink      Sink[T]
-	admitsAll bool
-	offered   [rowsPerOffer]T
+	sink             Sink[T]
+	admitsAll        bool
+	offered          [rowsPerOffer]T
+	lendsProjections bool
 	// toReach turns a limit into the unit of the bounds.
 	toReach func(limit float64) float32
 }
@@ -89,19 +92,19 @@ func (s *search[T]) keepSurvivors(number int, unbounded uint64, reach float32) {
 		}
 		c := candidate{number: int32(row)}
 		if unbounded>>i&1 == 0 {
-			c.bound = s.bounds[i]
+			c.bound, c.rank = s.bounds[i], s.bounds[i]
 		}
 		s.survivors = append(s.survivors, c)
 	}
 }
 
-// refinePending passes pending rows to the sink, best bound first. Once there is a limit, it
-// stops after a budget of rows, since rows not yet seen may rule out the rest.
-func (s *search[T]) refinePending(budget int) {
+// refineBest passes the best ranked of the pending rows to the sink, to bring the limit down. Once there
+// is a limit, it stops after a budget of rows, since rows not yet seen may rule out the rest.
+func (s *search[T]) refineBest(budget int) {
 	reach := s.reach()
 	s.pending = slices.DeleteFunc(s.pending, func(c candidate) bool { return c.bound > reach })
 	s.pending.init()
-	for len(s.pending) > 0 && s.pending[0].bound <= reach && (budget > 0 || reach == unlimited) {
+	for len(s.pending) > 0 && (budget > 0 || reach == unlimited) {
 		var memory [rowsPerOffer]candidate
 		next := memory[:min(rowsPerOffer, len(s.pending))]
 		for i := range next {
@@ -112,12 +115,32 @@ func (s *search[T]) refinePending(budget int) {
 	}
 }
 
+// refineAll passes on the rows that are within reach, in the order in which they stand.
+func (s *search[T]) refineAll(rows []candidate) {
+	reach := s.reach()
+	next := make([]candidate, 0, rowsPerOffer)
+	for _, c := range rows {
+		if c.bound <= reach {
+			next = append(next, c)
+		}
+		if len(next) == rowsPerOffer {
+			reach = s.offer(next, reach)
+			next = next[:0]
+		}
+	}
+	s.offer(next, reach)
+}
+
 // offer refines those of at most rowsPerOffer rows that are still within reach, and returns the new reach.
 func (s *search[T]) offer(rows []candidate, reach float32) float32 {
 	refs := s.offered[:len(rows)]
 	for k, c := range rows {
 		b, i := s.locate(int(c.number))
 		refs[k] = b.refs[i]
+		s.projections[k] = s.projections[k][:0]
+		if s.lendsProjections && b.hasProjection(i) {
+			s.projections[k] = b.appendProjection(s.projections[k], i)
+		}
 	}
 	guide, guided := s.sink.(Guide[T])
 	if guided {
@@ -127,7 +150,7 @@ func (s *search[T]) offer(rows []candidate, reach float32) float32 {
 		if c.bound > reach || guided && c.bound > s.toReach(guide.LimitFor(refs[k])) {
 			continue
 		}
-		s.sink.Refine(refs[k])
+		s.sink.Refine(refs[k], s.projections[k])
 		reach = s.reach()
 	}
 	return reach

@@ -23,26 +23,18 @@ func (x Index[T]) SearchEMD(q emd.Sketch, ground signature.Ground, want int, sin
 
 	// The best sketches bring the limit down.
 	cut := s.boundOfBest(pendingPerResult * want)
+	others := s.survivors[:0]
 	for _, c := range s.survivors {
 		if c.bound <= cut {
 			s.pending = append(s.pending, c)
+		} else {
+			others = append(others, c)
 		}
 	}
-	s.refinePending(math.MaxInt)
+	s.refineBest(math.MaxInt)
 
 	// Sketches say too little to be worth ordering the rest.
-	reach := s.reach()
-	next := make([]candidate, 0, rowsPerOffer)
-	for _, c := range s.survivors {
-		if cut < c.bound && c.bound <= reach {
-			next = append(next, c)
-		}
-		if len(next) == rowsPerOffer {
-			reach = s.offer(next, reach)
-			next = next[:0]
-		}
-	}
-	s.offer(next, reach)
+	s.refineAll(others)
 }
 
 // boundOfBest returns a bound that about count of the survivors are within, judging by a sample.

@@ -31,7 +31,8 @@ func (b *Basis) fitStages(sample []sqfd.Prepared, count int) []stageScale {
 	projector.stages = make([]stage, count)
 	var lows, highs []stage
 	for _, s := range sample[:min(len(sample), scaleSample)] {
-		if _, ok := projector.measure(s); !ok {
+		projector.measure(s)
+		if _, ok := projector.place(0); !ok {
 			continue
 		}
 		if lows == nil {
@@ -47,6 +48,7 @@ func (b *Basis) fitStages(sample []sqfd.Prepared, count int) []stageScale {
 	}
 	scales := make([]stageScale, len(lows))
 	for k := range scales {
+		lows[k][stageLength-1] = 0 // a part of a query has a smaller residual than any whole signature
 		scales[k].lows = lows[k]
 		for d, low := range &lows[k] {
 			scales[k].steps[d] = max(highs[k][d]-low, 1) / math.MaxUint8

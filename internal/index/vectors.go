@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"slices"
 
 	"github.com/semblance/semblance/core/sqfd"
 	"github.com/semblance/semblance/internal/vec"
@@ -31,7 +32,8 @@ func (p *Projector) Vectors(s sqfd.Prepared) Vectors {
 }
 
 func (p *Projector) vectors(s sqfd.Prepared) (v Vectors, self float64) {
-	rest, ok := p.measure(s)
+	p.measure(s)
+	rest, ok := p.place(0)
 	v = Vectors{Head: make([]float32, HeadLength), Whole: make([]float32, p.basis.WholeLength())}
 	for d, x := range p.head {
 		v.Head[d] = roundToHalf(x)
@@ -75,6 +77,13 @@ func (q *VectorQuery) Reach(limit float64) float64 {
 	// A vector within reach of the query is at most that much longer than it.
 	reach := math.Sqrt(float64(squared)) / vec.Step
 	return (reach + halfError*(2*q.length+reach)) * (1 + 1e-4)
+}
+
+// Guess returns the vector whose nearest wholes are likeliest to be those of the nearest signatures.
+func (q *VectorQuery) Guess() []float32 {
+	guess := slices.Clone(q.Whole)
+	guess[len(guess)-1] *= likelyCosine
+	return guess
 }
 
 // Gap is the distance to another whole.

@@ -17,14 +17,14 @@ func Pair(upper, lower int16) int32 { return int32(upper)<<16 | int32(uint16(low
 // len(upper) runs of Block words, and reports whether any is within reach. One that is not
 // may be cut short once it is past reach.
 func BlockDistances(dst *[Block]float32, block []int32, upper, lower []float32, reach float32) bool {
-	return blockDistances(dst, block[:Block*len(upper)], upper, lower[:len(upper)], reach)
+	reached := blockDistances(dst, block[:Block*len(upper)], upper, lower[:len(upper)], reach)
+	leave()
+	return reached
 }
 
 // RowDistance is the squared distance from q to one row, a multiple of Pad words.
 func RowDistance(row []int32, upper, lower []float32) float32 {
-	sum := rowDistance(row, upper[:len(row)], lower[:len(row)])
-	leave()
-	return sum
+	return rowDistance(row, upper[:len(row)], lower[:len(row)])
 }
 
 // ByteDistance is Σ (steps·(bytes − q))² for one row, a multiple of Pad words. Byte k of
@@ -37,6 +37,7 @@ func ByteDistance(row []int32, q, steps []float32) float32 {
 // len(q) runs of Block words, each a Pair of one dimension's maximum and minimum.
 func BoxDistances(dst *[Block]float32, boxes []int32, q []float32) {
 	boxDistances(dst, boxes[:Block*len(q)], q)
+	leave()
 }
 
 // SketchDistances compares a block of words of four bytes with q, a word for each
@@ -44,7 +45,12 @@ func BoxDistances(dst *[Block]float32, boxes []int32, q []float32) {
 // below zero, dst[i] is Σ g(d), or Σ g(d)² if squared.
 func SketchDistances(dst *[Block]float32, block, q []uint32, squared bool) {
 	sketchDistances(dst, block[:Block*len(q)], q, squared)
+	leave()
 }
 
 // AtMost returns a bit for each value that is at most limit.
-func AtMost(values *[Block]float32, limit float32) uint64 { return atMost(values, limit) }
+func AtMost(values *[Block]float32, limit float32) uint64 {
+	set := atMost(values, limit)
+	leave()
+	return set
+}

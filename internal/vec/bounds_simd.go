@@ -3,27 +3,37 @@
 package vec
 
 import (
-	"math"
 	"simd"
+	"unsafe"
 )
 
+// run is one word of each row of a block.
+type run = [Block]int32
+
 // blockDistances takes four vectors at a time, so that on AVX-512 it reads memory in order.
+//
+//go:nocheckptr
 func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32, reach float32) (reached bool) {
+	var all [Pad]int32
 	in := start(block)
 	for i := 0; i < Block; i += 4 * lanes() {
 		var a, b, c, d simd.Float32s
 		// The first half of the words often shows that no row is near.
 		near := true
 		for k, end := 0, len(upper)/2; near && k < len(upper); end = len(upper) {
-			for ; k < end; k++ {
-				u, l, at := splat(upper[k]), splat(lower[k]), k*Block+i
-				a = a.Add(pairDistances(simd.LoadInt32s(ints(in, at)), u, l))
-				b = b.Add(pairDistances(simd.LoadInt32s(ints(in, at+lanes())), u, l))
-				c = c.Add(pairDistances(simd.LoadInt32s(ints(in, at+2*lanes())), u, l))
-				d = d.Add(pairDistances(simd.LoadInt32s(ints(in, at+3*lanes())), u, l))
+			for at := unsafe.Add(in, 4*(k*Block+i)); k < end; {
+				u, l := simd.BroadcastFloat32s(upper[k]), simd.BroadcastFloat32s(lower[k])
+				w, x := simd.LoadInt32s((*run)(at)[:]), simd.LoadInt32s((*run)(at)[u.Len():])
+				y, z := simd.LoadInt32s((*run)(at)[2*u.Len():]), simd.LoadInt32s((*run)(at)[3*u.Len():])
+				e, f := w.ConvertToFloat32().Sub(u), x.ConvertToFloat32().Sub(u)
+				g, h := y.ConvertToFloat32().Sub(u), z.ConvertToFloat32().Sub(u)
+				a, b, c, d, k = e.MulAdd(e, a), f.MulAdd(f, b), g.MulAdd(g, c), h.MulAdd(h, d), k+1
+				e, f = w.ShiftAllLeft(16).ConvertToFloat32().Sub(l), x.ShiftAllLeft(16).ConvertToFloat32().Sub(l)
+				g, h = y.ShiftAllLeft(16).ConvertToFloat32().Sub(l), z.ShiftAllLeft(16).ConvertToFloat32().Sub(l)
+				a, b, c, d, at = e.MulAdd(e, a), f.MulAdd(f, b), g.MulAdd(g, c), h.MulAdd(h, d), unsafe.Add(at, 4*Block)
 			}
-			nearest := least(least(a, b), least(c, d)).ToBits().BitsToInt32()
-			near = math.Float32frombits(uint32(smallest(nearest))) <= reach
+			beyond := least(least(a, b), least(c, d)).Sub(splat(reach))
+			near = smallest(beyond.ToBits().BitsToInt32(), &all) <= 0
 		}
 		storeColumn(start(dst[i:]), lanes(), a, b, c, d)
 		reached = reached || near
@@ -31,12 +41,8 @@ func blockDistances(dst *[Block]float32, block []int32, upper, lower []float32, 
 	return reached
 }
 
-func pairDistances(w simd.Int32s, upper, lower simd.Float32s) simd.Float32s {
-	u, l := w.ConvertToFloat32().Sub(upper), w.ShiftAllLeft(16).ConvertToFloat32().Sub(lower)
-	return u.MulAdd(u, l.Mul(l))
-}
-
 func rowDistance(row []int32, upper, lower []float32) float32 {
+	var all vector
 	var s0, s1 simd.Float32s
 	in, us, ls := start(row), start(upper), start(lower)
 	for d := 0; d+lanes() <= len(row); d += lanes() {
@@ -44,10 +50,11 @@ func rowDistance(row []int32, upper, lower []float32) float32 {
 		u, l := w.ConvertToFloat32().Sub(load(us, d)), w.ShiftAllLeft(16).ConvertToFloat32().Sub(load(ls, d))
 		s0, s1 = u.MulAdd(u, s0), l.MulAdd(l, s1)
 	}
-	return total(s0.Add(s1))
+	return total(s0.Add(s1), &all)
 }
 
 func byteDistance(row []int32, q, steps []float32) float32 {
+	var all vector
 	var s0, s1 simd.Float32s
 	in, qs, ss, n, low := start(row), start(q), start(steps), len(row), simd.BroadcastUint32s(255)
 	for d := 0; d+lanes() <= n; d += lanes() {
@@ -58,7 +65,7 @@ func byteDistance(row []int32, q, steps []float32) float32 {
 		e := w.ShiftAllRight(24).BitsToInt32().ConvertToFloat32().Sub(load(qs, d+3*n)).Mul(load(ss, d+3*n))
 		s0, s1 = a.MulAdd(a, c.MulAdd(c, s0)), b.MulAdd(b, e.MulAdd(e, s1))
 	}
-	return total(s0.Add(s1))
+	return total(s0.Add(s1), &all)
 }
 
 func boxDistances(dst *[Block]float32, boxes []int32, q []float32) {
@@ -103,13 +110,13 @@ var powersOfTwo = func() (p [32]int32) {
 }()
 
 func atMost(values *[Block]float32, limit float32) (set uint64) {
+	var lows, highs [Pad]uint32
 	var low, high simd.Int32s
 	for i, l := 0, splat(limit); i < 32; i += lanes() {
 		bit := simd.LoadInt32s(powersOfTwo[i:])
 		low = low.Or(bit.Masked(simd.LoadFloat32s(values[i:]).LessEqual(l)))
 		high = high.Or(bit.Masked(simd.LoadFloat32s(values[32+i:]).LessEqual(l)))
 	}
-	var lows, highs [Pad]uint32
 	low.ToBits().Store(lows[:])
 	high.ToBits().Store(highs[:])
 	for i := range lanes() {

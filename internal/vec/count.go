@@ -3,9 +3,7 @@ package vec
 // CountAtLeast returns how many of the values are no less than a limit.
 func CountAtLeast(values []float32, limit float32) int {
 	n := len(values) &^ (Pad - 1)
-	count := countAtLeast(values[:n], limit)
-	leave()
-	return count + countAtLeastPlain(values[n:], limit)
+	return countAtLeast(values[:n], limit) + countAtLeastPlain(values[n:], limit)
 }
 
 func countAtLeastPlain(values []float32, limit float32) (count int) {

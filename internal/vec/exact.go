@@ -14,9 +14,8 @@ func (w *Wide) Product(a, b *Points, g Ground, s Similarity, c float64) (sum flo
 			w.point[d] = float64(a.Coords[d*a.Stride+i])
 		}
 		wideDistances(w.deltas, w.coords, w.point[:b.Dims], g)
-		row := wideSum(w.deltas, w.weights, s, c)
 		leave()
-		sum += float64(weight) * row
+		sum += float64(weight) * wideSum(w.deltas, w.weights, s, c)
 	}
 	return sum
 }

@@ -37,6 +37,7 @@ func wideDistances(dst, coords, point []float64, g Ground) {
 func wide(x float64) simd.Float64s { return simd.BroadcastFloat64s(x) }
 
 func wideSum(deltas, weights []float64, s Similarity, c float64) (total float64) {
+	var all [Pad / 2]float64
 	var sum simd.Float64s
 	if s == Decay {
 		sum = wideDecay(deltas, weights, c)
@@ -49,8 +50,8 @@ func wideSum(deltas, weights []float64, s Similarity, c float64) (total float64)
 			sum = sum.Sub(w.Mul(delta))
 		}
 	}
-	var all [Pad / 2]float64
 	sum.Store(all[:])
+	leave()
 	for _, x := range all[:sum.Len()] {
 		total += x
 	}

@@ -57,5 +57,6 @@ func (x *Nearest) Squares(n int, words []uint32) []float32 {
 	}
 	pairBytes(x.pairs, x.words, n, n-pairs, stride)
 	nearestSquares(x.squares, x.query, x.pairs, x.dims, pairs, stride)
+	leave()
 	return x.squares
 }

@@ -33,6 +33,7 @@ var (
 	addScaled       = addScaledPlain
 	round           = roundPlain
 	dot             = dotPlain
+	fourDots        = fourDotsPlain
 	keepNearest     = keepNearestPlain
 	combine         = combinePlain
 	filters         = filtersPlain

@@ -79,6 +79,7 @@ func (p *Points) SetBytes(n, dims int, words []uint32) {
 	groups := (dims + 3) / 4
 	p.shape(n, dims, 4*groups)
 	spreadBytes(p.Coords, words[:groups*n], n, p.Stride)
+	leave()
 	p.MarkGrid()
 }
 
@@ -116,6 +117,24 @@ func (p *Points) Keep(points []int) {
 	clear(p.Weights[p.N:])
 	if p.Grid {
 		p.MarkGrid()
+	}
+}
+
+// Reorder makes point order[i] the i-th.
+func (p *Points) Reorder(order []int) {
+	old := make([]float32, p.N)
+	reorder := func(row []float32) {
+		copy(old, row)
+		for to, from := range order {
+			row[to] = old[from]
+		}
+	}
+	reorder(p.Weights)
+	for d := range p.Dims {
+		reorder(p.Row(d))
+	}
+	if p.Grid {
+		reorder(p.norms)
 	}
 }
 
@@ -213,17 +232,22 @@ type Field struct{ values, tile []float32 }
 
 // At returns Σ_f a(f)·s(f, g) for each point g of b. The next call overwrites it.
 func (f *Field) At(a, b *Points, g Ground, s Similarity, c float32) []float32 {
+	return f.OfPart(a, 0, a.N, b, g, s, c)
+}
+
+// OfPart is At for the points of a from start, which is a multiple of four, up to end.
+func (f *Field) OfPart(a *Points, start, end int, b *Points, g Ground, s Similarity, c float32) []float32 {
 	const cached = 4096 // float32s that stay in the first-level cache beside the points
 	rows := max(4, cached/b.Stride&^3)
 	f.values = Resize(f.values, b.Stride)
 	f.tile = Resize(f.tile, rows*b.Stride)
 	clear(f.values)
-	for first := 0; first < a.N; first += rows {
-		weights := a.Weights[first:min(first+rows, a.N)]
+	for first := start; first < end; first += rows {
+		weights := a.Weights[first:min(first+rows, end)]
 		Distances(f.tile, a, first, len(weights), b, g)
 		accumulate(f.values, f.tile, weights, s, c)
+		leave()
 	}
-	leave()
 	return f.values
 }
 

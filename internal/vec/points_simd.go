@@ -17,6 +17,7 @@ func columnNorms(dst, coords []float32, dims int) {
 }
 
 func spreadBytes(dst []float32, packed []uint32, n, stride int) {
+	var last [Pad]uint32
 	out, low := start(dst[:4*stride*(len(packed)/n)]), simd.BroadcastUint32s(255)
 	for at := 0; len(packed) > 0; at, packed = at+4*stride, packed[n:] {
 		for i := 0; i < stride; i += lanes() {
@@ -26,8 +27,9 @@ func spreadBytes(dst []float32, packed []uint32, n, stride int) {
 				w = simd.LoadUint32s(packed[i:])
 			} else if i < n {
 				// Go 1.27's LoadUint32sPart reads a whole vector, and faults at the end of the heap.
-				var last [Pad]uint32
-				copy(last[:], packed[i:n])
+				for k, word := range packed[i:n] {
+					last[k] = word
+				}
 				w = simd.LoadUint32s(last[:])
 			}
 			w.And(low).BitsToInt32().ConvertToFloat32().Store(floats(out, at+i))

@@ -52,17 +52,26 @@ func least(a, b simd.Float32s) simd.Float32s {
 	return a.ToBits().Min(b.ToBits()).BitsToFloat32()
 }
 
-func total(v simd.Float32s) (sum float32) {
-	var all [Pad]float32
+// Go uses the older SSE instructions for scalar floats, and to zero an array. On many processors, going
+// between those and wide vectors costs a hundred cycles each way, unless leave has come between. So a kernel
+// declares its arrays before its first vector, and does no scalar float arithmetic until it has left.
+
+// total ends a kernel. It sums the lanes of v, by way of an array.
+func total(v simd.Float32s, all *vector) float32 {
 	v.Store(all[:])
-	for i := 0; i < v.Len(); i += 4 {
+	leave()
+	return sumOfLanes(all, v.Len())
+}
+
+func sumOfLanes(all *vector, lanes int) (sum float32) {
+	for i := 0; i < lanes; i += 4 {
 		sum += (all[i] + all[i+1]) + (all[i+2] + all[i+3])
 	}
 	return sum
 }
 
-func smallest(v simd.Int32s) int32 {
-	var all [Pad]int32
+// smallest returns the least lane of v, by way of an array.
+func smallest(v simd.Int32s, all *[Pad]int32) int32 {
 	v.Store(all[:])
 	low := all[0]
 	for i := 0; i < v.Len(); i += 4 {

@@ -56,10 +56,16 @@ func Round(dst, a []float32, low, high float32) {
 }
 
 // Dot is the dot product of slices whose length is a multiple of Pad.
-func Dot(a, b []float32) float32 {
-	sum := dot(a, b[:len(a)])
-	leave()
-	return sum
+func Dot(a, b []float32) float32 { return dot(a, b[:len(a)]) }
+
+// FourDots sets dst[i] to the dot products of row i with four vectors that follow each other. Rows are
+// as long as those, a multiple of Pad. It reads each row once, where four calls of Dot would wait for memory.
+func FourDots(dst [][4]float32, rows, vectors []float32) {
+	n := len(vectors) / 4
+	for i := 0; i < len(dst); i += 2 {
+		next := min(i+1, len(dst)-1) // a last odd row is done twice
+		fourDots(&dst[i], &dst[next], rows[i*n:][:n], rows[next*n:][:n], vectors)
+	}
 }
 
 // KeepNearest lowers each best[j] to distances[j] where that is less, and there

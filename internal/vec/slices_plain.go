@@ -53,6 +53,13 @@ func dotPlain(a, b []float32) float32 {
 	return float32(sum)
 }
 
+func fourDotsPlain(first, second *[4]float32, firstRow, secondRow, vectors []float32) {
+	for k := range first {
+		first[k] = dotPlain(firstRow, vectors[k*len(firstRow):])
+		second[k] = dotPlain(secondRow, vectors[k*len(secondRow):])
+	}
+}
+
 func keepNearestPlain(best []float32, labels []int32, distances []float32, label int32) {
 	for j, d := range distances {
 		if d < best[j] {

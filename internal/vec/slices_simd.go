@@ -71,6 +71,7 @@ func round(dst, a []float32, low, high float32) {
 }
 
 func dot(a, b []float32) float32 {
+	var all vector
 	var even, odd simd.Float32s
 	x, y, i := start(a), start(b), 0
 	for ; i+2*lanes() <= len(a); i += 2 * lanes() {
@@ -80,7 +81,29 @@ func dot(a, b []float32) float32 {
 	if i < len(a) {
 		even = simd.LoadFloat32s(a[i:]).MulAdd(simd.LoadFloat32s(b[i:]), even)
 	}
-	return total(even.Add(odd))
+	return total(even.Add(odd), &all)
+}
+
+// fourDots takes two rows, x and y, whose sums are s0 to s3 and t0 to t3.
+//
+//go:nocheckptr
+func fourDots(first, second *[4]float32, firstRow, secondRow, vectors []float32) {
+	var all [8]vector
+	var s0, s1, s2, s3, t0, t1, t2, t3 simd.Float32s
+	xs, ys, vs, n := start(firstRow), start(secondRow), start(vectors), len(firstRow)
+	for j := 0; j < n; {
+		x, y := load(xs, j), load(ys, j)
+		a, b, c, d := load(vs, j), load(vs, j+n), load(vs, j+2*n), load(vs, j+3*n)
+		s0, s1, s2, s3 = a.MulAdd(x, s0), b.MulAdd(x, s1), c.MulAdd(x, s2), d.MulAdd(x, s3)
+		t0, t1, t2, t3, j = a.MulAdd(y, t0), b.MulAdd(y, t1), c.MulAdd(y, t2), d.MulAdd(y, t3), j+x.Len()
+	}
+	storeColumn(start(all[:]), Pad, s0, s1, s2, s3)
+	storeColumn(start(all[4:]), Pad, t0, t1, t2, t3)
+	leave()
+	for k := range first {
+		first[k] = sumOfLanes(&all[k], lanes())
+		second[k] = sumOfLanes(&all[4+k], lanes())
+	}
 }
 
 func keepNearest(best []float32, labels []int32, distances []float32, label int32) {

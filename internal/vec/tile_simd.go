@@ -49,39 +49,48 @@ func tileProducts(dst []float32, rows *Points, first int, columns *Points, asDis
 		return
 	}
 	for t := newTiling(dst, columns); t.more(); t = t.after(2 * lanes()) {
-		var s0, s1, s2, s3, t0, t1, t2, t3 simd.Float32s
-		xs, ys, next := start(rows.Coords[first+t.row:]), start(columns.Coords[t.column:]), t.second(lanes())
-		// Two dimensions a turn: in WASM, where Go loops through a jump table, that saves a quarter.
-		for left, dx, dy := rows.Dims, 4*rows.Stride, 4*columns.Stride; left > 0; left -= 2 {
-			x := (*[4]float32)(xs)
-			y, z := simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, 4*next))[:])
-			a, b := simd.BroadcastFloat32s(x[0]), simd.BroadcastFloat32s(x[1])
-			c, d := simd.BroadcastFloat32s(x[2]), simd.BroadcastFloat32s(x[3])
-			s0, s1, s2, s3, xs = a.MulAdd(y, s0), b.MulAdd(y, s1), c.MulAdd(y, s2), d.MulAdd(y, s3), unsafe.Add(xs, dx)
-			t0, t1, t2, t3, ys = a.MulAdd(z, t0), b.MulAdd(z, t1), c.MulAdd(z, t2), d.MulAdd(z, t3), unsafe.Add(ys, dy)
-			if left == 1 {
-				break
-			}
-			x = (*[4]float32)(xs)
-			y, z = simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, 4*next))[:])
-			a, b = simd.BroadcastFloat32s(x[0]), simd.BroadcastFloat32s(x[1])
-			c, d = simd.BroadcastFloat32s(x[2]), simd.BroadcastFloat32s(x[3])
-			s0, s1, s2, s3, xs = a.MulAdd(y, s0), b.MulAdd(y, s1), c.MulAdd(y, s2), d.MulAdd(y, s3), unsafe.Add(xs, dx)
-			t0, t1, t2, t3, ys = a.MulAdd(z, t0), b.MulAdd(z, t1), c.MulAdd(z, t2), d.MulAdd(z, t3), unsafe.Add(ys, dy)
-		}
-		if asDistances {
-			x, minus2 := rows.norms[first+t.row:][:4], splat(-2)
-			y, z := load(start(columns.norms), t.column), load(start(columns.norms), t.column+next)
-			a, b, c, d := splat(x[0]), splat(x[1]), splat(x[2]), splat(x[3])
-			s0, t0 = s0.MulAdd(minus2, a.Add(y)), t0.MulAdd(minus2, a.Add(z))
-			s1, t1 = s1.MulAdd(minus2, b.Add(y)), t1.MulAdd(minus2, b.Add(z))
-			s2, t2 = s2.MulAdd(minus2, c.Add(y)), t2.MulAdd(minus2, c.Add(z))
-			s3, t3 = s3.MulAdd(minus2, d.Add(y)), t3.MulAdd(minus2, d.Add(z))
-		}
-		out := start(dst[t.row*columns.Stride+t.column:])
-		storeColumn(out, columns.Stride, s0, s1, s2, s3)
-		storeColumn(unsafe.Add(out, 4*next), columns.Stride, t0, t1, t2, t3)
+		out := unsafe.Add(start(dst), 4*(t.row*columns.Stride+t.column))
+		productTile(out, rows, first+t.row, columns, t.column, t.second(lanes()), asDistances)
 	}
+}
+
+// productTile is a function of its own so that its loop has the registers to itself.
+//
+//go:nocheckptr
+func productTile(out unsafe.Pointer, rows *Points, row int, columns *Points, column, next int, asDistances bool) {
+	var s0, s1, s2, s3, t0, t1, t2, t3 simd.Float32s
+	xs, ys := unsafe.Add(start(rows.Coords), 4*row), unsafe.Add(start(columns.Coords), 4*column)
+	dx, dy, dz := 4*rows.Stride, 4*columns.Stride, 4*next
+	// Two dimensions a turn save a quarter in WASM. The break also keeps the compiler from loading both at
+	// once, for which it has too few registers.
+	for left := rows.Dims; left > 0; left -= 2 {
+		x := (*[4]float32)(xs)
+		y, z := simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, dz))[:])
+		a, b := simd.BroadcastFloat32s(x[0]), simd.BroadcastFloat32s(x[1])
+		s0, t0, s1, t1, ys = a.MulAdd(y, s0), a.MulAdd(z, t0), b.MulAdd(y, s1), b.MulAdd(z, t1), unsafe.Add(ys, dy)
+		a, b = simd.BroadcastFloat32s(x[2]), simd.BroadcastFloat32s(x[3])
+		s2, t2, s3, t3, xs = a.MulAdd(y, s2), a.MulAdd(z, t2), b.MulAdd(y, s3), b.MulAdd(z, t3), unsafe.Add(xs, dx)
+		if left == 1 {
+			break
+		}
+		x = (*[4]float32)(xs)
+		y, z = simd.LoadFloat32s((*vector)(ys)[:]), simd.LoadFloat32s((*vector)(unsafe.Add(ys, dz))[:])
+		a, b = simd.BroadcastFloat32s(x[0]), simd.BroadcastFloat32s(x[1])
+		s0, t0, s1, t1, ys = a.MulAdd(y, s0), a.MulAdd(z, t0), b.MulAdd(y, s1), b.MulAdd(z, t1), unsafe.Add(ys, dy)
+		a, b = simd.BroadcastFloat32s(x[2]), simd.BroadcastFloat32s(x[3])
+		s2, t2, s3, t3, xs = a.MulAdd(y, s2), a.MulAdd(z, t2), b.MulAdd(y, s3), b.MulAdd(z, t3), unsafe.Add(xs, dx)
+	}
+	if asDistances {
+		x, minus2 := (*[4]float32)(unsafe.Add(start(rows.norms), 4*row)), splat(-2)
+		y, z := load(start(columns.norms), column), load(start(columns.norms), column+next)
+		a, b, c, d := splat(x[0]), splat(x[1]), splat(x[2]), splat(x[3])
+		s0, t0 = s0.MulAdd(minus2, a.Add(y)), t0.MulAdd(minus2, a.Add(z))
+		s1, t1 = s1.MulAdd(minus2, b.Add(y)), t1.MulAdd(minus2, b.Add(z))
+		s2, t2 = s2.MulAdd(minus2, c.Add(y)), t2.MulAdd(minus2, c.Add(z))
+		s3, t3 = s3.MulAdd(minus2, d.Add(y)), t3.MulAdd(minus2, d.Add(z))
+	}
+	storeColumn(out, columns.Stride, s0, s1, s2, s3)
+	storeColumn(unsafe.Add(out, dz), columns.Stride, t0, t1, t2, t3)
 }
 
 //go:nocheckptr

@@ -34,7 +34,11 @@ type Shift struct{ From, Add int32 }
 // low to high−1, it also adds rise to the potential. The length is a multiple of 4·Pad.
 func Renumber(places, potentials []int32, shifts []Shift, low, high, rise int32) {
 	renumber(places, potentials[:len(places)], shifts, low, high, rise)
+	leave()
 }
 
 // ColumnMinima sets dst to the least of each column of rows as long as it, none negative.
-func ColumnMinima(dst, rows []float32) { columnMinima(dst, rows[:len(rows)/len(dst)*len(dst)]) }
+func ColumnMinima(dst, rows []float32) {
+	columnMinima(dst, rows[:len(rows)/len(dst)*len(dst)])
+	leave()
+}

@@ -15,6 +15,7 @@ var counting = [Pad]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 //
 //go:nocheckptr
 func cheapest(costs, rows, columns []int32, mask int32) int32 {
+	var all [Pad]int32
 	cs, vs, n := start(costs), start(columns), len(columns)
 	best, keep, step := simd.BroadcastInt32s(math.MaxInt32), simd.BroadcastInt32s(^mask), simd.BroadcastInt32s(int32(n))
 	for j := 0; j < n; j += 2 * lanes() {
@@ -29,7 +30,7 @@ func cheapest(costs, rows, columns []int32, mask int32) int32 {
 			best, p, q, at = x.Min(y).Min(best), p.Add(step), q.Add(step), at+n
 		}
 	}
-	return smallest(best)
+	return smallest(best, &all)
 }
 
 func quantize(dst []int32, a []float32, scale float32) {
@@ -40,21 +41,25 @@ func quantize(dst []int32, a []float32, scale float32) {
 }
 
 func largest(a []float32) float32 {
+	var all [Pad]int32
 	var high simd.Int32s
 	for i := 0; i+lanes() <= len(a); i += lanes() {
 		high = high.Max(simd.LoadInt32s(ints(start(a), i)))
 	}
-	return math.Float32frombits(uint32(-smallest(high.Neg())))
+	bits := -smallest(high.Neg(), &all)
+	leave()
+	return math.Float32frombits(uint32(bits))
 }
 
 func reduceRows(rows, columns, costs, prices []float32) {
+	var all [Pad]int32
 	cs, ps, n, huge := start(costs), start(prices), len(columns), splat(math.MaxFloat32)
 	for i := range rows {
 		low := huge
 		for j := 0; j < n; j += lanes() {
 			low = least(low, load(cs, i*n+j).Add(load(ps, j)))
 		}
-		rows[i] = math.Float32frombits(uint32(smallest(low.ToBits().BitsToInt32())))
+		rows[i] = math.Float32frombits(uint32(smallest(low.ToBits().BitsToInt32(), &all)))
 	}
 	for j := 0; j < n; j += lanes() {
 		low := huge

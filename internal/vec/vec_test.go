@@ -118,6 +118,11 @@ func TestSliceKernelsEqualTheirPlainTwins(t *testing.T) {
 	roundPlain(want, signed, -50, 120)
 	near(t, "round", got, want, 0)
 	near(t, "dot", []float32{dot(a[:48], b[:48])}, []float32{dotPlain(a[:48], b[:48])}, 1e-6)
+	var fours [3][4]float32
+	FourDots(fours[:], a[:96], b[:128])
+	for i := range 12 {
+		near(t, "four dots", fours[i/4][i%4:], []float32{dotPlain(a[i/4*32:][:32], b[i%4*32:])}, 1e-6)
+	}
 
 	gotLabels, wantLabels := make([]int32, n), make([]int32, n)
 	copy(got, a)

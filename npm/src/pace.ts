@@ -1,6 +1,6 @@
 import type { LongWork } from "../index.js";
 
-const pauseAfterMillis = 30;
+const pauseAfterMillis = 20;
 const largestStep = 256;
 const stepMillis = 100;
 

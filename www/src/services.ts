@@ -19,30 +19,16 @@ export interface Services {
   connection: Connection;
 }
 
-/** Does the slow part of a first search while the user is still choosing a query. */
-async function prepareToSearch(semblance: Semblance, library: Library): Promise<void> {
-  const pictures = library.entriesOf("image");
-  if (pictures.length === 0) return;
-  const profile = await semblance.profile("image");
-  // The search itself reports whatever fails here.
-  await Promise.allSettled([library.indexes.of(pictures, profile, {}), semblance.likeness([], { profile })]);
-}
-
 export function startServices(semblance: Semblance): Services {
   const library = new Library(semblance, "library");
   const samples = new Library(semblance, "samples");
-  const importer = new Importer(semblance, library);
-  const prepare = () => {
-    if (!importer.isBusy) void prepareToSearch(semblance, library);
-  };
-  void library.opened.then(prepare);
-  importer.listen(prepare);
+  void library.opened.then(() => library.prepareToSearch());
   return {
     semblance,
     router: new Router(),
     library,
     samples,
-    importer,
+    importer: new Importer(semblance, library),
     sampleImporter: new Importer(semblance, samples),
     connection: new Connection(semblance),
   };

@@ -16,7 +16,7 @@ import (
 
 // compare groups the items of one profile.
 func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group, err error) {
-	options := dupes.Options{Shared: f.WithShared, Each: cores.Each, Facts: f.factsOf}
+	options := dupes.Options{Shared: f.WithShared, Each: cores.Each, Facts: f.factsOf, Sound: f.soundOf}
 	if f.Radius != nil {
 		options.Radius = *f.Radius
 		if options.Radius == 0 { // which would mean the profile's
@@ -43,10 +43,7 @@ func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group,
 		pair.add(f.files[related.B], fingerprint.Shares)
 		shared = append(shared, pair)
 	}
-	if b.profile.Media() == profile.Video {
-		err = checkSoundtracks(ctx, groups)
-	}
-	return groups, shared, err
+	return groups, shared, nil
 }
 
 func (f *finder) factsOf(id string) dupes.Facts {
@@ -55,20 +52,35 @@ func (f *finder) factsOf(id string) dupes.Facts {
 	return dupes.Facts{Width: size.X, Height: size.Y, Bytes: file.Bytes, Modified: file.source.Modified}
 }
 
-// pixelsFor decodes pictures again. An item that came from JSON has none, nor has one whose file has
-// gone or changed since it was read, so neither can be called the same as another.
+// unchangedPath returns the path from which an item can be read again. An item that came from JSON has
+// none, nor has one whose file has gone or changed, so neither can be called the same as another.
+func (f *finder) unchangedPath(id string) (path string, ok bool) {
+	source := f.files[id].source
+	info, err := os.Stat(source.Path)
+	return source.Path, err == nil && media.SourceOf(source.Path, info) == source
+}
+
 func (f *finder) pixelsFor(p profile.Profile) func(context.Context, string) (*image.NRGBA, error) {
 	extractors := sync.Pool{New: func() any { return new(media.Extractor) }}
 	return func(ctx context.Context, id string) (*image.NRGBA, error) {
-		source := f.files[id].source
-		info, err := os.Stat(source.Path)
-		if err != nil || media.SourceOf(source.Path, info) != source {
+		path, ok := f.unchangedPath(id)
+		if !ok {
 			return nil, ctx.Err()
 		}
 		extractor := extractors.Get().(*media.Extractor)
 		defer extractors.Put(extractor)
-		return extractor.ReadPictureFor(ctx, source.Path, p)
+		return extractor.ReadPictureFor(ctx, path, p)
 	}
+}
+
+func (f *finder) soundOf(ctx context.Context, id string) (*fingerprint.Fingerprint, error) {
+	path, ok := f.unchangedPath(id)
+	if !ok {
+		return nil, ctx.Err()
+	}
+	// A video with no sound gives an error, and the zero fingerprint.
+	it, _ := new(media.Extractor).File(ctx, path, copyProfile(profile.Audio))
+	return &it.Fingerprint, ctx.Err()
 }
 
 // header is what the start of a file says of it.

@@ -48,7 +48,7 @@ type run struct {
 
 const (
 	// What comes before the records is read in long stretches, and records are read a few at a time.
-	sectionPiece, leastRecordPiece = 256 << 10, 16 << 10
+	sectionPiece, leastRecordPiece = 256 << 10, 32 << 10
 	// mostPieces of each run keep a site within the 20,000 files of Cloudflare Pages.
 	mostPieces = 8000
 )

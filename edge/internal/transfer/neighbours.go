@@ -72,7 +72,7 @@ func (n Neighbours) Write(ctx context.Context, p profile.Profile, items []signat
 	if err != nil {
 		return err
 	}
-	all, err := collection.New(p, nil)
+	all, err := collection.NewWith(p, collection.Options{ManySearches: true})
 	if err != nil {
 		return err
 	}

@@ -58,16 +58,8 @@ func (s *search) boundsUnder(p probe) *query {
 	return q
 }
 
-// likeness is the share of two residuals that near neighbours are taken to have in common.
-// The bound takes it to be all. This ranks better, where only a ranking is wanted.
-const likeness = 0.4
-
 // guess returns the vector whose nearest wholes are likeliest to be the query's nearest.
-func guess(v *index.VectorQuery) []byte {
-	whole := slices.Clone(v.Whole)
-	whole[len(whole)-1] *= likeness
-	return halfvec(whole)
-}
+func guess(v *index.VectorQuery) []byte { return halfvec(v.Guess()) }
 
 const (
 	// The first limit comes from the best rows of the cells nearest to a few windows of the query.
@@ -94,6 +86,29 @@ func (s *search) seed(p probe) error {
 		}
 	}
 	return nil
+}
+
+// rowsPerCandidate is about how many rows are ranked for each that is measured.
+const rowsPerCandidate = 256
+
+// tryCandidates offers only the likeliest rows, if the search allows that and they give enough results.
+func (s *search) tryCandidates(probes []probe) (done bool, err error) {
+	p := probes[0]
+	if s.candidates == 0 || s.candidates >= s.windows || len(probes) > 1 || p.vectors == nil {
+		return false, nil
+	}
+	rows := max(s.candidates, s.n)
+	cells := 1 + rowsPerCandidate*rows*p.centres.Len()/p.count
+	for _, vector := range p.vectors {
+		q := s.boundsUnder(p)
+		if len(s.filter.Matcher) == 0 { // a filter may admit few rows of the nearest cells
+			q.require("cell = ANY(" + q.arg(p.cells.Nearest(vector.Head, cells)) + ")")
+		}
+		if err := s.offerNearest(q, "whole <-> "+q.arg(guess(vector)), rows); err != nil {
+			return false, err
+		}
+	}
+	return !math.IsInf(s.Limit(), 1), nil
 }
 
 // offerNearest offers about so many rows with the least gap. Each shard has its share of those.

@@ -90,6 +90,6 @@ const windowsToSketch = 4
 // sink is a search as an [index.Sink].
 type sink struct{ *search }
 
-func (sink) Admits(int, uint64) bool { return true }
-func (sink) AdmitsAll() bool         { return true }
-func (s sink) Refine(w *window)      { s.Offer(w.candidate()) }
+func (sink) Admits(int, uint64) bool                { return true }
+func (sink) AdmitsAll() bool                        { return true }
+func (s sink) Refine(w *window, _ index.Projection) { s.Offer(w.candidate()) }

@@ -46,10 +46,11 @@ func (s snapshot) Nearest(ctx context.Context, step collection.Step) (collection
 	defer s.loops.Put(loop)
 	one := &search{
 		snapshot: s, Loop: loop, ctx: ctx,
-		query: loop.Prepare(step.Item), metric: step.Metric, n: step.N, filter: newFilter(matcher),
+		query: loop.Prepare(step.Item), metric: step.Metric, n: step.N, candidates: step.Candidates, filter: newFilter(matcher),
 		offered: map[key]bool{}, batch: firstBatch,
 	}
 	loop.Start(one.query, step.Item.Timed(), step.Metric, step.N, step.Radius)
+	loop.SolvesAll = step.Scan
 	if step.Among != nil {
 		err = one.offerItems(step.Among)
 	} else {
@@ -70,8 +71,9 @@ type search struct {
 
 	query  []refine.Window
 	metric refine.Metric
-	n      int
-	filter filter
+	// candidates is that of the step.
+	n, candidates int
+	filter        filter
 	// offered holds windows that have been offered against the whole query, to save doing so again.
 	offered map[key]bool
 	// batch is how many windows to read next.
@@ -96,6 +98,10 @@ func (s *search) run(scan bool) error {
 		return err
 	}
 	done, err := s.tryGraph(probes[0])
+	if done || err != nil {
+		return err
+	}
+	done, err = s.tryCandidates(probes)
 	if done || err != nil {
 		return err
 	}

@@ -169,6 +169,30 @@ func TestLongRecordingsAreNotComparedWindowByWindow(t *testing.T) {
 	})
 }
 
+func TestCandidatesMeasureFewAndFindMost(t *testing.T) {
+	onOneAndThree(t, func(t *testing.T, d database, _ []database) {
+		w := newTwin(t, d, "candidates", small)
+		w.Put(w.Items("stored", 1500)...)
+		w.settle()
+		found := 0
+		for _, query := range w.Items("query", 10) {
+			got := must(w.c.Search(t.Context(), collection.Query{Item: query, Candidates: 40}))
+			if got.Distances > 40*len(query.Windows)*len(query.Windows) || len(got.Results) != 10 {
+				t.Fatalf("%d results from %d distances", len(got.Results), got.Distances)
+			}
+			exact := must(w.c.Search(t.Context(), collection.Query{Item: query})).Results
+			for _, r := range got.Results {
+				if r.Distance <= exact[9].Distance {
+					found++
+				}
+			}
+		}
+		if found < 90 {
+			t.Errorf("%d of the 100 nearest were found", found)
+		}
+	})
+}
+
 func TestMoreTiesThanOnePassOrders(t *testing.T) {
 	onOneAndThree(t, func(t *testing.T, d database, _ []database) {
 		w := newTwin(t, d, "c", small)

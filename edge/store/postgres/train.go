@@ -22,6 +22,9 @@ const (
 	// A basis has a cell for so many windows, up to mostCells.
 	windowsPerCell = 64
 	mostCells      = 1024
+
+	// mostDirections keeps the rows of bounds short, since a search reads them whole.
+	mostDirections = 2 * index.StageDirections
 )
 
 // sample returns windows from all over the collection.
@@ -67,7 +70,9 @@ func (m maintainer) train(ctx context.Context, s state) error {
 		return errStale
 	}
 	var centres []float32
-	trained, err := index.TrainVectors(m.profile.Kernel, sample, collection.BasisSize(s.windows, sample))
+	size := collection.BasisSize(s.windows, sample)
+	size.Directions = min(size.Directions, mostDirections)
+	trained, err := index.TrainVectors(m.profile.Kernel, sample, size)
 	if err == nil {
 		centres = cellCentres(trained, sample, min(s.windows/windowsPerCell, mostCells))
 	} else if !errors.Is(err, index.ErrDegenerate) {

@@ -42,13 +42,14 @@ type patch struct {
 }
 
 type step struct {
-	Metric refine.Metric     `json:"Metric"`
-	N      int               `json:"N"`
-	Radius float64           `json:"Radius"`
-	Filter collection.Filter `json:"Filter,omitzero"`
-	Scan   bool              `json:"Scan"`
-	Any    bool              `json:"Any"`
-	Among  []string          `json:"Among,omitzero"`
+	Metric     refine.Metric     `json:"Metric"`
+	N          int               `json:"N"`
+	Radius     float64           `json:"Radius"`
+	Filter     collection.Filter `json:"Filter,omitzero"`
+	Scan       bool              `json:"Scan"`
+	Any        bool              `json:"Any"`
+	Among      []string          `json:"Among,omitzero"`
+	Candidates int               `json:"Candidates,omitzero"`
 	// ReplyBytes is the most IDs and metadata that the results may hold.
 	ReplyBytes int `json:"ReplyBytes"`
 }
@@ -157,7 +158,7 @@ func (b batch) with(items []signature.Item) collection.Batch {
 func packStep(s collection.Step, replyBytes int) *step {
 	return &step{
 		Metric: s.Metric, N: s.N, Radius: min(s.Radius, math.MaxFloat64),
-		Filter: s.Filter, Scan: s.Scan, Any: s.Any, Among: s.Among, ReplyBytes: replyBytes,
+		Filter: s.Filter, Scan: s.Scan, Any: s.Any, Among: s.Among, Candidates: s.Candidates, ReplyBytes: replyBytes,
 	}
 }
 
@@ -167,7 +168,7 @@ func (s step) with(query signature.Item) collection.Step {
 	}
 	return collection.Step{
 		Item: query, Metric: s.Metric, N: s.N, Radius: s.Radius,
-		Filter: s.Filter, Scan: s.Scan, Any: s.Any, Among: s.Among,
+		Filter: s.Filter, Scan: s.Scan, Any: s.Any, Among: s.Among, Candidates: s.Candidates,
 	}
 }
 

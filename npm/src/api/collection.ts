@@ -2,7 +2,7 @@
 import type { Answer, Collection, CollectionOptions, LocalStats } from "../../index.js";
 import type { CollectionOperations } from "../backend/operations.js";
 import { allowOnly, idsOf, text } from "../errors.js";
-import { inSteps } from "../pace.js";
+import { inSteps, pace } from "../pace.js";
 import { adding } from "./adding.js";
 import { filterJSON, metaJSON, withMeta } from "./json.js";
 import type { Link } from "./link.js";
@@ -70,7 +70,11 @@ export async function openCollection(link: Link, options: CollectionOptions): Pr
 
     async *list(options = {}) {
       allowOnly(options, "filter");
-      for (const item of await call("list", { filter: filterJSON(options.filter) })) yield withMeta(item);
+      const pause = pace();
+      for (const item of await call("list", { filter: filterJSON(options.filter) })) {
+        await pause();
+        yield withMeta(item);
+      }
     },
 
     async duplicates(options = {}) {

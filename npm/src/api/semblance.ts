@@ -45,12 +45,14 @@ export function semblanceOver(link: Link): Semblance {
       const all = [...given];
       if (!all[0]) return [];
       const files = all.map((file) => {
-        allowOnly(file, "id", "signature", "picture", "width", "height", "bytes", "modified");
+        allowOnly(file, "id", "signature", "picture", "sound", "width", "height", "bytes", "modified");
         const { id, signature, width = 0, height = 0, bytes = 0, modified = 0 } = file;
         return { id: text("id", id), bytes: signature.bytes, meta: "", width, height, size: bytes, modified };
       });
       const pictures = all.map(({ picture }) => picture);
-      return link.call("duplicateFiles", { profile: await madeWith(all[0].signature), files, pictures }, options);
+      const sounds = all.map(({ sound }) => sound);
+      const profile = await madeWith(all[0].signature);
+      return link.call("duplicateFiles", { profile, files, pictures, sounds }, options);
     },
 
     async likeness(distances, options) {

@@ -1,5 +1,5 @@
 // All the heavy work. It runs in the worker, or with `worker: false` in the caller's thread.
-import type { Bytes, CollectionOptions, LongWork, Profile } from "../../index.js";
+import type { Bytes, CollectionOptions, FileToGroup, LongWork, Profile } from "../../index.js";
 import { SemblanceError } from "../errors.js";
 import { pace } from "../pace.js";
 import { openArchiveFile } from "./archive.js";
@@ -18,11 +18,17 @@ import type {
   PlainOperations,
   Viewing,
 } from "./operations.js";
+import { soundtrackOf } from "./soundtrack.js";
 import { deleteStore } from "./store.js";
 
 export type Settings = Files & { gpu: boolean };
 
 type Method = keyof CollectionOperations | keyof ArchiveOperations;
+
+interface Contents {
+  pictures: FileToGroup["picture"][];
+  sounds: FileToGroup["sound"][];
+}
 
 /** A collection or an export file. */
 interface Opened {
@@ -71,10 +77,11 @@ export async function startBackend(settings: Settings) {
       return go.lend(items, (loan) => go.call("duplicates", { ...request, items: loan, report: pace(work) }));
     },
 
-    async duplicateFiles({ pictures, ...request }: FilesToGroup & { pictures: (Blob | undefined)[] }, work: LongWork) {
+    async duplicateFiles({ pictures, sounds, ...request }: FilesToGroup & Contents, work: LongWork) {
       const go = await modules.extras();
+      const sound = (number: number) => soundtrackOf(modules, sounds[number], work.signal);
       return lendPictures(go, pictures, request.profile.longestSide, (picture) =>
-        go.call("duplicateFiles", { ...request, picture, report: pace(work) }),
+        go.call("duplicateFiles", { ...request, picture, sound, report: pace(work) }),
       );
     },
 

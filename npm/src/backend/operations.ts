@@ -154,6 +154,9 @@ export interface Judging {
 /** Promises one of a request's pictures. It has a width and height if it has been decoded. */
 export type PictureOf = (number: number) => Promise<{ data: Loan; width?: number; height?: number } | undefined>;
 
+/** Promises the binary fingerprint of a video's sound, or null if it has none, or undefined if that is not known. */
+type SoundOf = (number: number) => Promise<Bytes | null | undefined>;
+
 export interface Viewing {
   profile: ProfileSpec;
   bytes: Bytes;
@@ -169,7 +172,7 @@ export interface Operations extends PlainOperations, CollectionOperations, Archi
   export(request: { profile: Profile; items: Loan }): Bytes;
   draw(request: Drawing): string;
   spots(request: Viewing): Spot[];
-  duplicateFiles(request: FilesToGroup & { picture: PictureOf; report: Report }): Duplicate[][];
+  duplicateFiles(request: FilesToGroup & { picture: PictureOf; sound: SoundOf; report: Report }): Duplicate[][];
   likeness(request: Judging): Likeness[] | undefined;
   correspondences(request: { profile: Profile; picture: PictureOf }): Correspondence[];
   compare(request: Pair): Match;

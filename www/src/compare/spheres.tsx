@@ -14,6 +14,22 @@ const axes: [string, Place][] = [
   ["time", [1.08, 1.12, 0.6]],
 ];
 
+function Angle(props: { label: string; degrees: number; most: number; onInput: (degrees: number) => void }) {
+  const { label, degrees, most, onInput } = props;
+  return (
+    <label class="slider">
+      {label}{" "}
+      <input
+        type="range"
+        min={-most}
+        max={most}
+        value={degrees}
+        onInput={(event) => onInput(event.currentTarget.valueAsNumber)}
+      />
+    </label>
+  );
+}
+
 export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
   const [turn, setTurn] = useState(35);
   const [tilt, setTilt] = useState(20);
@@ -26,6 +42,10 @@ export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
       y: 100 * ((y - 0.5) * Math.cos(pitch) - away * Math.sin(pitch)),
       depth: away * Math.cos(pitch) + (y - 0.5) * Math.sin(pitch),
     };
+  };
+  const lineOf = ([from, to]: readonly [Place, Place]) => {
+    const [start, end] = [project(from), project(to)];
+    return `M${start.x} ${start.y}L${end.x} ${end.y}`;
   };
   const drag = ({ buttons, movementX, movementY }: PointerEvent) => {
     if (!buttons) return;
@@ -48,17 +68,7 @@ export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
           <stop offset="0.45" stop-color="#888" stop-opacity="0" />
           <stop offset="1" stop-color="#000" stop-opacity="0.4" />
         </radialGradient>
-        <path
-          d={edges
-            .map(
-              (ends) =>
-                `M${ends
-                  .map(project)
-                  .map(({ x, y }) => `${x} ${y}`)
-                  .join("L")}`,
-            )
-            .join("")}
-        />
+        <path d={edges.map(lineOf).join("")} />
         {spheres.map(({ x, y, share, colour, i }) => (
           <g key={i} transform={`translate(${x} ${y})`}>
             <circle r={38 * Math.sqrt(share)} fill={colour} />
@@ -71,26 +81,8 @@ export function Spheres({ spots, name }: { spots: Spot[]; name: string }) {
           </text>
         ))}
       </svg>
-      <label class="slider">
-        Turn{" "}
-        <input
-          type="range"
-          min={-180}
-          max={180}
-          value={turn}
-          onInput={(event) => setTurn(event.currentTarget.valueAsNumber)}
-        />
-      </label>
-      <label class="slider">
-        Tilt{" "}
-        <input
-          type="range"
-          min={-90}
-          max={90}
-          value={tilt}
-          onInput={(event) => setTilt(event.currentTarget.valueAsNumber)}
-        />
-      </label>
+      <Angle label="Turn" degrees={turn} most={180} onInput={setTurn} />
+      <Angle label="Tilt" degrees={tilt} most={90} onInput={setTilt} />
     </figure>
   );
 }

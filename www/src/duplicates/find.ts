@@ -3,7 +3,6 @@ import type { Duplicate, FileToGroup, LongWork, Media, Semblance } from "semblan
 import { forEachConcurrently } from "../concurrency.js";
 import type { Entry } from "../library/entry.js";
 import type { Library } from "../library/library.js";
-import { type Soundtrack, soundtrackOf } from "../library/soundtrack.js";
 import type { Problem } from "../problem.js";
 import { Group, type Member } from "./group.js";
 
@@ -26,34 +25,20 @@ async function copiesAmong(semblance: Semblance, library: Library, entries: Entr
   const byID = new Map(entries.map((entry) => [entry.id, entry]));
   const files: FileToGroup[] = [];
   await forEachConcurrently(signatures, stage("Gathering the files"), async ({ id, ...signature }) => {
-    const { width, height, bytes, modified } = byID.get(id) as Entry;
+    const entry = byID.get(id) as Entry;
+    const { width, height, bytes, modified } = entry;
     const picture = media === "image" ? (await library.copies(id)).preview : undefined;
-    files.push({ id, signature, picture, width, height, bytes, modified });
+    const sound = media === "video" ? await soundOf(semblance, library, entry) : undefined;
+    files.push({ id, signature, picture, sound, width, height, bytes, modified });
   });
-  const found = await semblance.duplicates(files, stage("Comparing"));
-  if (media === "video") {
-    await forEachConcurrently(found, stage("Comparing soundtracks"), (group) => hearVideos(semblance, library, group));
-  }
-  return { found, problems };
+  return { found: await semblance.duplicates(files, stage("Comparing")), problems };
 }
 
-/** Videos are grouped by their pictures, so one with other sound than the first's is an edit of it. */
-async function hearVideos(semblance: Semblance, library: Library, [first, ...others]: Duplicate[]): Promise<void> {
-  const same = others.filter(({ relation }) => relation === "same");
-  if (!first || same.length === 0) return;
-  const profile = await semblance.profile("audio-copy");
-  const hear = async ({ id }: Duplicate): Promise<Soundtrack> => {
-    const entry = library.entry(id);
-    if (!entry) return "unknown";
-    return entry.isMute || entry.isAnimation ? "none" : soundtrackOf(library.signatures.of(entry, profile, {}));
-  };
-  const kept = await hear(first);
-  for (const other of same) if (!(await soundAlike(semblance, await hear(other), kept))) other.relation = "edited";
-}
-
-async function soundAlike(semblance: Semblance, sound: Soundtrack, kept: Soundtrack): Promise<boolean> {
-  if (typeof sound === "string" || typeof kept === "string") return sound === "none" && kept === "none";
-  return (await semblance.compare(sound, kept)).relation === "same";
+/** Of a video that is too large to keep, the library has the fingerprint of its sound. */
+async function soundOf(semblance: Semblance, library: Library, entry: Entry): Promise<FileToGroup["sound"]> {
+  if (entry.isMute || entry.isAnimation) return null;
+  const { recording } = await library.copies(entry.id);
+  return recording ?? library.signatures.stored(entry, await semblance.profile("audio-copy"));
 }
 
 export async function findDuplicates(semblance: Semblance, library: Library, stage: Stage): Promise<Findings> {

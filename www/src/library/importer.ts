@@ -1,5 +1,5 @@
 // Adds files to a library. Files that are chosen meanwhile wait their turn, and join the same report.
-import type { Semblance } from "semblance";
+import { type Semblance, SemblanceError, type Signature } from "semblance";
 import { forEachConcurrently, oneAtATime } from "../concurrency.js";
 import { Observable } from "../observable.js";
 import { type Problem, problemOf } from "../problem.js";
@@ -9,7 +9,6 @@ import { randomID } from "./entry.js";
 import { hashOf, inspect, largestRecording } from "./inspect.js";
 import { KnownFiles } from "./known.js";
 import type { Library } from "./library.js";
-import { type Soundtrack, soundtrackOf } from "./soundtrack.js";
 
 export interface Report {
   done: number;
@@ -95,6 +94,8 @@ export class Importer extends Observable {
       this.report.done++;
       this.changing();
     });
+    // The user may close the page once the files are said to be added, and expect a quick search next time.
+    if (this.#waiting === 1) await this.#library.prepareToSearch(signal);
   }
 
   async #addOne({ path, open }: Chosen, known: KnownFiles, added: number, signal: AbortSignal): Promise<void> {
@@ -118,15 +119,21 @@ export class Importer extends Observable {
     if (isTooLarge && media !== "image") {
       signatures.push(await this.#semblance.extract(file, { profile: `${media}-copy`, signal }));
     }
-    let soundtrack: Soundtrack | undefined;
-    if (isTooLarge && media === "video") {
-      soundtrack = await soundtrackOf(this.#semblance.extract(file, { profile: "audio-copy", signal }));
-      if (typeof soundtrack === "object") signatures.push(soundtrack);
-    }
+    const sound = isTooLarge && media === "video" ? await this.#soundOf(file, signal) : undefined;
+    if (sound) signatures.push(sound);
     const { preview, recording, ...measures } = await inspect(file, media);
     signal.throwIfAborted();
     const entry = { id, path, media, hash, bytes: file.size, modified: file.lastModified, added, ...measures };
-    await this.#library.add({ ...entry, isMute: soundtrack === "none" }, { preview, recording }, signatures);
+    await this.#library.add({ ...entry, isMute: sound === null }, { preview, recording }, signatures);
     this.report.added++;
+  }
+
+  /** Gives null for a video with no sound, and undefined for one whose sound cannot be read. */
+  async #soundOf(video: File, signal: AbortSignal): Promise<Signature | null | undefined> {
+    try {
+      return await this.#semblance.extract(video, { profile: "audio-copy", signal });
+    } catch (error) {
+      return error instanceof SemblanceError && /holds no sound/.test(error.message) ? null : undefined;
+    }
   }
 }

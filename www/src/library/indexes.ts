@@ -9,9 +9,6 @@ interface Index {
   held: Set<string>;
 }
 
-/** Each call is a short task for the page. */
-const addedAtOnce = 2000;
-
 export class Indexes {
   readonly #semblance: Semblance;
   readonly #library: string;
@@ -38,12 +35,10 @@ export class Indexes {
 
       const missing = entries.filter(({ id }) => !held.has(id));
       const { signatures, problems } = await this.#signatures.all(missing, profile, work);
-      for (let first = 0; first < signatures.length; first += addedAtOnce) {
-        const some = signatures.slice(first, first + addedAtOnce);
-        const { failures } = await collection.addAll(some.map(({ id, bytes }) => ({ id, source: { bytes } })));
-        if (failures[0]) throw failures[0].error;
-        for (const { id } of some) held.add(id);
-      }
+      const added = signatures.map(({ id, bytes }) => ({ id, source: { bytes } }));
+      const { failures } = await collection.addAll(added, { signal: work.signal });
+      if (failures[0]) throw failures[0].error;
+      for (const { id } of signatures) held.add(id);
       return { collection, problems };
     });
   }

@@ -20,6 +20,7 @@ export class Library extends Observable {
   /** What was last removed, and can be brought back. */
   removed: Entry[] = [];
 
+  readonly #semblance: Semblance;
   readonly #storage: Promise<Storage>;
   readonly #otherTabs: BroadcastChannel;
   readonly #inTurn = oneAtATime();
@@ -31,6 +32,7 @@ export class Library extends Observable {
   constructor(semblance: Semblance, name: LibraryName) {
     super();
     this.name = name;
+    this.#semblance = semblance;
     this.#storage = Storage.open(name);
     this.signatures = new Signatures(semblance, this.#storage, (id) => this.copies(id));
     this.indexes = new Indexes(semblance, name, this.signatures);
@@ -52,6 +54,15 @@ export class Library extends Observable {
 
   entry(id: string): Entry | undefined {
     return this.#entries.get(id);
+  }
+
+  /** Does the slow part of a first search of the pictures. The search itself reports whatever fails here. */
+  async prepareToSearch(signal?: AbortSignal): Promise<void> {
+    const pictures = this.entriesOf("image");
+    if (pictures.length === 0) return;
+    const profile = await this.#semblance.profile("image");
+    const likeness = this.#semblance.likeness([], { profile });
+    await Promise.allSettled([this.indexes.of(pictures, profile, { signal }), likeness]);
   }
 
   async copies(id: string): Promise<Copies> {

@@ -22,10 +22,14 @@ export class Signatures {
     this.#copiesOf = copiesOf;
   }
 
+  async stored(entry: Entry, profile: Profile): Promise<Signature | undefined> {
+    return (await this.#storage).signature(entry.id, profile.name);
+  }
+
   async of(entry: Entry, profile: Profile, work: LongWork, region?: Rectangle): Promise<Signature> {
     const storage = await this.#storage;
     const isKept = !region && isBuiltIn(profile);
-    const stored = isKept && (await storage.signature(entry.id, profile.name));
+    const stored = isKept && (await this.stored(entry, profile));
     if (stored) return stored;
 
     const { preview, recording } = await this.#copiesOf(entry.id);
