@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"os"
 	"strconv"
 
 	"github.com/semblance/semblance/bench/internal/must"
@@ -104,6 +105,7 @@ func growth(n int, picture func(i int) *image.NRGBA) []any {
 	}
 	var found dupes.Result
 	grouping := processorSeconds(func() { found = must.Get(dupes.Sort(background, imageCopy, items, options)) })
+	fmt.Fprintf(os.Stderr, "%d files took %.0f s and %.0f s\n", n, extraction, grouping)
 	return []any{len(found.Groups), report.Duration(extraction), report.Duration(grouping),
 		fmt.Sprintf("%.0f MB", (most-before)/1e6)}
 }

@@ -187,3 +187,20 @@ func TestAnOpeningDoesNotJoinItsEpisodes(t *testing.T) {
 		t.Errorf("%s (%v)", got, err)
 	}
 }
+
+func TestTheLargestOfVeryManyCopiesIsKept(t *testing.T) {
+	p, items := folder{"photo": sigtest.Photo(1, 200, 150)}.items(t)
+	for i := range 400 {
+		items = append(items, items[0])
+		items[len(items)-1].ID = fmt.Sprintf("copy %03d", i)
+	}
+	found, err := dupes.Sort(t.Context(), p, items, dupes.Options{Facts: func(id string) dupes.Facts {
+		if id == "photo" {
+			return dupes.Facts{Width: 400, Height: 300}
+		}
+		return dupes.Facts{Width: 200, Height: 150}
+	}})
+	if err != nil || len(found.Groups) != 1 || len(found.Groups[0]) != 401 || found.Groups[0][0].ID != "photo" {
+		t.Errorf("%d groups, %v: %.200s", len(found.Groups), err, fmt.Sprint(found.Groups))
+	}
+}

@@ -3,6 +3,7 @@ package dupes
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/semblance/semblance/core/fingerprint"
@@ -58,24 +59,20 @@ func (g *grower) loadPicture(item int) *overlay.Picture {
 	return overlay.NewPicture(img)
 }
 
-// mostSuccessions is how often a group is gathered again round a better keeper.
-const mostSuccessions = 3
+const (
+	// mostSuccessions is how often a group is gathered again round a better keeper.
+	mostSuccessions = 3
+	// mostRivals is how many members are weighed against a keeper. Otherwise the frames of a fixed camera,
+	// of which each is by chance a little better than the last, would all be compared many times.
+	mostRivals = 256
+)
 
 // groups returns each group with its keeper first.
 func (g *grower) groups(cluster []int) (groups [][]member, err error) {
 	for _, seed := range cluster {
 		for !g.grouped[seed] && g.err == nil {
 			g.known = map[[2]int]member{}
-			keeper := seed
-			members := g.gather(keeper)
-			for range mostSuccessions {
-				best := g.bestOf(keeper, members)
-				if best == keeper {
-					break
-				}
-				keeper = best
-				members = g.gather(keeper)
-			}
+			keeper, members := g.groupFrom(seed)
 			g.grouped[keeper] = true
 			if g.isCompilation(members) {
 				continue
@@ -93,13 +90,41 @@ func (g *grower) groups(cluster []int) (groups [][]member, err error) {
 	return slices.DeleteFunc(groups, func(group []member) bool { return len(group) == 1 }), g.err
 }
 
-// gather returns the copies of a keeper that are in no group yet. It follows links only from
+// groupFrom finds the best keeper among the copies of an item, and all the copies of that.
+func (g *grower) groupFrom(seed int) (keeper int, members []member) {
+	keeper = seed
+	for range mostSuccessions {
+		best := g.bestOf(keeper, g.gather(keeper, mostRivals))
+		if best == keeper {
+			break
+		}
+		keeper = best
+	}
+	members = g.gather(keeper, math.MaxInt)
+	if len(members) <= mostRivals {
+		return keeper, members
+	}
+
+	// One that was not weighed may still be plainly better.
+	var rivals []member
+	for _, m := range members[mostRivals:] {
+		if len(rivals) < mostRivals && g.largerOf(keeper, m.item) < 0 {
+			rivals = append(rivals, m)
+		}
+	}
+	if best := g.bestOf(keeper, rivals); best != keeper {
+		return best, g.gather(best, math.MaxInt)
+	}
+	return keeper, members
+}
+
+// gather returns up to so many copies of a keeper that are in no group yet. It follows links only from
 // those, so the work is in proportion to the group.
-func (g *grower) gather(keeper int) (members []member) {
+func (g *grower) gather(keeper, most int) (members []member) {
 	tried := map[int]bool{keeper: true}
 	for waiting := []int{keeper}; len(waiting) > 0; waiting = waiting[1:] {
 		for _, other := range g.links[waiting[0]] {
-			if tried[other] || g.grouped[other] {
+			if tried[other] || g.grouped[other] || len(members) == most {
 				continue
 			}
 			tried[other] = true

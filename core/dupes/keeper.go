@@ -13,7 +13,7 @@ import (
 // condition. Only files that are alike in all that are told apart by their bytes and age, or else their IDs.
 func (g *grower) prefer(keeper int, m member) int {
 	ours, theirs := g.factsOf(keeper), g.factsOf(m.item)
-	larger := byRatio(float64(ours.Width)*float64(ours.Height), float64(theirs.Width)*float64(theirs.Height), 1.1)
+	larger := g.largerOf(keeper, m.item)
 	older, moreBytes := cmp.Compare(theirs.Modified, ours.Modified), cmp.Compare(ours.Bytes, theirs.Bytes)
 	last := cmp.Or(moreBytes, older, cmp.Compare(m.item, keeper))
 	if m.pixels == nil {
@@ -38,6 +38,12 @@ func (g *grower) prefer(keeper int, m member) int {
 		byMargin(second.Clipped, first.Clipped, 0.01),
 		last,
 	)
+}
+
+// largerOf is positive if the first item has clearly more pixels, and negative if the second has.
+func (g *grower) largerOf(first, second int) int {
+	a, b := g.factsOf(first), g.factsOf(second)
+	return byRatio(float64(a.Width)*float64(a.Height), float64(b.Width)*float64(b.Height), 1.1)
 }
 
 // lessCompressed is positive if the first is sharper or less blocky. If one is the sharper and the other

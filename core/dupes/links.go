@@ -85,7 +85,7 @@ func newLibrary(ctx context.Context, items []signature.Item, o Options) (*librar
 // link finds some copies of one item.
 func (l *library) link(ctx context.Context, index evidence.Index, item int) error {
 	query := evidence.Prepare(l.items[item].Fingerprint)
-	candidates, err := index.Likeliest(ctx, query, uint64(item), postingsPerWord)
+	candidates, err := index.Likeliest(ctx, query, uint64(item), postingsPerWord, mostCopies+mostOthers)
 	if err != nil {
 		return err
 	}

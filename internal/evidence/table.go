@@ -112,21 +112,26 @@ const (
 	postingsPerVisit = 256
 )
 
-// lookUp visits the postings of words[first:], which are at most wordsPerLookup. It touches all their
-// buckets before it scans any, so that the processor waits for their memory together.
-func (t *table) lookUp(words []uint32, first int, buffer []Posting, visit func(word int, postings []Posting)) {
-	var buckets [wordsPerLookup][]uint32
-	for i, word := range words[first:] {
+// findBuckets gives the bucket of each word. It touches them all before any is scanned, so that the
+// processor waits for their memory together.
+func (t *table) findBuckets(buckets *[wordsPerLookup][]uint32, words []uint32) {
+	for i, word := range words {
 		b := t.bucketOf(hashOf(word))
 		buckets[i] = t.entries[t.starts[b]:t.starts[b+1]]
 	}
 	var touched uint32
-	for _, bucket := range buckets {
+	for _, bucket := range buckets[:len(words)] {
 		if len(bucket) > 0 {
 			touched += bucket[0] + bucket[len(bucket)/2] + bucket[len(bucket)-1]
 		}
 	}
 	runtime.KeepAlive(touched)
+}
+
+// lookUp visits the postings of words[first:], which are at most wordsPerLookup.
+func (t *table) lookUp(words []uint32, first int, buffer []Posting, visit func(word int, postings []Posting)) {
+	var buckets [wordsPerLookup][]uint32
+	t.findBuckets(&buckets, words[first:])
 	owners := uint32(len(t.owners))
 	for i, word := range words[first:] {
 		rest, found := hashOf(word)<<t.bucketBits, buffer[:0]
@@ -164,10 +169,13 @@ func (t *table) lookUpNear(words []uint32, own uint64, perWord int, visit func(w
 			}
 		}
 	}
+	var buckets [wordsPerLookup][]uint32
 	for i, word := range words {
+		if i%wordsPerLookup == 0 {
+			t.findBuckets(&buckets, words[i:min(len(words), i+wordsPerLookup)])
+		}
 		hash := hashOf(word)
-		b := t.bucketOf(hash)
-		before, after := t.entries[t.starts[b]:t.starts[b+1]], []uint32(nil)
+		before, after := buckets[i%wordsPerLookup], []uint32(nil)
 		if reach := perWord/2 + entriesPerBucket; len(before) > 2*reach {
 			from, _ := slices.BinarySearchFunc(before, first, byOwner)
 			to, _ := slices.BinarySearchFunc(before, end, byOwner)

@@ -104,10 +104,10 @@ func mostPromisingFirst(a, b candidate) int {
 	return cmp.Or(cmp.Compare(b.promise, a.promise), cmp.Compare(a.key, b.key))
 }
 
-// Likeliest returns the keys of the other items that are worth comparing with one that is in an index from
+// Likeliest returns the keys of up to count other items that are worth comparing with one that is in an index from
 // [Build], the most promising first. Of each word it reads only about perWord postings, those of the items
 // that were listed nearest to its own, so its time does not grow however many items have the same words.
-func (ix Index) Likeliest(ctx context.Context, q *Query, own uint64, perWord int) ([]uint64, error) {
+func (ix Index) Likeliest(ctx context.Context, q *Query, own uint64, perWord, count int) ([]uint64, error) {
 	votes := q.newTally()
 	for _, t := range ix.tables {
 		if err := ctx.Err(); err != nil {
@@ -115,13 +115,18 @@ func (ix Index) Likeliest(ctx context.Context, q *Query, own uint64, perWord int
 		}
 		t.lookUpNear(q.probes(), own, perWord, votes.add)
 	}
-	candidates := votes.candidates()
-	slices.SortFunc(candidates, mostPromisingFirst)
-	keys := make([]uint64, 0, len(candidates))
-	for _, c := range candidates {
-		if c.key != own {
-			keys = append(keys, c.key)
+	var best []candidate
+	for _, c := range votes.candidates() {
+		if c.key == own || len(best) == count && mostPromisingFirst(c, best[count-1]) > 0 {
+			continue
 		}
+		at, _ := slices.BinarySearchFunc(best, c, mostPromisingFirst)
+		best = slices.Insert(best, at, c)
+		best = best[:min(count, len(best))]
+	}
+	keys := make([]uint64, len(best))
+	for i, c := range best {
+		keys[i] = c.key
 	}
 	return keys, nil
 }

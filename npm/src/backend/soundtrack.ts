@@ -10,7 +10,8 @@ export async function soundtrackOf(
   sound: FileToGroup["sound"],
   signal: AbortSignal | undefined,
 ): Promise<Bytes | null | undefined> {
-  if (!(sound instanceof Blob)) return sound && sound.bytes;
+  if (!sound) return sound;
+  if (!(sound instanceof Blob)) return sound.bytes;
   const profile = await modules.core.call("profile", { profile: "audio-copy" });
   try {
     return (await new Extraction(modules, { profile }, { signal }).run({ file: sound })).bytes;

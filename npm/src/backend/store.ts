@@ -2,12 +2,7 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from "idb";
 import type { Profile } from "../../index.js";
 import { coded, SemblanceError } from "../errors.js";
-
-interface StoredRecord {
-  key: number;
-  item?: Uint8Array;
-  projection?: Uint8Array;
-}
+import { changeRows, type Row, recordsOf, type StoredRecord } from "./bundles.js";
 
 interface About {
   profile: Profile;
@@ -17,7 +12,7 @@ interface About {
 }
 
 interface Schema extends DBSchema {
-  records: { key: number; value: StoredRecord };
+  records: { key: number; value: Row };
   about: { key: keyof About; value: About[keyof About] };
 }
 
@@ -54,8 +49,10 @@ export class Store {
 
   static open(name: string): Promise<Store> {
     return storing(async () => {
-      const db = await openDB<Schema>(databaseName(name), 1, {
-        upgrade(created) {
+      const db = await openDB<Schema>(databaseName(name), 2, {
+        // The rows of version 1 are read as they are. The new number keeps older releases from misreading ours.
+        upgrade(created, oldVersion) {
+          if (oldVersion > 0) return;
           created.createObjectStore("records", { keyPath: "key" });
           created.createObjectStore("about");
         },
@@ -95,9 +92,9 @@ export class Store {
 
   nextRecords(): Promise<StoredRecord[]> {
     return storing(async () => {
-      const page = await this.#db.getAll("records", IDBKeyRange.lowerBound(this.#lastKey, true), 2048);
-      this.#lastKey = page.at(-1)?.key ?? this.#lastKey;
-      return page;
+      const rows = await this.#db.getAll("records", IDBKeyRange.lowerBound(this.#lastKey, true), 256);
+      this.#lastKey = rows.at(-1)?.key ?? this.#lastKey;
+      return rows.flatMap(recordsOf);
     });
   }
 
@@ -110,10 +107,7 @@ export class Store {
       const write = async () => {
         if ((await about.get("revision")) !== this.#revision) throw changedElsewhere;
         await Promise.all([
-          ...change.delete.map((key) => records.delete(key)),
-          ...change.put.map(async (record) =>
-            records.put(record.item ? record : { ...record, item: (await records.get(record.key))?.item }),
-          ),
+          changeRows(records, change.put, change.delete),
           change.basis && about.put(change.basis, "basis"),
           about.put(revision, "revision"),
         ]);
