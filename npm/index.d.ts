@@ -348,7 +348,7 @@ export interface SearchOptions extends Abortable {
   radius?: number | "copy";
   metric?: Metric;
   filter?: Filter;
-  /** Ranks only so many of the nearest by SQFD. That is quicker for EMD, and not exact. */
+  /** Measures only so many likely items. That is quicker, and not exact. 100 suits ten results by SQFD. */
   candidates?: number;
 }
 

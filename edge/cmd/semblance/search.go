@@ -62,7 +62,7 @@ type searchCommand struct {
 	Query      queryFlags `embed:""`
 	Offset     int        `placeholder:"N" help:"Leave out the first N results, to get a later page."`
 	Scan       bool       `help:"Compute every distance, with no index. The answer is the same."`
-	Candidates int        `placeholder:"N" help:"Rank only SQFD's best N by EMD: quicker, and no longer exact."`
+	Candidates int        `placeholder:"N" help:"Measure only the likeliest N items: quicker, and no longer exact."`
 	Paths      bool       `help:"Give the whole paths of this machine's files in place of their IDs."`
 }
 

@@ -7,10 +7,12 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/store"
 )
@@ -83,9 +85,14 @@ func (w *Twin) Search(q collection.Query) int {
 	want, wantErr := w.want.Search(w.Context(), q)
 	what := fmt.Sprintf("searching for %q in %d windows, n %d, metric %q, filter %v, candidates %d",
 		q.Item.ID, len(q.Item.Windows), q.N, q.Metric, q.Filter, q.Candidates)
+	// Candidates by SQFD may miss an item, and a farther one then takes its place.
+	mayMiss := q.Candidates > 0 && q.Metric != refine.EMD && !w.want.Profile().Fingerprints()
 	for i := range min(len(got.Results), len(want.Results)) {
-		if d := want.Results[i].Distance; math.Abs(got.Results[i].Distance-d) <= rounding*d {
+		d := want.Results[i].Distance
+		if math.Abs(got.Results[i].Distance-d) <= rounding*d {
 			got.Results[i].Distance = d
+		} else if mayMiss && got.Results[i].Distance > d {
+			got.Results[i] = want.Results[i]
 		}
 	}
 	if w.agree(what, gotErr, wantErr) && !slices.Equal(lines(got), lines(want)) {
@@ -143,6 +150,9 @@ func (w *Twin) After(id string, n int) {
 func (w *Twin) Export() {
 	w.Helper()
 	got, want := collect(w.T, w.Tested.Export(w.Context())), collect(w.T, w.want.Export(w.Context()))
+	if w.Tested.Shards() > 1 { // which follow each other
+		slices.SortFunc(got, func(a, b signature.Item) int { return strings.Compare(a.ID, b.ID) })
+	}
 	if !slices.EqualFunc(got, want, sameItem) {
 		w.Fatalf("the %d exported items differ from the %d wanted", len(got), len(want))
 	}

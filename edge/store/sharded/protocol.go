@@ -28,6 +28,8 @@ type request struct {
 	Items []item `json:"Items,omitzero"`
 	// N is the most items after an ID.
 	N int `json:"N,omitzero"`
+	// Long asks for a long page of them, with none left out.
+	Long bool `json:"Long,omitzero"`
 }
 
 type batch struct {

@@ -76,9 +76,27 @@ func (r Remote) Get(ctx context.Context, id string) (signature.Item, error) {
 
 // After implements [Shard], a page at a time.
 func (r Remote) After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error] {
+	return r.pages(ctx, id, n, false)
+}
+
+// Export implements [Shard], in long pages.
+func (r Remote) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
+	return func(yield func(signature.Item, error) bool) {
+		for it, err := range r.pages(ctx, "", store.Everything, true) {
+			if err == nil && !it.HasContent() {
+				err = fmt.Errorf("%w: a shard is still on an older release", store.ErrUnavailable)
+			}
+			if !yield(store.Public(it), err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (r Remote) pages(ctx context.Context, id string, n int, long bool) iter.Seq2[signature.Item, error] {
 	return func(yield func(signature.Item, error) bool) {
 		for after, left := id, n; left > 0; {
-			page, more, err := r.askForItems(ctx, request{After: new([]byte(after)), N: left})
+			page, more, err := r.askForItems(ctx, request{After: new([]byte(after)), N: left, Long: long})
 			if err != nil {
 				yield(signature.Item{}, err)
 				return

@@ -12,6 +12,9 @@ import (
 // A merge holds a page of every shard, so pages are short, and leave out large items.
 const pageBytes, largeItemBytes = 256 << 10, 128 << 10
 
+// An export holds one page at a time. With these, 32 full shards take under 3,000 requests.
+const longPageBytes = 1 << 20
+
 // Answer does what a [Remote] asks of a shard, and returns the reply.
 func Answer(ctx context.Context, s Shard, message []byte) []byte {
 	var question request
@@ -45,7 +48,7 @@ func (r request) answer(ctx context.Context, s Shard) (reply, error) {
 		it, err := s.Get(ctx, string(*r.Get))
 		return reply{Items: packItems(it)}, err
 	case r.After != nil:
-		return page(ctx, s, string(*r.After), r.N)
+		return page(ctx, s, string(*r.After), r.N, r.Long)
 	case r.Check != nil:
 		return reply{}, s.Check(ctx, r.Check.with(items))
 	case r.Apply != nil:
@@ -58,15 +61,18 @@ func (r request) answer(ctx context.Context, s Shard) (reply, error) {
 	return reply{}, errors.New("the message is from another release")
 }
 
-func page(ctx context.Context, s Shard, after string, n int) (r reply, err error) {
-	size := 0
+func page(ctx context.Context, s Shard, after string, n int, long bool) (r reply, err error) {
+	size, most := 0, pageBytes
+	if long {
+		most = longPageBytes
+	}
 	for it, err := range s.After(ctx, after, n) {
-		r.More = size > pageBytes
+		r.More = size > most
 		if err != nil || r.More {
 			return r, err
 		}
 		next := item{ID: it.ID}
-		if sizeOf(it) <= largeItemBytes {
+		if long || sizeOf(it) <= largeItemBytes {
 			next = packItems(it)[0]
 		}
 		r.Items = append(r.Items, next)

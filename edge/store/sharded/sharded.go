@@ -25,6 +25,7 @@ type Shard interface {
 	collection.Backend
 	Len(ctx context.Context) (int, error)
 	After(ctx context.Context, id string, n int) iter.Seq2[signature.Item, error]
+	Export(ctx context.Context) iter.Seq2[signature.Item, error]
 	Apply(ctx context.Context, b collection.Batch) error
 	// Check reports why Apply would refuse a batch now. Want of room is the last reason that it gives.
 	Check(ctx context.Context, b collection.Batch) error
@@ -172,7 +173,16 @@ func (c *Collection) List(ctx context.Context) iter.Seq2[signature.Item, error] 
 	return c.After(ctx, "", store.Everything)
 }
 
-// Export implements [store.Collection].
+// Export implements [store.Collection], one shard after another. Merging them would take short pages, and
+// so more requests than a Worker may make.
 func (c *Collection) Export(ctx context.Context) iter.Seq2[signature.Item, error] {
-	return store.ExportAll(ctx, c)
+	return func(yield func(signature.Item, error) bool) {
+		for _, s := range c.shards {
+			for it, err := range s.Export(ctx) {
+				if !yield(it, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
@@ -23,6 +24,7 @@ import (
 type local struct {
 	store.Memory
 	away, full, failsToWrite bool
+	asked                    atomic.Int64
 }
 
 func (l *local) Check(_ context.Context, b collection.Batch) error {
@@ -55,6 +57,7 @@ func join(shards []*local) *sharded.Collection {
 	for _, s := range shards {
 		remotes = append(remotes, sharded.Remote{Of: s.Profile(), Count: s.Len, ReplyBytes: 1 << 20,
 			Send: func(ctx context.Context, message []byte) ([]byte, error) {
+				s.asked.Add(1)
 				if s.away {
 					return nil, errors.New("no answer")
 				}
@@ -122,6 +125,24 @@ func TestAnIDsShardNeverChanges(t *testing.T) {
 func newTwin(t *testing.T) (*contract.Twin, *contract.Maker, []*local) {
 	p, c := profile.Default(profile.Custom), newCatalog()
 	return contract.NewTwin(t, c, "c", p), contract.NewMaker(p, 1), c.shards["c"]
+}
+
+func TestAnExportAsksForManyLongRecordingsAtOnce(t *testing.T) {
+	p, c := profile.Default(profile.Video), newCatalog()
+	w, long := contract.NewTwin(t, c, "c", p), contract.NewMaker(p, 1).Recording("", 150)
+	for i := range 40 {
+		long.ID = fmt.Sprint(i)
+		w.Put(long)
+	}
+	for _, s := range c.shards["c"] {
+		s.asked.Store(0)
+	}
+	w.Export()
+	for _, s := range c.shards["c"] {
+		if len(signature.AppendItem(nil, long)) < 128<<10 || s.asked.Load() > int64(1+s.Collection.Len()/7) {
+			t.Errorf("%d requests for %d recordings", s.asked.Load(), s.Collection.Len())
+		}
+	}
 }
 
 func TestCandidatesAreThoseOfOneCollection(t *testing.T) {
