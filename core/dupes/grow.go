@@ -176,12 +176,6 @@ func (g *grower) compareAfresh(keeper, item int) member {
 	if g.stored[item].Kind() != fingerprint.Picture {
 		return m
 	}
-	// Two collages may have a small tile in common, and little else that could disagree.
-	const leastRegion = 0.3
-	if max(regionArea(m.evidence.Region), regionArea(m.evidence.QueryRegion)) < leastRegion {
-		m.relation = ""
-		return m
-	}
 	first, second := g.pictures.get(keeper), g.pictures.get(item)
 	if first == nil || second == nil {
 		m.relation = fingerprint.Edited

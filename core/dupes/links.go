@@ -17,7 +17,7 @@ const (
 	postingsPerWord = 48
 	// An item is compared with its likeliest candidates until it has found mostCopies copies, or as many
 	// as mostOthers that are not. A larger group is still joined up, through its other members.
-	mostCopies, mostOthers = 4, 8
+	mostCopies, mostOthers = 4, 5
 )
 
 // library is the items, in order of ID, with what their fingerprints say of each other.
@@ -108,7 +108,10 @@ func (l *library) link(ctx context.Context, index evidence.Index, item int) erro
 }
 
 func (l *library) isCopy(e fingerprint.Evidence) bool {
-	return e.Relation.IsCopy() && e.Distance <= l.Radius
+	// Two collages may have a small tile in common, and little else that could disagree.
+	const leastRegion = 0.3
+	isSmallPart := len(e.Segments) == 0 && max(regionArea(e.Region), regionArea(e.QueryRegion)) < leastRegion
+	return e.Relation.IsCopy() && e.Distance <= l.Radius && !isSmallPart
 }
 
 // clusters returns the sets of items that links join. No group spans two of them.

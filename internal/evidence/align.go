@@ -135,38 +135,54 @@ func alikePairs(query, stored *picture, mirrored bool, t transform) []pair {
 	if mirrored {
 		flip = detect.MirrorMask
 	}
-	bySize := query.bySize()
+	bySize := query.wordsBySize()
 	growth := sizeSteps(t.zoom())
 	var pairs []pair
 	for j := range stored.points {
 		word, expected := stored.points[j].Word^flip, int(stored.points[j].Size)-growth
-		for size := max(0, expected-sizeSlack); size <= min(len(bySize)-1, expected+sizeSlack); size++ {
-			for _, i := range bySize[size] {
-				q := &query.points[i]
-				if u := unlikeness(q.Word^word, q.Weak); u <= alike {
-					pairs = append(pairs, pair{i, uint16(j), mirrored, uint8(u)})
-				}
+		for _, q := range bySize.between(expected-sizeSlack, expected+sizeSlack) {
+			if u := unlikeness(q.word^word, q.weak); u <= alike {
+				pairs = append(pairs, pair{q.number, uint16(j), mirrored, uint8(u)})
 			}
 		}
 	}
 	return pairs
 }
 
-// bySize lists the numbers of the marks of each size.
-func (p *picture) bySize() (lists [fingerprint.SizeSteps][]uint16) {
-	var counts [fingerprint.SizeSteps]int
+// sizedWords holds the words of a picture's marks side by side, in order of size.
+type sizedWords struct {
+	words []numberedWord
+	// starts has the place of the first of each size.
+	starts [fingerprint.SizeSteps + 1]uint16
+}
+
+type numberedWord struct {
+	word, weak uint32
+	number     uint16
+}
+
+func (p *picture) wordsBySize() sizedWords {
+	s := sizedWords{words: make([]numberedWord, len(p.points))}
 	for i := range p.points {
-		counts[p.points[i].Size]++
+		s.starts[int(p.points[i].Size)+1]++
 	}
-	memory := make([]uint16, len(p.points))
-	for size, n := range counts {
-		lists[size], memory = memory[:0], memory[n:]
+	for size := range fingerprint.SizeSteps {
+		s.starts[size+1] += s.starts[size]
 	}
+	next := s.starts
 	for i := range p.points {
-		size := p.points[i].Size
-		lists[size] = append(lists[size], uint16(i))
+		m := &p.points[i]
+		s.words[next[m.Size]] = numberedWord{m.Word, m.Weak, uint16(i)}
+		next[m.Size]++
 	}
-	return lists
+	return s
+}
+
+// between returns the words from one size to another, which need not be sizes that a mark can have.
+func (s *sizedWords) between(smallest, largest int) []numberedWord {
+	first := min(max(smallest, 0), fingerprint.SizeSteps)
+	end := min(max(largest+1, first), fingerprint.SizeSteps)
+	return s.words[s.starts[first]:s.starts[end]]
 }
 
 // sizeSlack is how many steps a detail's size may differ from what the transform makes of it.

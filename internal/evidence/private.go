@@ -47,16 +47,17 @@ func nearestAtPose(query *picture, stored []fingerprint.Mark, p pose) []int {
 	if p.mirrored {
 		flip = detect.MirrorMask
 	}
-	bySize := query.bySize()
+	bySize := query.wordsBySize()
 	taken := make([]bool, len(query.points))
 	nearest := make([]int, len(stored))
 	for j, s := range stored {
 		var partner uint16
 		nearest[j] = privatelyAlike + 1
 		for off := -privateSizes; off <= privateSizes; off++ {
-			for _, i := range bySize[(int(s.Size)-p.size+off)&(fingerprint.SizeSteps-1)] {
-				q := &query.points[i]
-				u := unlikeness(q.Word^s.Word^flip, q.Weak)
+			size := (int(s.Size) - p.size + off) & (fingerprint.SizeSteps - 1)
+			for _, candidate := range bySize.between(size, size) {
+				i, q := candidate.number, &query.points[candidate.number]
+				u := unlikeness(candidate.word^s.Word^flip, candidate.weak)
 				if u < nearest[j] && !taken[i] && p.near(poseOf(q.Mark, s, p.mirrored), privateSizes, privateAngles) {
 					partner, nearest[j] = i, u
 				}

@@ -27,9 +27,7 @@ func spreadBytes(dst []float32, packed []uint32, n, stride int) {
 				w = simd.LoadUint32s(packed[i:])
 			} else if i < n {
 				// Go 1.27's LoadUint32sPart reads a whole vector, and faults at the end of the heap.
-				for k, word := range packed[i:n] {
-					last[k] = word
-				}
+				copy(last[:], packed[i:n])
 				w = simd.LoadUint32s(last[:])
 			}
 			w.And(low).BitsToInt32().ConvertToFloat32().Store(floats(out, at+i))

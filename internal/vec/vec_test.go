@@ -120,8 +120,11 @@ func TestSliceKernelsEqualTheirPlainTwins(t *testing.T) {
 	near(t, "dot", []float32{dot(a[:48], b[:48])}, []float32{dotPlain(a[:48], b[:48])}, 1e-6)
 	var fours [3][4]float32
 	FourDots(fours[:], a[:96], b[:128])
-	for i := range 12 {
-		near(t, "four dots", fours[i/4][i%4:], []float32{dotPlain(a[i/4*32:][:32], b[i%4*32:])}, 1e-6)
+	var plainFours [3][4]float32
+	fourDotsPlain(&plainFours[0], &plainFours[1], a[:32], a[32:64], b[:128])
+	fourDotsPlain(&plainFours[2], &plainFours[2], a[64:96], a[64:96], b[:128])
+	for i := range fours {
+		near(t, "four dots", fours[i][:], plainFours[i][:], 1e-6)
 	}
 
 	gotLabels, wantLabels := make([]int32, n), make([]int32, n)

@@ -45,9 +45,18 @@ func (s snapshot) Nearest(ctx context.Context, step collection.Step) (collection
 	loop := s.borrowLoop()
 	defer s.loops.Put(loop)
 	one := &search{
-		snapshot: s, Loop: loop, ctx: ctx,
-		query: loop.Prepare(step.Item), metric: step.Metric, n: step.N, candidates: step.Candidates, filter: newFilter(matcher),
-		offered: map[key]bool{}, batch: firstBatch,
+		snapshot: s,
+		Loop:     loop,
+		ctx:      ctx,
+		query: loop.Prepare(
+			step.Item,
+		),
+		metric:     step.Metric,
+		n:          step.N,
+		candidates: step.Candidates,
+		filter:     newFilter(matcher),
+		offered:    map[key]bool{},
+		batch:      firstBatch,
 	}
 	loop.Start(one.query, step.Item.Timed(), step.Metric, step.N, step.Radius)
 	loop.SolvesAll = step.Scan
