@@ -85,13 +85,14 @@ func (w *Twin) Search(q collection.Query) int {
 	want, wantErr := w.want.Search(w.Context(), q)
 	what := fmt.Sprintf("searching for %q in %d windows, n %d, metric %q, filter %v, candidates %d",
 		q.Item.ID, len(q.Item.Windows), q.N, q.Metric, q.Filter, q.Candidates)
-	// Candidates by SQFD may miss an item, and a farther one then takes its place.
+	// Candidates by SQFD may miss a window, and one that is no nearer then takes its place.
 	mayMiss := q.Candidates > 0 && q.Metric != refine.EMD && !w.want.Profile().Fingerprints()
 	for i := range min(len(got.Results), len(want.Results)) {
 		d := want.Results[i].Distance
 		if math.Abs(got.Results[i].Distance-d) <= rounding*d {
 			got.Results[i].Distance = d
-		} else if mayMiss && got.Results[i].Distance > d {
+		}
+		if mayMiss && got.Results[i].Distance >= d {
 			got.Results[i] = want.Results[i]
 		}
 	}
