@@ -3,8 +3,9 @@
 export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
-# The picture decoders would otherwise load whatever system libraries they find.
-export GOFLAGS := $(shell GOTOOLCHAIN=local GOEXPERIMENT= go env GOFLAGS 2>/dev/null) -tags=nodynamic
+# The picture decoders would otherwise load whatever system libraries they find. With -trimpath everywhere,
+# the tests and the command share what has been compiled.
+export GOFLAGS := $(shell GOTOOLCHAIN=local GOEXPERIMENT= go env GOFLAGS 2>/dev/null) -tags=nodynamic -trimpath
 
 PREFIX ?= $(HOME)/.local
 LISTEN ?= 127.0.0.1:8080
@@ -25,7 +26,7 @@ PORTABLE = ./core/... $(filter-out %/pgtest/ %/bridge/,$(wildcard ./internal/*/)
 .PHONY: build run install test test-go test-race lint lint-go bench bench-features bench-load bench-static clean need-go need-test-programs
 
 build: web | need-go
-	go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/semblance ./edge/cmd/semblance
 
 include make/*.mk
 

@@ -48,7 +48,7 @@ bin/wrangler: $(WORKER_MODULES) make/edge.mk | $(WORKER_NODE)
 
 $(WORKER)/dist/worker.wasm: $(WORKER_SOURCES) $(SHRINK) | need-go
 	@mkdir -p $(@D)
-	$(WASM) go build -trimpath -buildvcs=false -ldflags='-s -w' -o .cache/worker.wasm ./$(WORKER)
+	$(WASM) go build -buildvcs=false -ldflags='-s -w' -o .cache/worker.wasm ./$(WORKER)
 	$(SHRINK) .cache/worker.wasm $@
 
 $(WORKER)/dist/runtime.js: $(GO_RUNTIME)

@@ -13,8 +13,10 @@ release: web | need-go
 test-release: | need-go
 	@scripts/need git curl
 	scripts/test-release
-	GOOS=windows GOARCH=amd64 go list -trimpath -export ./edge/cmd/semblance
-	GOOS=darwin GOARCH=arm64 go list -trimpath -export ./edge/cmd/semblance
+	$(MAKE) -j2 compile-windows-amd64 compile-darwin-arm64
+
+compile-%:
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go list -export ./edge/cmd/semblance
 
 # On arm64 the compiler fuses multiplies with adds, so the plain twins must give the profiles' output too.
 test-neon: | need-go

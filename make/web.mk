@@ -53,7 +53,7 @@ TAG_node := node
 NOT_INLINED := fmt reflect time syscall os strconv internal/strconv internal/reflectlite internal/bisect ./wasm/... ./webgpu ./core/archive ./core/profile
 # Bounds checks stay wherever input is read. The runtime reads none, and gonum checks its arguments first.
 UNCHECKED := -gcflags='runtime=-l -B' -gcflags=internal/runtime/...=-B -gcflags=gonum.org/...=-B
-PAGE_FLAGS := -trimpath $(NOT_INLINED:%=-gcflags=%=-l) $(UNCHECKED)
+PAGE_FLAGS := $(NOT_INLINED:%=-gcflags=%=-l) $(UNCHECKED)
 npm/dist/node.wasm: $(shell find edge/media -name '*.go' ! -name '*_test.go')
 npm/dist/%.wasm: $(WASM_SOURCES) $(SHRINK) make/web.mk | need-go
 	@mkdir -p $(@D)

@@ -27,7 +27,6 @@ var (
 	tileSquared     = tileSquaredPlain
 	tileProducts    = tileProductsPlain
 	tileL1          = tileL1Plain
-	accumulate      = accumulatePlain
 	mapOp           = mapOpPlain
 	affine          = affinePlain
 	addScaled       = addScaledPlain
@@ -44,3 +43,8 @@ var (
 	renumber        = renumberPlain
 	columnMinima    = columnMinimaPlain
 )
+
+// accumulate is no variable, since what is passed through one must be allocated.
+func accumulate(dst, tile, weights []float32, s Similarity, c float32) {
+	accumulatePlain(dst, tile, weights, s, c)
+}

@@ -78,7 +78,10 @@ func memoryInUse() (live, overhead int) {
 func (b *memoryBudget) setLimit() {
 	live, overhead := memoryInUse()
 	items := b.itemBytes()
-	garbage := max(b.reserved/3, min(mostGarbage, (tightBytes-items)/4), leastGarbage*3/2)
+	// A limit below what a request keeps alive has the collector run all the time. Go then holds it back,
+	// and the heap grows far past the limit. So a request gets most of its cost, where there is room.
+	request := max(b.reserved/3, min(b.reserved*3/4, tightBytes-items))
+	garbage := max(request, min(mostGarbage, (tightBytes-items)/4), leastGarbage*3/2)
 	heap := max(live+leastGarbage, items+programBytes+garbage)
 	// The runtime keeps 3% of the limit back, and counts its own memory against it.
 	limit := heap*100/97 + max(overhead, items/25)

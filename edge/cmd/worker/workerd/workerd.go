@@ -13,7 +13,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -22,10 +21,11 @@ import (
 
 // Wrangler returns a command of the Worker's own wrangler, which reports nothing to Cloudflare.
 func Wrangler(args ...string) *exec.Cmd {
-	_, here, _, _ := runtime.Caller(0)
-	folder := filepath.Dir(filepath.Dir(here))
-	cmd := exec.Command(filepath.Join(folder, "../../../bin/wrangler"), args...)
-	cmd.Dir = folder
+	// Outside the checkout this is empty, and the command is not found.
+	module, _ := exec.Command("go", "env", "GOMOD").Output()
+	checkout := filepath.Dir(string(module))
+	cmd := exec.Command(filepath.Join(checkout, "bin/wrangler"), args...)
+	cmd.Dir = filepath.Join(checkout, "edge/cmd/worker")
 	cmd.Env = append(os.Environ(),
 		"WRANGLER_SEND_METRICS=false", "WRANGLER_SEND_ERROR_REPORTS=false", "WRANGLER_HIDE_BANNER=true",
 		"CLOUDFLARE_CF_FETCH_ENABLED=false", "NO_COLOR=1")
