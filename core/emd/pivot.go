@@ -65,49 +65,52 @@ func (s *simplex) climb(memory []int32, from, other int32) (path []int32, dry in
 
 // rehang cuts the tree above the last node of stem, and hangs that part from anchor by the
 // first. Each node of the stem becomes its child's child, and every potential in the part rises.
-//
-// Places change by a list of shifts, each of which adds to all the places from some place on.
 func (s *simplex) rehang(stem []int32, anchor int32, amount int64, rise int32) {
 	nodes := s.nodes
 	top := stem[len(stem)-1]
 	oldStart, moved := s.place[top], nodes[top].size
-	newStart := s.place[anchor] + 1
-
-	// What lies between the old and the new place closes up.
-	s.shifts = vec.Resize(s.shifts, 2*len(stem)+2)
-	shifts := s.shifts
-	if newStart <= oldStart {
-		shifts[0] = vec.Shift{From: newStart, Add: moved}
-		shifts[1] = vec.Shift{From: oldStart, Add: -moved}
-	} else {
-		shifts[0] = vec.Shift{From: oldStart + moved, Add: -moved}
-		shifts[1] = vec.Shift{From: newStart, Add: moved}
-		newStart -= moved
-	}
 
 	// The old subtrees of the stem lie one inside another. In the new preorder each follows the
-	// one inside it, which splits it in two. A pair of shifts moves the two pieces, and undoes
-	// what the next subtree out does to them.
+	// one inside it, which splits it in two.
+	part := s.part[:0]
 	parent, flow := anchor, amount
 	change := -amount
-	var innerSize int32
-	for k, x := range stem {
+	innerStart, innerSize := s.place[stem[0]], int32(0)
+	for _, x := range stem {
 		old, start := nodes[x], s.place[x]
-		var outerLeft, outerRight int32
-		if k+1 < len(stem) {
-			outerRight = newStart - s.place[stem[k+1]]
-			outerLeft = outerRight + old.size
-		}
-		offset := newStart - start
-		shifts[2+2*k] = vec.Shift{From: start, Add: offset + innerSize - outerLeft}
-		shifts[3+2*k] = vec.Shift{From: start + old.size, Add: outerRight - offset}
+		part = append(part, s.preorder[start:innerStart]...)
+		part = append(part, s.preorder[innerStart+innerSize:start+old.size]...)
 		nodes[x] = node{flow: flow, parent: parent, size: moved - innerSize}
 
 		// The arc above this node now belongs to the next.
 		parent = x
 		flow = old.flow + change
 		change = -change
-		innerSize = old.size
+		innerStart, innerSize = start, old.size
 	}
-	vec.Renumber(s.place, s.potential, shifts, oldStart, oldStart+moved, rise)
+	s.part = part
+
+	potential := s.potential
+	for _, x := range part {
+		potential[x] += rise
+	}
+	s.moveInPreorder(part, oldStart, s.place[anchor]+1)
+}
+
+// moveInPreorder takes a run of nodes out of the preorder, and puts them in a new order before some old place.
+func (s *simplex) moveInPreorder(run []int32, from, before int32) {
+	preorder, place := s.preorder, s.place
+	end := from + int32(len(run))
+	if before <= from {
+		copy(preorder[before+int32(len(run)):], preorder[before:from])
+		copy(preorder[before:], run)
+		from = before
+	} else {
+		closed := int32(copy(preorder[from:], preorder[end:before]))
+		copy(preorder[from+closed:], run)
+		end = before
+	}
+	for i, x := range preorder[from:end] {
+		place[x] = from + int32(i)
+	}
 }

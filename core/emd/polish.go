@@ -32,11 +32,7 @@ func (s *Solver) realCost(i, j int) float64 {
 func (s *Solver) setExact() {
 	s.exact = vec.Resize(s.exact, len(s.nodes))
 	s.exact[s.root] = extended{}
-	s.order = vec.Resize(s.order, len(s.nodes))
-	for node := range s.nodes {
-		s.order[s.place[node]] = int32(node)
-	}
-	for _, node := range s.order[1:] {
+	for _, node := range s.preorder[1:] {
 		cost := s.realCost(s.arc(int(node)))
 		offset := cost
 		if int(node) >= s.rowCount {
@@ -74,7 +70,7 @@ func (s *Solver) provenOptimal(unit float64) bool {
 	if onGrid {
 		roundings = 1
 	}
-	for _, node := range s.order[1:] {
+	for _, node := range s.preorder[1:] {
 		s.hide(s.arc(int(node)))
 	}
 	doubt := int32(float64(len(s.nodes)) + roundings*0x1p-24*blocked)

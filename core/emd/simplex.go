@@ -18,16 +18,17 @@ type simplex struct {
 
 	nodes []node
 	root  int32
-	// place is each node's number in preorder, so that a subtree is a range of places, and
-	// moving one takes a few vector passes and no walk. Padding follows both of these.
-	place, potential []int32
+	// preorder lists the nodes, and place is each one's number in that list, so that a subtree is a
+	// range of places. Moving one takes a few copies, and no walk.
+	preorder, place []int32
+	// potential is followed by padding.
+	potential []int32
 
 	spareBits int     // low bits of each mass that hold only its perturbation
 	massUnit  float64 // the weight of one unit above those bits
 
 	// Memory that is reused.
-	prices, order, path []int32
-	shifts              []vec.Shift
+	prices, order, path, part []int32
 }
 
 // node is a row or column, with the arc to its parent.
@@ -100,13 +101,10 @@ func (s *simplex) setCosts(costs []float32, stride int) (unit float64) {
 	vec.Quantize(s.cost[:len(costs)], costs, float32(1/unit))
 	clear(s.cost[len(costs):])
 
-	// Padding is in no subtree, and its columns are never the cheapest.
-	padded := (len(s.nodes) + 4*vec.Pad - 1) &^ (4*vec.Pad - 1)
-	s.place = vec.Resize(s.place, padded)
-	s.potential = vec.Resize(s.potential, max(padded, s.rowCount+stride))
-	for i := len(s.nodes); i < padded; i++ {
-		s.place[i] = -1
-	}
+	s.place = vec.Resize(s.place, len(s.nodes))
+	s.preorder = vec.Resize(s.preorder, len(s.nodes))
+	// The columns of the padding are never the cheapest.
+	s.potential = vec.Resize(s.potential, s.rowCount+stride)
 	for j := s.columnCount; j < stride; j++ {
 		s.potential[s.rowCount+j] = blocked
 	}
@@ -156,6 +154,7 @@ func (s *simplex) attach(child, parent int32) {
 func (s *simplex) numberTree() {
 	s.nodes[s.root].parent = s.root
 	s.place[s.root] = 0
+	s.preorder[0] = s.root
 	s.potential[s.root] = 0
 	for _, child := range slices.Backward(s.order) {
 		parent := s.nodes[child].parent
@@ -165,6 +164,7 @@ func (s *simplex) numberTree() {
 			offset = -offset
 		}
 		s.place[child] += s.place[parent]
+		s.preorder[s.place[child]] = child
 		s.potential[child] = s.potential[parent] + offset
 	}
 }

@@ -36,13 +36,13 @@ func wideDistances(dst, coords, point []float64, g Ground) {
 
 func wide(x float64) simd.Float64s { return simd.BroadcastFloat64s(x) }
 
-func wideSum(deltas, weights []float64, s Similarity, c float64) (total float64) {
+func wideSum(deltas, weights []float64, s Similarity, c float64) float64 {
+	if s == Decay {
+		return wideDecay(deltas, weights, -c*math.Log2E)
+	}
 	var all [Pad / 2]float64
 	var sum simd.Float64s
-	if s == Decay {
-		sum = wideDecay(deltas, weights, c)
-	}
-	for j := 0; j < len(deltas) && s != Decay; j += sum.Len() {
+	for j := 0; j < len(deltas); j += sum.Len() {
 		delta, w := simd.LoadFloat64s(deltas[j:]), simd.LoadFloat64s(weights[j:])
 		if s == Inverse {
 			sum = sum.Add(w.Div(delta.Add(wide(c))))
@@ -50,18 +50,25 @@ func wideSum(deltas, weights []float64, s Similarity, c float64) (total float64)
 			sum = sum.Sub(w.Mul(delta))
 		}
 	}
-	sum.Store(all[:])
+	return wideTotal(sum, &all)
+}
+
+// wideTotal is total for float64.
+func wideTotal(v simd.Float64s, all *[Pad / 2]float64) (sum float64) {
+	v.Store(all[:])
 	leave()
-	for _, x := range all[:sum.Len()] {
-		total += x
+	for _, x := range all[:v.Len()] {
+		sum += x
 	}
-	return total
+	return sum
 }
 
 // wideDecay splits the exponent as accumulateDecay does, and takes twelve terms of the series
 // of e^x for the part within ±½·ln 2, which leaves only float64's own rounding.
-func wideDecay(deltas, weights []float64, c float64) (sum simd.Float64s) {
-	rate, lowest, round, ln2 := wide(-c*math.Log2E), wide(-700), wide(3<<51), wide(math.Ln2)
+func wideDecay(deltas, weights []float64, log2Rate float64) float64 {
+	var all [Pad / 2]float64
+	var sum simd.Float64s
+	rate, lowest, round, ln2 := wide(log2Rate), wide(-700), wide(3<<51), wide(math.Ln2)
 	one, t2, t3, t4, t5, t6 := wide(1), wide(1.0/2), wide(1.0/6), wide(1.0/24), wide(1.0/120), wide(1.0/720)
 	t7, t8, t9 := wide(1.0/5040), wide(1.0/40320), wide(1.0/362880)
 	t10, t11, t12 := wide(1.0/3628800), wide(1.0/39916800), wide(1.0/479001600)
@@ -74,5 +81,5 @@ func wideDecay(deltas, weights []float64, c float64) (sum simd.Float64s) {
 		value := p.ToBits().Add(whole.ToBits().ShiftAllLeft(52)).BitsToFloat64()
 		sum = value.MulAdd(simd.LoadFloat64s(weights[j:]), sum)
 	}
-	return sum
+	return wideTotal(sum, &all)
 }

@@ -40,7 +40,6 @@ var (
 	quantize        = quantizePlain
 	largest         = largestPlain
 	reduceRows      = reduceRowsPlain
-	renumber        = renumberPlain
 	columnMinima    = columnMinimaPlain
 )
 

@@ -27,16 +27,6 @@ func ReduceRows(rows, columns, costs, prices []float32) {
 	leave()
 }
 
-// Shift adds to each value that is at least From.
-type Shift struct{ From, Add int32 }
-
-// Renumber applies the shifts to each place, judging all by its old value. Where that was from
-// low to high−1, it also adds rise to the potential. The length is a multiple of 4·Pad.
-func Renumber(places, potentials []int32, shifts []Shift, low, high, rise int32) {
-	renumber(places, potentials[:len(places)], shifts, low, high, rise)
-	leave()
-}
-
 // ColumnMinima sets dst to the least of each column of rows as long as it, none negative.
 func ColumnMinima(dst, rows []float32) {
 	columnMinima(dst, rows[:len(rows)/len(dst)*len(dst)])

@@ -40,19 +40,6 @@ func reduceRowsPlain(rows, columns, costs, prices []float32) {
 	}
 }
 
-func renumberPlain(places, potentials []int32, shifts []Shift, low, high, rise int32) {
-	for i, old := range places {
-		if low <= old && old < high {
-			potentials[i] += rise
-		}
-		for _, s := range shifts {
-			if old >= s.From {
-				places[i] += s.Add
-			}
-		}
-	}
-}
-
 func columnMinimaPlain(dst, rows []float32) {
 	copy(dst, rows)
 	for i, x := range rows {

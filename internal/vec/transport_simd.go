@@ -70,28 +70,6 @@ func reduceRows(rows, columns, costs, prices []float32) {
 	}
 }
 
-func renumber(places, potentials []int32, shifts []Shift, low, high, rise int32) {
-	ps, us := start(places), start(potentials)
-	lo, hi, up := simd.BroadcastInt32s(low), simd.BroadcastInt32s(high), simd.BroadcastInt32s(rise)
-	for i := 0; i+lanes() <= len(places); i += lanes() {
-		x := simd.LoadInt32s(ints(ps, i))
-		simd.LoadInt32s(ints(us, i)).Add(up.Masked(hi.Greater(x)).Masked(x.GreaterEqual(lo))).Store(ints(us, i))
-	}
-	for i := 0; i+4*lanes() <= len(places); i += 4 * lanes() {
-		a, b := simd.LoadInt32s(ints(ps, i)), simd.LoadInt32s(ints(ps, i+lanes()))
-		c, d := simd.LoadInt32s(ints(ps, i+2*lanes())), simd.LoadInt32s(ints(ps, i+3*lanes()))
-		w, x, y, z := a, b, c, d
-		for _, s := range shifts {
-			below, add := simd.BroadcastInt32s(s.From-1), simd.BroadcastInt32s(s.Add)
-			w, x = w.Add(add.Masked(a.Greater(below))), x.Add(add.Masked(b.Greater(below)))
-			y, z = y.Add(add.Masked(c.Greater(below))), z.Add(add.Masked(d.Greater(below)))
-		}
-		storeColumn(unsafe.Add(ps, 4*i), lanes(),
-			w.ToBits().BitsToFloat32(), x.ToBits().BitsToFloat32(),
-			y.ToBits().BitsToFloat32(), z.ToBits().BitsToFloat32())
-	}
-}
-
 func columnMinima(dst, rows []float32) {
 	in := start(rows)
 	for j := 0; j < len(dst); j += lanes() {

@@ -188,13 +188,6 @@ func TestTransportKernelsEqualTheirPlainTwins(t *testing.T) {
 			cheapest(got, rows, columns, 255) != cheapestPlain(got, rows, columns, 255) {
 			t.Fatal("quantize, largest or cheapest differs")
 		}
-		shifts, places := []Shift{{9, 5}, {40, -7}}, fill(64, func() int32 { return r.Int32N(64) })
-		placesToo := slices.Clone(places)
-		renumber(places, got, shifts, 10, 30, 3)
-		renumberPlain(placesToo, want, shifts, 10, 30, 3)
-		if !slices.Equal(got, want) || !slices.Equal(places, placesToo) {
-			t.Fatal("renumber differs")
-		}
 		x, y := make([]float32, 53), make([]float32, 53)
 		reduceRows(x[:5], x[5:], costs, prices)
 		reduceRowsPlain(y[:5], y[5:], costs, prices)
