@@ -1,10 +1,15 @@
 package vec
 
+import "math"
+
 // Wide is scratch space for a kernel sum in float64.
 type Wide struct{ coords, weights, point, deltas []float64 }
 
 // Product returns Σ_f Σ_g a(f)·b(g)·s(f,g). For [Decay], s is e^(−cδ) here.
 func (w *Wide) Product(a, b *Points, g Ground, s Similarity, c float64) (sum float64) {
+	if s == Decay {
+		c *= -math.Log2E // the kernels take 2^(cδ)
+	}
 	w.coords = widen(w.coords, b.Coords[:b.Dims*b.Stride])
 	w.weights = widen(w.weights, b.Weights)
 	w.point = Resize(w.point, a.Dims)

@@ -22,7 +22,7 @@ func wideSumPlain(deltas, weights []float64, s Similarity, c float64) (sum float
 	for j, delta := range deltas {
 		switch s {
 		case Decay:
-			sum += weights[j] * math.Exp(-c*delta)
+			sum += weights[j] * math.Exp2(c*delta)
 		case Inverse:
 			sum += weights[j] / (c + delta)
 		case Minus:

@@ -38,7 +38,7 @@ func wide(x float64) simd.Float64s { return simd.BroadcastFloat64s(x) }
 
 func wideSum(deltas, weights []float64, s Similarity, c float64) float64 {
 	if s == Decay {
-		return wideDecay(deltas, weights, -c*math.Log2E)
+		return wideDecay(deltas, weights, c)
 	}
 	var all [Pad / 2]float64
 	var sum simd.Float64s
@@ -65,10 +65,10 @@ func wideTotal(v simd.Float64s, all *[Pad / 2]float64) (sum float64) {
 
 // wideDecay splits the exponent as accumulateDecay does, and takes twelve terms of the series
 // of e^x for the part within ±½·ln 2, which leaves only float64's own rounding.
-func wideDecay(deltas, weights []float64, log2Rate float64) float64 {
+func wideDecay(deltas, weights []float64, c float64) float64 {
 	var all [Pad / 2]float64
 	var sum simd.Float64s
-	rate, lowest, round, ln2 := wide(log2Rate), wide(-700), wide(3<<51), wide(math.Ln2)
+	rate, lowest, round, ln2 := wide(c), wide(-700), wide(3<<51), wide(math.Ln2)
 	one, t2, t3, t4, t5, t6 := wide(1), wide(1.0/2), wide(1.0/6), wide(1.0/24), wide(1.0/120), wide(1.0/720)
 	t7, t8, t9 := wide(1.0/5040), wide(1.0/40320), wide(1.0/362880)
 	t10, t11, t12 := wide(1.0/3628800), wide(1.0/39916800), wide(1.0/479001600)
