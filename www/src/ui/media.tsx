@@ -8,6 +8,11 @@ function Blank({ children }: { children?: ComponentChildren }) {
   return <span class="media blank">{children}</span>;
 }
 
+/** The previews of a whole gallery can arrive in one task, and to show them all in it would stall the page. */
+function inOwnTask<T>(value: T): Promise<T> {
+  return new Promise((resolve) => setTimeout(resolve, 0, value));
+}
+
 function Picture({
   item,
   load,
@@ -17,7 +22,7 @@ function Picture({
   load: MediaItem["preview"];
   children?: ComponentChildren;
 }) {
-  const { value, busy } = useTask(({ signal }) => load(signal), []);
+  const { value, busy } = useTask(({ signal }) => load(signal).then(inOwnTask), []);
   const address = useAddress(value);
   const [isBroken, setBroken] = useState(false);
   const [shape, setShape] = useState<number>();
