@@ -10,7 +10,7 @@ import { duration, publish } from "./harness";
 import { inputs, photoPaths } from "./inputs";
 
 const libraryPhotos = Number(process.env.ITEMS || 10_000);
-const groupCount = 60;
+const groupCount = 200;
 
 /** Each round of the photos is cropped a little more, so that no two files are the same. */
 function makeLibrary() {

@@ -81,6 +81,16 @@ func TestTheOriginalIsKeptWhateverItsNameAndSize(t *testing.T) {
 		"{jpeg same} {large same} {small same}]]")
 }
 
+func TestAProductShotIsKeptWithItsWhiteBackground(t *testing.T) {
+	shot := sigtest.Pasted(sigtest.Blank(400, 320), sigtest.Photo(4, 250, 170), image.Pt(75, 75))
+	folder{"original": shot, "crop": sigtest.Cropped(shot, 40)}.expect(t, "[[{original } {crop edited}]]")
+	folder{"original": shot, "jpeg": compressed(t, shot, 60)}.expect(t, "[[{original } {jpeg same}]]")
+
+	// A border that ends just where the picture does was added to it.
+	photo := sigtest.Cropped(shot, 75)
+	folder{"original": photo, "border": shot}.expect(t, "[[{original } {border edited}]]")
+}
+
 func TestABlockyOriginalIsKeptOverASmoothedCopy(t *testing.T) {
 	original := compressed(t, sigtest.Photo(7, 320, 240), 20)
 	smoothed := sigtest.Warped(original, 320, 240, func(x, y float64) (float64, float64) { return x + 0.5, y })

@@ -28,6 +28,11 @@ func (g *grower) prefer(keeper int, m member) int {
 	if m.pixels.Difference < asGoodAsEqual {
 		last = cmp.Or(older, -moreBytes, last)
 	}
+	// Brightening clips pixels. Compression does the opposite, when it ripples a white background.
+	lessClipped := 0
+	if m.relation != fingerprint.Same {
+		lessClipped = byMargin(second.Clipped, first.Clipped, 0.01)
+	}
 	const moreColourful = 3
 	return cmp.Or(
 		byMargin(first.OwnContent, second.OwnContent, 0.025),
@@ -35,7 +40,7 @@ func (g *grower) prefer(keeper int, m member) int {
 		larger,
 		byRatio(first.Colour+1, second.Colour+1, moreColourful),
 		lessCompressed(first.Condition, second.Condition),
-		byMargin(second.Clipped, first.Clipped, 0.01),
+		lessClipped,
 		last,
 	)
 }

@@ -22,7 +22,8 @@ type Side struct {
 	// OwnContent is what it shows of the original that the other has cut off or covered, as a share of
 	// the area that they have in common.
 	OwnContent float64
-	// Surround is the area that it has outside the other's frame, likewise.
+	// Surround is the area that it has outside the other's frame, likewise. A plain background that the other
+	// only cut short is no surround, but its own content.
 	Surround float64
 	// HasPastedIn says that the other was set into it, and not cut out of it.
 	HasPastedIn bool
@@ -73,7 +74,10 @@ func (w *Workspace) Compare(first, second *Picture, e fingerprint.Evidence, isDo
 		side := Side{Condition: v.condition, Surround: surround, OwnContent: t.covered[1-i] / t.all}
 		mayBeTrimmed := surround > 0.3 && t.matching < 0.98*t.textured
 		side.HasPastedIn = v.hasPastedIn(other, mayBeTrimmed)
-		if !side.HasPastedIn {
+		if isPlain := detailed < surround/3; isPlain && v.continuesBeyond(other) {
+			side.OwnContent += surround
+			side.Surround = 0
+		} else if !side.HasPastedIn {
 			side.OwnContent += detailed
 		}
 		zoom := math.Sqrt(v.area() / other.area())

@@ -116,10 +116,7 @@ func (v view) beyond(other view) (all, detailed float64) {
 // collage, the edge is also sought further in.
 func (v view) hasPastedIn(other view, mayBeTrimmed bool) bool {
 	const mostTrimmed, pixelsPerTry = 0.2, 4
-	var corners [4]point
-	for i, corner := range other.corners() {
-		corners[i] = v.pixelOf(other.sharedOf(corner))
-	}
+	corners := v.frameOf(other)
 	var edges, seams int
 	for i, from := range corners {
 		to, inward := corners[(i+1)%4], corners[(i+3)%4]-from
@@ -139,7 +136,56 @@ func (v view) hasPastedIn(other view, mayBeTrimmed bool) bool {
 	return seams > 0 && 2*seams >= edges
 }
 
+// continuesBeyond reports whether the picture is the same shade on both sides of most of the other's frame,
+// as where a crop cuts through a plain background. Bars on two opposite sides do not count, even beside a
+// photo of their own shade.
+func (v view) continuesBeyond(other view) bool {
+	corners := v.frameOf(other)
+	var isEdge [4]bool
+	var edges, continued int
+	for i, from := range corners {
+		alike, within := v.traceShade(from, corners[(i+1)%4])
+		if within < seamProbes/4 {
+			continue
+		}
+		isEdge[i] = true
+		edges++
+		if 4*alike > 3*within {
+			continued++
+		}
+	}
+	areBars := edges == 2 && isEdge[0] == isEdge[2]
+	return !areBars && continued > 0 && 2*continued >= edges
+}
+
+// frameOf returns the corners of the other picture, in the pixels of this one.
+func (v view) frameOf(other view) (corners [4]point) {
+	for i, corner := range other.corners() {
+		corners[i] = v.pixelOf(other.sharedOf(corner))
+	}
+	return corners
+}
+
 const seamProbes = 48
+
+// traceShade tries points along a line. It returns how many are within the picture, and at how many of those
+// the brightness is alike on both sides.
+func (v view) traceShade(from, to point) (alike, within int) {
+	// JPEG ripples a plain background by some grey levels near an edge.
+	const reach, ripple = 1, 20
+	normal := scaled((to-from)*1i, reach/length(to-from))
+	for i := range seamProbes {
+		at := from + scaled(to-from, (float64(i)+0.5)/seamProbes)
+		if !v.holds(at, 3*reach) {
+			continue
+		}
+		within++
+		if step := v.greyAt(at+normal) - v.greyAt(at-normal); max(step, -step) < ripple {
+			alike++
+		}
+	}
+	return alike, within
+}
 
 // traceSeam tries points along a line. It returns how many are well within the picture, and at how many
 // of those the brightness steps more at the line than on either side of it.
