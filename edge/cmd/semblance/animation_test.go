@@ -25,7 +25,7 @@ func TestAnimationsAreVideosUnlessPicturesAreAskedFor(t *testing.T) {
 	s.run("index files", 0, "2 unchanged")
 	s.animation("files/a.gif", 3)
 	s.run("index files", 0, "indexed 1 item")
-	s.run("search files/a.gif --collection video", 1, "not found")
+	s.run("search files/a.gif --collection video", 1, `not found; choose one of ["image"] with -c`)
 
 	// An animation that comes first does not decide what a new collection is for.
 	s.run("index files --collection mixed", 0, "indexed 2 items")

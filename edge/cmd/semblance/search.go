@@ -32,12 +32,12 @@ func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loa
 	return l.Where.use(ctx, bolt.Read, func(db *location.Database) error {
 		collections := db.ByKind(l.In.Collection)
 		if l.In.Collection != "" { // fail once, and not for every query
-			if _, err := collections.Open(ctx, ""); err != nil {
+			if _, err := collections.OpenOrSuggest(ctx, ""); err != nil {
 				return err
 			}
 		}
 		choose := func(kind profile.Media) (profile.Profile, error) {
-			items, err := collections.Open(ctx, kind)
+			items, err := collections.OpenOrSuggest(ctx, kind)
 			if err != nil {
 				return profile.Profile{}, err
 			}
@@ -45,7 +45,7 @@ func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loa
 		}
 		loader := input.Loader{Console: c, Choose: choose, Name: input.Absolute, Region: region}
 		return loader.Load(ctx, l.Queries, func(query input.Loaded) error {
-			items, err := collections.Open(ctx, profile.MediaOf(query.Profile))
+			items, err := collections.OpenOrSuggest(ctx, profile.MediaOf(query.Profile))
 			if err != nil {
 				return err
 			}

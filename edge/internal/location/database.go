@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -63,6 +64,22 @@ func (b *ByKind) Open(ctx context.Context, kind profile.Media) (store.Collection
 	}
 	return b.open[name], nil
 }
+
+// OpenOrSuggest is [ByKind.Open], with an error that names the collections there are, if this one is not.
+func (b *ByKind) OpenOrSuggest(ctx context.Context, kind profile.Media) (store.Collection, error) {
+	c, err := b.Open(ctx, kind)
+	if !errors.Is(err, collection.ErrNotFound) {
+		return c, err
+	}
+	// A token may not be allowed to list them, and the first error says enough without.
+	names, _ := b.catalog.Names(ctx)
+	if len(names) == 0 {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w; choose one of %q with -c", err, names[:min(len(names), mostSuggested)])
+}
+
+const mostSuggested = 10
 
 // OpenIfExists is [ByKind.Open], with nil for a collection that does not exist.
 func (b *ByKind) OpenIfExists(ctx context.Context, kind profile.Media) (store.Collection, error) {
