@@ -5,8 +5,6 @@ import (
 	"image"
 	"runtime"
 	"slices"
-	"syscall"
-	"time"
 
 	"golang.org/x/image/draw"
 
@@ -21,11 +19,9 @@ import (
 
 // processorSeconds is the processor time that a call takes, on all cores together.
 func processorSeconds(do func()) float64 {
-	var before, after syscall.Rusage
-	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+	before := report.ProcessorTime()
 	do()
-	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &after))
-	return time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()).Seconds()
+	return (report.ProcessorTime() - before).Seconds()
 }
 
 func heapBytes() float64 {

@@ -14,8 +14,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -56,13 +54,6 @@ var (
 	copies    = must.Get(profile.Named(profile.AudioCopy2))
 	oldCopies = must.Get(profile.Named(profile.AudioCopy1))
 )
-
-// processorTime is what this process has used so far.
-func processorTime() time.Duration {
-	var used syscall.Rusage
-	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &used))
-	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
-}
 
 func (o *options) tracks() (paths []string) {
 	for _, dir := range o.Music {

@@ -115,7 +115,7 @@ func (c scaleCommand) Run(o *options) error {
 
 		var found [hardEdits]count
 		var wrong count
-		before := processorTime()
+		before := report.ProcessorTime()
 		for which := range queries {
 			// The excerpts of stored tracks come first.
 			for i, query := range queries[which] {
@@ -128,7 +128,7 @@ func (c scaleCommand) Run(o *options) error {
 				wrong.add(len(slices.DeleteFunc(results, isSource)) > 0)
 			}
 		}
-		each := (processorTime() - before) / time.Duration(wrong.of)
+		each := (report.ProcessorTime() - before) / time.Duration(wrong.of)
 		if first == 0 {
 			first = each
 		}

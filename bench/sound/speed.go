@@ -68,9 +68,9 @@ func (c speedCommand) times(source string) *report.Table {
 	r, row := read(source, ""), []any{"Samples"}
 	for _, p := range profiles {
 		row = append(row, timeJob(func() time.Duration {
-			before := processorTime()
+			before := report.ProcessorTime()
 			r.item(p, "")
-			return processorTime() - before
+			return report.ProcessorTime() - before
 		}))
 	}
 	t.Row(append(row, "")...)

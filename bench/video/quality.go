@@ -11,14 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/semblance/semblance/core/collection"
-	"github.com/semblance/semblance/core/signature"
-	"github.com/semblance/semblance/edge/media"
-
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
+	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
+	"github.com/semblance/semblance/core/signature"
+	"github.com/semblance/semblance/edge/media"
 )
 
 // sampling chooses the videos to measure on.

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/semblance/semblance/bench/internal/must"
@@ -62,14 +61,14 @@ func (c scaleCommand) Run(o *options) error {
 		must.Do(library.Maintain(context.Background()))
 		runtime.GC()
 		var found, wrong int
-		before := processorTime()
+		before := report.ProcessorTime()
 		for _, query := range queries {
 			results := search(library, collection.Query{Item: query, N: 10, Radius: &copyProfile.CopyDistance})
 			others := slices.DeleteFunc(slices.Clone(results), func(r refine.Result) bool { return r.ID == query.ID })
 			found += len(results) - len(others)
 			wrong += len(others)
 		}
-		each := (processorTime() - before) / time.Duration(len(queries))
+		each := (report.ProcessorTime() - before) / time.Duration(len(queries))
 		if first == 0 {
 			first = each
 		}
@@ -91,10 +90,4 @@ func filler(id string, pieces [][]fingerprint.Mark, random *rand.Rand) signature
 		Kind: fingerprint.Video, Form: fingerprint.Stored, Width: 16, Height: 9, Ticks: fillerPieces * pieceTicks,
 	}
 	return signature.Item{ID: id, Profile: copyProfile.Name, Fingerprint: must.Get(fingerprint.New(header, marks))}
-}
-
-func processorTime() time.Duration {
-	var used syscall.Rusage
-	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &used))
-	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

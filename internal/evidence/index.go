@@ -77,11 +77,6 @@ func Build(n int, item func(i int) (key uint64, f fingerprint.Fingerprint)) Inde
 	return ix
 }
 
-// With returns the index with one more item, whose key must be new to it.
-func (ix Index) With(key uint64, f fingerprint.Fingerprint) Index {
-	return ix.Joined(Build(1, func(int) (uint64, fingerprint.Fingerprint) { return key, f }))
-}
-
 // Joined returns the index with the items of another, whose keys must be new to it.
 func (ix Index) Joined(other Index) Index {
 	for _, t := range other.tables {

@@ -23,12 +23,16 @@ type inMemory struct {
 	fetched int
 }
 
+func indexOf(key uint64, f fingerprint.Fingerprint) evidence.Index {
+	return evidence.Build(1, func(int) (uint64, fingerprint.Fingerprint) { return key, f })
+}
+
 func (m *inMemory) add(key uint64, f fingerprint.Fingerprint) {
 	if m.items == nil {
 		m.items = map[uint64]fingerprint.Fingerprint{}
 	}
 	m.items[key] = f
-	m.Index = m.With(key, f)
+	m.Index = m.Joined(indexOf(key, f))
 }
 
 func (m *inMemory) Fingerprints(

@@ -70,7 +70,7 @@ func newSoundLibrary(sounds ...fingerprint.Fingerprint) (l soundLibrary) {
 	for key, f := range sounds {
 		stored, _ := f.Stored()
 		l.sounds = append(l.sounds, stored)
-		l.Index = l.With(uint64(key), stored)
+		l.Index = l.Joined(indexOf(uint64(key), stored))
 	}
 	return l
 }

@@ -45,12 +45,10 @@ func (s snapshot) Nearest(ctx context.Context, step collection.Step) (collection
 	loop := s.borrowLoop()
 	defer s.loops.Put(loop)
 	one := &search{
-		snapshot: s,
-		Loop:     loop,
-		ctx:      ctx,
-		query: loop.Prepare(
-			step.Item,
-		),
+		snapshot:   s,
+		Loop:       loop,
+		ctx:        ctx,
+		query:      loop.Prepare(step.Item),
 		metric:     step.Metric,
 		n:          step.N,
 		candidates: step.Candidates,
