@@ -51,7 +51,10 @@ export interface Semblance {
   correspondences(a: Blob, b: Blob, options?: { profile?: ProfileSpec }): Promise<Correspondence[]>;
   /** A signature's points, to draw yourself. Of a recording, they are those of the window at `start`. */
   spots(signature: Signature, start?: number): Promise<Spot[]>;
-  /** What a server's `match` would send for a source, to show or to `reveal`. Each call has a new random offset. */
+  /**
+   * What a server's `match` would send for a source, to show or to `reveal`. Each call has a new random offset.
+   * The default profile is the newest for copies of the source's kind of media.
+   */
   matchQuery(source: Source, options?: Omit<ExtractOptions, "profiles">): Promise<Signature>;
   /** What can be rebuilt from a signature: a picture, a spectrogram, or a strip of frames. */
   reveal(signature: Signature): Promise<Revealed>;
@@ -241,7 +244,10 @@ export interface FileToGroup {
   id: string;
   /** As `extract` gave it. A collection keeps less. */
   signature: Signature;
-  /** It is read only if it has a likely copy. Without it, no picture is called "same". */
+  /**
+   * The picture, or for a video one frame, from the same share of the way through each.
+   * It is read only if it has a likely copy. Without it, no picture or video is called "same".
+   */
   picture?: Blob;
   /**
    * For a video: its file, which is read only if it has a likely copy, or its `audio-copy` signature,
@@ -253,6 +259,13 @@ export interface FileToGroup {
   width?: number;
   height?: number;
   bytes?: number;
+  /** Whether its format keeps every pixel, as PNG does. The default goes by the start of `picture`. */
+  isLossless?: boolean;
+  /**
+   * Whether it has content that is not compared, such as further pages, layers or subtitles. It is then never called
+   * "same". By default that is so of a `picture` that is a TIFF, a camera's raw file or a Photoshop file.
+   */
+  holdsMore?: boolean;
 }
 
 export interface Duplicate {
@@ -518,5 +531,7 @@ export type ErrorCode =
 
 export class SemblanceError extends Error {
   readonly code: ErrorCode;
+  /** Whether a profile for sound was given a video that has none. The code is then "unsupported-media". */
+  readonly isMute: boolean;
   constructor(code: ErrorCode, message: string, options?: ErrorOptions);
 }

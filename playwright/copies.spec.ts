@@ -204,7 +204,7 @@ test("the client keeps a server's version, stores no spare marks, and gives its 
   for (const collection of [remote, local]) {
     await collection.addAll(photos.known.map((path, i) => ({ id: `p${i}`, source: blobOf(path), meta: { i } })));
     const search = async (options) => (await collection.search(blobOf(photos.inset), options)).results;
-    const hidden = await semblance.matchQuery(blobOf(photos.inset), { profile: collection.profile });
+    const hidden = await semblance.matchQuery(blobOf(photos.inset));
     outcomes.push({
       item: await collection.get("p1"),
       found: await search({ radius: "copy" }),

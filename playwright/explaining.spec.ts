@@ -46,5 +46,7 @@ test("Node grades distances, pairs parts and finds the file to keep", async ({ f
   expect(await semblance.duplicates(files)).toEqual([
     [{ id: "original" }, { id: "cropped", relation: "edited" }, { id: "small", relation: "same" }],
   ]);
+  const [[, , fuller]] = await semblance.duplicates(files.map((file) => ({ ...file, holdsMore: file.id === "small" })));
+  expect(fuller).toEqual({ id: "small", relation: "edited" });
   await expect(semblance.duplicates([files[0], files[0]])).rejects.toMatchObject({ code: "invalid-input" });
 });

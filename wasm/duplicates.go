@@ -108,6 +108,9 @@ func readFacts(file js.Value) dupes.Facts {
 		Height:   file.Get("height").Int(),
 		Bytes:    int64(file.Get("size").Float()),
 		Modified: int64(file.Get("modified").Float()),
+
+		IsLossless: file.Get("isLossless").Truthy(),
+		HoldsMore:  file.Get("holdsMore").Truthy(),
 	}
 }
 

@@ -42,9 +42,10 @@ type Options struct {
 	Shared bool
 	// Each spreads the work. Nil is [InOrder].
 	Each Each
-	// Pixels returns an item's picture, upright and decoded as for extraction, or nil if it has none.
-	// It is asked only for pictures that have a likely copy, perhaps more than once, from within Each.
-	// Without pixels, no two pictures are called the same, and separate shots are more often grouped.
+	// Pixels returns an item's picture, upright and decoded as for extraction, or nil if it has none. For a
+	// video it returns one frame, from the same share of the way through each. It is asked only for
+	// items that have a likely copy, perhaps more than once, from within Each. Without pixels, no two
+	// pictures or videos are called the same, and separate shots are more often grouped.
 	Pixels func(ctx context.Context, id string) (*image.NRGBA, error)
 	// Sound returns the fingerprint of a video's soundtrack: the zero one if it has none, and nil if that
 	// is not known. It is asked as Pixels is. Without it, no two videos are called the same.
@@ -60,6 +61,11 @@ type Facts struct {
 	Bytes         int64
 	// Modified is when the file was last changed, in any one unit.
 	Modified int64
+	// IsLossless says that the file's format keeps every pixel, as PNG does.
+	IsLossless bool
+	// HoldsMore says that the file has content which was not compared, as a camera's raw file, a scan of
+	// several pages or a film with subtitles has. It is never called the same as another.
+	HoldsMore bool
 }
 
 // File is a member of a group.

@@ -48,7 +48,7 @@ func newGrower(ctx context.Context, l *library) *grower {
 }
 
 func (g *grower) loadPicture(item int) *overlay.Picture {
-	if g.Pixels == nil || g.err != nil || g.stored[item].Kind() != fingerprint.Picture {
+	if g.Pixels == nil || g.err != nil || g.stored[item].Kind() == fingerprint.Sound {
 		return nil
 	}
 	img, err := g.Pixels(g.ctx, g.items[item].ID)
@@ -85,7 +85,7 @@ func (g *grower) groups(cluster []int) (groups [][]member, err error) {
 	}
 	groups = g.withoutBridges(groups)
 	for _, group := range groups {
-		g.hear(group)
+		g.confirmSame(group)
 	}
 	return slices.DeleteFunc(groups, func(group []member) bool { return len(group) == 1 }), g.err
 }

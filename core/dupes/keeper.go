@@ -10,23 +10,16 @@ import (
 
 // prefer is positive if the keeper is more worth keeping than its copy, and negative if it is less. The one
 // with more content of the original wins, then the one with more real detail, then the one in better
-// condition. Only files that are alike in all that are told apart by their bytes and age, or else their IDs.
+// condition. Only files that are alike in all that are told apart as files, or else by their IDs.
 func (g *grower) prefer(keeper int, m member) int {
-	ours, theirs := g.factsOf(keeper), g.factsOf(m.item)
 	larger := g.largerOf(keeper, m.item)
-	older, moreBytes := cmp.Compare(theirs.Modified, ours.Modified), cmp.Compare(ours.Bytes, theirs.Bytes)
-	last := cmp.Or(moreBytes, older, cmp.Compare(m.item, keeper))
+	last := cmp.Or(g.betterFile(keeper, m), cmp.Compare(m.item, keeper))
 	if m.pixels == nil {
 		return cmp.Or(g.moreContent(keeper, m), larger, last)
 	}
 	first, second := &m.pixels.Sides[0], &m.pixels.Sides[1]
 	if larger > 0 && first.IsEnlarged || larger < 0 && second.IsEnlarged {
 		larger = -larger
-	}
-	// Where the pixels are as good as equal, more bytes hold nothing more.
-	const asGoodAsEqual = 0.15 // grey levels
-	if m.pixels.Difference < asGoodAsEqual {
-		last = cmp.Or(older, -moreBytes, last)
 	}
 	// Brightening clips pixels. Compression does the opposite, when it ripples a white background.
 	lessClipped := 0
@@ -43,6 +36,36 @@ func (g *grower) prefer(keeper int, m member) int {
 		lessClipped,
 		last,
 	)
+}
+
+// betterFile goes by the files' formats, sizes and ages.
+func (g *grower) betterFile(keeper int, m member) int {
+	ours, theirs := g.factsOf(keeper), g.factsOf(m.item)
+	fuller := onlyFirst(ours.HoldsMore, theirs.HoldsMore)
+	older := cmp.Compare(theirs.Modified, ours.Modified)
+	moreBytes := cmp.Compare(ours.Bytes, theirs.Bytes)
+
+	const asGoodAsEqual = 0.15 // grey levels
+	switch {
+	case m.pixels == nil || m.pixels.Difference >= asGoodAsEqual:
+		return cmp.Or(fuller, onlyFirst(ours.IsLossless, theirs.IsLossless), moreBytes, older)
+	case m.pixels.AreEqual && !ours.IsLossless && !theirs.IsLossless:
+		// The smaller was stripped of something, such as its date and place.
+		return cmp.Or(fuller, moreBytes, older)
+	}
+	// One was saved again from the other, and its further bytes hold nothing more.
+	return cmp.Or(fuller, older, -moreBytes)
+}
+
+// onlyFirst is positive if only the first holds, and negative if only the second does.
+func onlyFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
 }
 
 // largerOf is positive if the first item has clearly more pixels, and negative if the second has.

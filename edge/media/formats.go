@@ -23,6 +23,9 @@ type format struct {
 	demuxer string
 	// needs says what would read a picture that neither of those does.
 	needs string
+
+	// lossless and holdsMore are as in [File.IsLossless] and [File.HoldsMore].
+	lossless, holdsMore bool
 }
 
 const (
@@ -33,7 +36,7 @@ const (
 
 var (
 	rawFormat = format{
-		name: "a camera's raw file", open: openRaw, extensions: rawExtensions,
+		name: "a camera's raw file", open: openRaw, extensions: rawExtensions, holdsMore: true,
 		magics: []string{
 			"FUJIFILMCCD-RAW", "II*\x00????CR\x02", "????ftypcrx ", "II????HEAPCCDR", "IIRO", "IIRS", "MMOR",
 			"IIU\x00", "\x00MRM", "FOVb",
@@ -41,7 +44,7 @@ var (
 	}
 	tiffFormat = format{
 		name: "TIFF", types: "image/tiff", magics: []string{"II+\x00\x08", "MM\x00+\x00\x08"},
-		open: openTIFF, demuxer: "tiff_pipe", needs: withImageMagick,
+		open: openTIFF, demuxer: "tiff_pipe", needs: withImageMagick, lossless: true,
 	}
 )
 
@@ -50,18 +53,18 @@ var pictureFormats = []*format{
 	&tiffFormat,
 	{name: "JPEG-LS", magics: []string{"\xff\xd8\xff\xf7"}, demuxer: "jpegls_pipe"},
 	{name: "JPEG", types: "image/jpeg", open: openJPEG, demuxer: "jpeg_pipe"},
-	{name: "PNG", types: "image/png image/apng", open: openPNG},
+	{name: "PNG", types: "image/png image/apng", open: openPNG, lossless: true},
 	{name: "GIF", types: "image/gif", open: openGIF},
 	{name: "WebP", types: "image/webp", open: openWebP},
-	{name: "BMP", types: "image/bmp", open: openBMP, demuxer: "bmp_pipe"},
+	{name: "BMP", types: "image/bmp", open: openBMP, demuxer: "bmp_pipe", lossless: true},
 	{name: "AVIF", types: "image/avif", open: openAVIF},
 	{name: "HEIC", types: "image/heic image/heif image/heic-sequence image/heif-sequence", open: openHEIC},
 
 	{name: "JPEG XL", types: "image/jxl", demuxer: "jpegxl_pipe", needs: "an ffmpeg built with libjxl"},
-	{name: "SVG", types: "image/svg+xml", demuxer: "svg_pipe", needs: "an ffmpeg built with librsvg"},
-	{name: "Radiance HDR", types: "image/vnd.radiance", demuxer: "hdr_pipe", needs: "ffmpeg 6 or later"},
+	{name: "SVG", types: "image/svg+xml", demuxer: "svg_pipe", needs: "an ffmpeg built with librsvg", holdsMore: true},
+	{name: "Radiance HDR", types: "image/vnd.radiance", demuxer: "hdr_pipe", needs: "ffmpeg 6 or later", holdsMore: true},
 	{name: "JPEG 2000", types: "image/jp2 image/jpx", magics: []string{"\xff\x4f\xff\x51"}, demuxer: "j2k_pipe"},
-	{name: "Photoshop", types: "image/vnd.adobe.photoshop", demuxer: "psd_pipe"},
+	{name: "Photoshop", types: "image/vnd.adobe.photoshop", demuxer: "psd_pipe", holdsMore: true},
 	{
 		name: "Netpbm", demuxer: "pam_pipe", extensions: ".pbm .pgm .ppm .pnm .pam",
 		magics: []string{"P4\n", "P5\n", "P6\n", "P5 ", "P6 ", "P7\nWIDTH"},
@@ -72,19 +75,22 @@ var pictureFormats = []*format{
 	{name: "a portable half map", magics: []string{"PH\n", "Ph\n"}, demuxer: "phm_pipe"},
 	{name: "XPM", types: "image/x-xpixmap", demuxer: "xpm_pipe"},
 	{name: "QOI", magics: []string{"qoif"}, demuxer: "qoi_pipe"},
-	{name: "OpenEXR", magics: []string{"v/1\x01"}, demuxer: "exr_pipe"},
+	{name: "OpenEXR", magics: []string{"v/1\x01"}, demuxer: "exr_pipe", holdsMore: true},
 	{name: "DPX", magics: []string{"SDPX", "XPDS"}, demuxer: "dpx_pipe"},
 	{name: "DDS", magics: []string{"DDS |\x00"}, demuxer: "dds_pipe"},
 	{name: "SGI", magics: []string{"\x01\xda\x00?\x00", "\x01\xda\x01?\x00"}, demuxer: "sgi_pipe"},
 	{name: "Sun raster", magics: []string{"\x59\xa6\x6a\x95"}, demuxer: "sunrast_pipe"},
 	{name: "PCX", magics: []string{"\x0a\x05\x01?\x00\x00\x00\x00"}, extensions: ".pcx", demuxer: "pcx_pipe"},
 	{name: "XWD", magics: []string{"\x00\x00??\x00\x00\x00\x07\x00\x00\x00\x02"}, demuxer: "xwd_pipe"},
-	{name: "FITS", types: "application/fits", demuxer: "fits"},
+	{name: "FITS", types: "application/fits", demuxer: "fits", holdsMore: true},
 	{name: "ILBM", magics: []string{"FORM????ILBM", "FORM????PBM "}, demuxer: "iff"},
 	{name: "PICT", extensions: ".pict .pct", demuxer: "qdraw_pipe"},
 	{name: "Photo CD", magics: []string{strings.Repeat("?", 2048) + "PCD_IPI"}, demuxer: "photocd_pipe"},
 	{name: "TGA", extensions: ".tga", demuxer: "image2"},
-	{name: "an icon", magics: []string{"\x00\x00\x01\x00?\x00????\x01\x00?\x00"}, extensions: ".ico", demuxer: "ico"},
+	{
+		name: "an icon", magics: []string{"\x00\x00\x01\x00?\x00????\x01\x00?\x00"}, extensions: ".ico",
+		demuxer: "ico", holdsMore: true,
+	},
 
 	{name: "GIMP's XCF", types: "image/x-xcf", needs: "an export from GIMP"},
 	{name: "Cineon", magics: []string{"\x80\x2a\x5f\xd7", "\xd7\x5f\x2a\x80"}, needs: withImageMagick},

@@ -22,6 +22,8 @@ type File struct {
 	Kind     profile.Media
 	path     string
 	animated bool
+	// format is nil unless the file is a picture or an animation.
+	format *format
 	// header is nil until the file has been probed.
 	header *ffmpeg.Header
 }
@@ -66,7 +68,7 @@ func Identify(ctx context.Context, path string) (File, error) {
 	case len(head) == 0 && listed(extension, pictureExtensions+" "+streamExtensions):
 		return File{}, errors.New("the file is empty")
 	case found.isPicture():
-		return identifyPicture(ctx, path, head)
+		return identifyPicture(ctx, path, head, found)
 	case listed(mime, soundTypes), bytes.HasPrefix(head, []byte("RF64")):
 		return File{Kind: profile.Audio, path: path}, nil
 	case listed(mime, silentTypes):
@@ -90,7 +92,7 @@ func readHead(path string) ([]byte, error) {
 
 // identifyPicture tells a still from an animation. A damaged file is a still, whose decoder will
 // say what is wrong with it.
-func identifyPicture(ctx context.Context, path string, head []byte) (File, error) {
+func identifyPicture(ctx context.Context, path string, head []byte, found *format) (File, error) {
 	animated, err := animation.Is(head)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = withFile(ctx, path, func(data []byte) error {
@@ -99,9 +101,9 @@ func identifyPicture(ctx context.Context, path string, head []byte) (File, error
 		})
 	}
 	if animated {
-		return File{Kind: profile.Video, path: path, animated: true}, nil
+		return File{Kind: profile.Video, path: path, animated: true, format: found}, nil
 	}
-	return File{Kind: profile.Image, path: path}, err
+	return File{Kind: profile.Image, path: path, format: found}, err
 }
 
 func looksLikeStreams(head []byte, mime, extension string) bool {

@@ -82,8 +82,8 @@ func (o *Originals) Serve(w http.ResponseWriter, r *http.Request, source signatu
 
 const thumbnailSide = 320
 
-// representative returns a picture, or a frame from a little way into a video.
-func (e *Extractor) representative(ctx context.Context, path string) (*image.NRGBA, error) {
+// Representative returns a picture, or a frame from a little way into a video.
+func (e *Extractor) Representative(ctx context.Context, path string) (*image.NRGBA, error) {
 	f, err := Identify(ctx, path)
 	switch {
 	case err != nil:
@@ -99,7 +99,7 @@ func (e *Extractor) representative(ctx context.Context, path string) (*image.NRG
 }
 
 func (e *Extractor) thumbnail(ctx context.Context, path string) ([]byte, error) {
-	img, err := e.representative(ctx, path)
+	img, err := e.Representative(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,9 @@ import (
 	"github.com/semblance/semblance/edge/media/internal/ffmpeg"
 )
 
+// ErrNoSound is the error for a video that has no soundtrack.
+var ErrNoSound = errors.New("the file holds no sound")
+
 // asWAV keeps the rate and the channels, so that core resamples and mixes every format alike.
 var asWAV = strings.Fields("-map 0:a:0 -map_metadata -1 -c:a pcm_f32le -flush_packets 0 -f wav -")
 
@@ -49,7 +52,7 @@ func (e *Extractor) soundFromFFmpeg(ctx context.Context, f File, p profile.Profi
 	}
 	track := f.header.First(profile.Audio)
 	if track == nil {
-		return it, errors.New("the file holds no sound")
+		return it, ErrNoSound
 	}
 	var seconds float64
 	err = ffmpeg.Decode(ctx, ffmpeg.Input{Path: f.path}, asWAV, func(r io.Reader) (err error) {

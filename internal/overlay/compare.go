@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/semblance/semblance/core/fingerprint"
@@ -13,7 +14,9 @@ type Comparison struct {
 	Relation fingerprint.Relation
 	// Difference is the mean of what neither explains of the other, in grey levels.
 	Difference float64
-	Sides      [2]Side
+	// AreEqual says that no pixel differs in brightness.
+	AreEqual bool
+	Sides    [2]Side
 }
 
 // Side describes one picture beside the other.
@@ -65,7 +68,8 @@ func (w *Workspace) Compare(first, second *Picture, e fingerprint.Evidence, isDo
 	}
 	c.Relation = fingerprint.Edited
 	c.Difference = t.unexplained / t.all
-	if wholes && t.isSame() && hasSameShapeAndColour(first, second) {
+	c.AreEqual = bytes.Equal(first.levels[0].values, second.levels[0].values)
+	if wholes && t.isSame() && haveSameShape(first, second) && HaveSameColours(first, second) {
 		c.Relation = fingerprint.Same
 	}
 	for i, v := range views {
@@ -217,13 +221,20 @@ func (t tally) isSame() bool {
 	return t.roughest < 5 && t.tone < 4*t.all && t.mostTone < 10
 }
 
-func hasSameShapeAndColour(a, b *Picture) bool {
-	// Resizing rounds each side to a whole pixel, and heavy compression changes colours by a few levels.
-	const stretch, levels = 0.02, 5
+// haveSameShape allows for resizing, which rounds each side to a whole pixel.
+func haveSameShape(a, b *Picture) bool {
+	const stretch = 0.02
+	ratio := real(a.size()) * imag(b.size()) / (imag(a.size()) * real(b.size()))
+	return math.Abs(ratio-1) < stretch
+}
+
+// HaveSameColours reports whether two pictures of one framing differ in colour by no more than the few
+// levels that heavy compression changes.
+func HaveSameColours(a, b *Picture) bool {
+	const levels = 5
 	var difference float64
 	for i := range a.tints {
 		difference += length(a.tints[i]-b.tints[i]) / float64(len(a.tints))
 	}
-	ratio := real(a.size()) * imag(b.size()) / (imag(a.size()) * real(b.size()))
-	return math.Abs(ratio-1) < stretch && difference < levels
+	return difference < levels
 }

@@ -3,10 +3,12 @@ import type { ErrorCode } from "../index.js";
 export class SemblanceError extends Error {
   override readonly name = "SemblanceError";
   readonly code: ErrorCode;
+  readonly isMute: boolean;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & { isMute?: boolean }) {
     super(message, options);
     this.code = code;
+    this.isMute = options?.isMute ?? false;
   }
 }
 

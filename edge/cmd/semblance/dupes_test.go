@@ -134,3 +134,62 @@ func TestADubbedOrMutedVideoIsNotCalledTheSame(t *testing.T) {
 		t.Errorf("the report has no player: %.3000s", report)
 	}
 }
+
+func TestAVideoIsTheSameOnlyIfAllThatItHoldsWasFoundAlike(t *testing.T) {
+	s := newShell(t)
+	testmedia.Write(t, "frame.png", testmedia.PNG(sigtest.Collage(1)))
+	s.write("words.srt", "1\n00:00:00,000 --> 00:00:02,000\nHello\n")
+	film := func(inputs, options string) string {
+		command := "ffmpeg -v error -framerate 8 -loop 1 -i frame.png " + inputs +
+			" -t 4 -pix_fmt yuv420p -c:a ac3 -vf crop=iw*0.7:ih:t*20:0," + options + " "
+		return s.contents(testmedia.Make(t, nil, command, "video.mkv"))
+	}
+	s.write("set/a.mkv", film("", "scale=320:-2"))
+	s.write("set/small.mkv", film("", "scale=256:-2"))
+	s.write("set/grey.mkv", film("", "scale=256:-2,hue=s=0"))
+	s.write("set/subtitled.mkv", film("-i words.srt", "scale=256:-2"))
+	if got := s.groups("", 0); got != "a.mkv grey.mkv:edited small.mkv:same subtitled.mkv:edited" {
+		t.Errorf("got %s", got)
+	}
+
+	// ffmpeg knows no such codec, so the two tunes cannot be compared.
+	s.check(os.RemoveAll("set"))
+	for name, pitch := range map[string]string{"low": "220", "high": "880"} {
+		video := film("-f lavfi -i sine="+pitch, "scale=256:-2")
+		s.write("set/"+name+".mkv", strings.Replace(video, "A_AC3", "A_XYZ", 1))
+	}
+	if got := s.groups("", 0); !strings.HasSuffix(got, ".mkv:edited") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAPictureThatHoldsMoreThanWasComparedIsNeverTheSame(t *testing.T) {
+	s := newShell(t)
+	testmedia.Write(t, "first.png", testmedia.PNG(sigtest.Collage(1)))
+	testmedia.Write(t, "second.png", testmedia.PNG(sigtest.Collage(2)))
+	converted := func(inputs, name string) string { return s.contents(testmedia.Make(t, nil, "convert "+inputs+" ", name)) }
+	s.write("set/a.png", s.contents("first.png"))
+	s.write("set/one-page.tif", converted("first.png -resize 80%", "a.tif"))
+	s.write("set/two-pages.tif", converted("first.png second.png -resize 80%", "a.tif"))
+	s.write("set/raw.raf", "FUJIFILMCCD-RAW "+converted("first.png -resize 80% -quality 95", "a.jpg"))
+	if got := s.groups("", 0); got != "a.png one-page.tif:same raw.raf:edited two-pages.tif:edited" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOfEqualPicturesTheKeeperIsTheOneThatLostNothing(t *testing.T) {
+	s := newShell(t)
+	testmedia.Write(t, "photo.png", testmedia.PNG(sigtest.Collage(1)))
+	converted := func(inputs, name string) string { return s.contents(testmedia.Make(t, nil, "convert "+inputs+" ", name)) }
+	s.write("set/a-stripped.jpg", converted("photo.png -quality 90", "a.jpg"))
+	s.write("set/z-labelled.jpg", converted("photo.png -quality 90 -set comment taken-in-Rome", "a.jpg"))
+
+	page := sigtest.Blank(1200, 1600)
+	sigtest.Write(page, page.Rect.Inset(100), 4, 1)
+	testmedia.Write(t, "page.png", testmedia.PNG(page))
+	s.write("set/b-scan.jpg", converted("page.png -quality 80", "a.jpg"))
+	s.write("set/y-scan.png", s.contents("page.png"))
+	if got := s.groups("", 0); got != "y-scan.png b-scan.jpg:same\nz-labelled.jpg a-stripped.jpg:same" {
+		t.Errorf("got %s", got)
+	}
+}

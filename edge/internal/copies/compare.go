@@ -2,6 +2,7 @@ package copies
 
 import (
 	"context"
+	"errors"
 	"image"
 	"math"
 	"os"
@@ -16,15 +17,14 @@ import (
 
 // compare groups the items of one profile.
 func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group, err error) {
-	options := dupes.Options{Shared: f.WithShared, Each: cores.Each, Facts: f.factsOf, Sound: f.soundOf}
+	options := dupes.Options{
+		Shared: f.WithShared, Each: cores.Each, Facts: f.factsOf, Pixels: f.pixelsFor(b.profile), Sound: f.soundOf,
+	}
 	if f.Radius != nil {
 		options.Radius = *f.Radius
 		if options.Radius == 0 { // which would mean the profile's
 			options.Radius = math.SmallestNonzeroFloat64
 		}
-	}
-	if b.profile.Media() == profile.Image {
-		options.Pixels = f.pixelsFor(b.profile)
 	}
 	found, err := dupes.Sort(ctx, b.profile, b.items, options)
 	if err != nil {
@@ -48,8 +48,11 @@ func (f *finder) compare(ctx context.Context, b *batch) (groups, shared []Group,
 
 func (f *finder) factsOf(id string) dupes.Facts {
 	file := f.files[id]
-	size := file.header().size
-	return dupes.Facts{Width: size.X, Height: size.Y, Bytes: file.Bytes, Modified: file.source.Modified}
+	h := file.header()
+	return dupes.Facts{
+		Width: h.size.X, Height: h.size.Y, Bytes: file.Bytes, Modified: file.source.Modified,
+		IsLossless: h.isLossless, HoldsMore: h.holdsMore,
+	}
 }
 
 // unchangedPath returns the path from which an item can be read again. An item that came from JSON has
@@ -69,7 +72,11 @@ func (f *finder) pixelsFor(p profile.Profile) func(context.Context, string) (*im
 		}
 		extractor := extractors.Get().(*media.Extractor)
 		defer extractors.Put(extractor)
-		return extractor.ReadPictureFor(ctx, path, p)
+		if p.Media() == profile.Image {
+			return extractor.ReadPictureFor(ctx, path, p)
+		}
+		frame, _ := extractor.Representative(ctx, path) // without one, the video is not called the same
+		return frame, ctx.Err()
 	}
 }
 
@@ -78,9 +85,18 @@ func (f *finder) soundOf(ctx context.Context, id string) (*fingerprint.Fingerpri
 	if !ok {
 		return nil, ctx.Err()
 	}
-	// A video with no sound gives an error, and the zero fingerprint.
-	it, _ := new(media.Extractor).File(ctx, path, copyProfile(profile.Audio))
-	return &it.Fingerprint, ctx.Err()
+	found, err := media.Identify(ctx, path)
+	if err != nil {
+		return nil, ctx.Err()
+	}
+	if !found.Serves(profile.Audio) {
+		return new(fingerprint.Fingerprint), nil // an animation
+	}
+	it, err := new(media.Extractor).Item(ctx, found, copyProfile(profile.Audio))
+	if err != nil && !errors.Is(err, media.ErrNoSound) {
+		return nil, ctx.Err() // a soundtrack that cannot be read may be any
+	}
+	return &it.Fingerprint, nil
 }
 
 // header is what the start of a file says of it.
@@ -88,14 +104,19 @@ type header struct {
 	size image.Point
 	// player is the kind of player that the file needs, if it is no picture.
 	player profile.Media
+
+	isLossless, holdsMore bool
 }
 
-// readHeader gives nothing for an item that came from JSON, or whose file has gone.
-func readHeader(ctx context.Context, path string) (h header) {
+// readHeader takes the kind that the file was read as. It gives nothing for an item that came from JSON,
+// or whose file has gone.
+func readHeader(ctx context.Context, path string, readAs profile.Media) (h header) {
 	found, err := media.Identify(ctx, path)
 	if err != nil {
 		return h
 	}
+	h.isLossless = found.IsLossless()
+	h.holdsMore = found.HoldsMore(ctx, readAs)
 	if !found.Is(profile.Image) {
 		h.player = found.Kind
 	}

@@ -166,7 +166,7 @@ func (f *finder) add(ctx context.Context, it signature.Item) error {
 	b.items = append(b.items, it)
 	f.files[it.ID] = File{
 		ID: it.ID, Bytes: it.Source.Size, Seconds: lengthOf(it), source: it.Source,
-		header: sync.OnceValue(func() header { return readHeader(ctx, it.Source.Path) }),
+		header: sync.OnceValue(func() header { return readHeader(ctx, it.Source.Path, b.profile.Media()) }),
 	}
 	return nil
 }

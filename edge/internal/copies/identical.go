@@ -44,7 +44,8 @@ func linksIn(f input.File) int {
 }
 
 // splitIdentical returns one file for each content, and by its path any others with the same bytes.
-// Of identical files, the oldest that is not a link stands for the rest.
+// Of identical files, the oldest that is not a link stands for the rest. A copy often keeps the
+// original's time, and then has the longer path.
 func splitIdentical(ctx context.Context, files []input.File) ([]input.File, map[string][]input.File, error) {
 	sums, err := hashFilesOfEqualSize(ctx, files)
 	if err != nil {
@@ -65,7 +66,8 @@ func splitIdentical(ctx context.Context, files []input.File) ([]input.File, map[
 			distinct = append(distinct, f)
 		} else if set != nil {
 			slices.SortStableFunc(set, func(a, b input.File) int {
-				return cmp.Or(linksIn(a)-linksIn(b), a.Info.ModTime().Compare(b.Info.ModTime()))
+				return cmp.Or(linksIn(a)-linksIn(b), a.Info.ModTime().Compare(b.Info.ModTime()),
+					len(a.Path)-len(b.Path))
 			})
 			distinct = append(distinct, set[0])
 			twins[set[0].Path] = set[1:]

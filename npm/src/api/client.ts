@@ -6,9 +6,11 @@ import type {
   Client,
   ClientOptions,
   ErrorCode,
+  Filter,
   ItemJSON,
   Listed,
   Profile,
+  Query,
   RemoteCollection,
   Right,
   Source,
@@ -16,7 +18,7 @@ import type {
 import { allowOnly, coded, fetchOrExplain, idsOf, invalid, SemblanceError, text, urlOf } from "../errors.js";
 import { adding } from "./adding.js";
 import { searchOptions } from "./collection.js";
-import { filterJSON, fromJSON, metaJSON } from "./json.js";
+import { filterJSON, fromJSON, metaJSON, toBase64 } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
 import { isStored, matchQueryOf, signatureOf } from "./source.js";
@@ -106,6 +108,13 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
     // Even `{ bytes }` is read here first, since those might be a file's.
     const checkedBytes = async (source: Source, signal?: AbortSignal) =>
       (await signatureOf(link, source, { profile, signal })).bytes;
+
+    async function searchCall(query: Query, settings: Call["query"], filter?: Filter, signal?: AbortSignal) {
+      if (isStored(query)) return { json: { id: text("id", query.id), filter, ...settings } };
+      const binary = await checkedBytes(query, signal);
+      // A binary body is quickest. But a filter may be too long for a URL, and would be left in proxies' logs.
+      return filter ? { json: { binary: toBase64(binary), filter, ...settings } } : { binary, query: settings };
+    }
     return {
       name,
       items,
@@ -149,9 +158,7 @@ export function connect(link: Link, address: string | URL, clientOptions: Client
         allowOnly(options, ...searchOptions);
         const { signal, filter, ...settings } = options;
         filterJSON(filter); // JSON would drop an undefined value, and so admit everything
-        const call: Call = isStored(query)
-          ? { json: { id: text("id", query.id), filter, ...settings } }
-          : { binary: await checkedBytes(query, signal), query: { ...settings, filter: JSON.stringify(filter) } };
+        const call = await searchCall(query, settings, filter, signal);
         const { results, stats } = await ask<Answer>("POST", [name, "search"], { ...call, signal });
         return { results, stats };
       },

@@ -35,7 +35,7 @@ function fromBase64(given: string): Bytes {
   }
 }
 
-const toBase64 = (bytes: Bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+export const toBase64 = (bytes: Bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
 export function fromJSON(link: Link, json: ItemJSON | SignatureJSON | FingerprintJSON): Promise<Signature> {
   const { signature: whole, windows: timed }: ItemJSON =

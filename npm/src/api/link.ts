@@ -87,7 +87,7 @@ export class Link {
   receive({ id, value, error, progress }: Reply): void {
     const caller = this.#waiting.get(id);
     if (progress) caller?.onProgress?.(progress);
-    else if (error) caller?.reject(new SemblanceError(error.code, error.message));
+    else if (error) caller?.reject(new SemblanceError(error.code, error.message, { isMute: error.isMute }));
     else caller?.resolve(value as never);
   }
 

@@ -4,6 +4,7 @@ import { allowOnly, invalid, text } from "../errors.js";
 import { openArchive } from "./archive.js";
 import { connect } from "./client.js";
 import { openCollection } from "./collection.js";
+import { groupFiles } from "./duplicates.js";
 import { toJSON } from "./json.js";
 import type { Link } from "./link.js";
 import { profileOf } from "./profiles.js";
@@ -40,20 +41,7 @@ export function semblanceOver(link: Link): Semblance {
       return link.call("draw", { profile: await madeWith(a), bytes: a.bytes, other: b?.bytes, ...options });
     },
 
-    async duplicates(given, options = {}) {
-      allowOnly(options, "signal", "onProgress");
-      const all = [...given];
-      if (!all[0]) return [];
-      const files = all.map((file) => {
-        allowOnly(file, "id", "signature", "picture", "sound", "width", "height", "bytes", "modified");
-        const { id, signature, width = 0, height = 0, bytes = 0, modified = 0 } = file;
-        return { id: text("id", id), bytes: signature.bytes, meta: "", width, height, size: bytes, modified };
-      });
-      const pictures = all.map(({ picture }) => picture);
-      const sounds = all.map(({ sound }) => sound);
-      const profile = await madeWith(all[0].signature);
-      return link.call("duplicateFiles", { profile, files, pictures, sounds }, options);
-    },
+    duplicates: (files, options = {}) => groupFiles(link, [...files], options),
 
     async likeness(distances, options) {
       allowOnly(options, "profile", "metric", "among");
@@ -73,7 +61,8 @@ export function semblanceOver(link: Link): Semblance {
       link.call("spots", { profile: await madeWith(signature), bytes: signature.bytes, start }),
     matchQuery: async (source, options = {}) => {
       allowOnly(options, "profile", "region", "signal", "onProgress");
-      return matchQueryOf(link, source, options);
+      const profiles = { image: "image-copy", audio: "audio-copy", video: "video-copy" };
+      return matchQueryOf(link, source, { profiles, ...options });
     },
     reveal: async (signature) => link.call("reveal", { profile: await madeWith(signature), bytes: signature.bytes }),
     collection: (options = {}) => openCollection(link, options),

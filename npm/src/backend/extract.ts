@@ -200,6 +200,7 @@ export class Extraction {
         const { origin, duration } = await timesOf(tracks.audio);
         return await this.#sound(blocks(tracks.audio, origin), duration);
       }
+      if (tracks.video) throw new SemblanceError("unsupported-media", "the video holds no sound", { isMute: true });
       const wanted = { audio: "sound", video: "video or picture" }[this.#recipes.profile?.media as string];
       throw unsupported(`the file is damaged, or holds no ${wanted ?? "picture, sound or video"} in a known format`);
     } catch (cause) {

@@ -1,5 +1,6 @@
-// Formats of picture that few browsers read, known by how a file starts.
+// What the start of a picture's file says of its format.
 
+/** Few browsers read these. */
 const starts: [name: string, start: RegExp][] = [
   ["HEIC", /^.{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)/s],
   ["camera raw", /^(.{4}ftypcrx |FUJIFILMCCD-RAW|IIR[OS]|IIU\0)/s],
@@ -9,8 +10,16 @@ const starts: [name: string, start: RegExp][] = [
   ["Photoshop", /^8BPS/],
 ];
 
+const headOf = async (file: Blob) => String.fromCharCode(...new Uint8Array(await file.slice(0, 16).arrayBuffer()));
+
 /** Names a file's format if it is one of those, so that a good file is not called damaged. */
 export async function rareFormatOf(file: Blob): Promise<string | undefined> {
-  const head = String.fromCharCode(...new Uint8Array(await file.slice(0, 16).arrayBuffer()));
+  const head = await headOf(file);
   return starts.find(([, start]) => start.test(head))?.[0];
+}
+
+/** The defaults for a file that is grouped with its copies. Any TIFF may have further pages. */
+export async function formatFactsOf(file: Blob): Promise<{ isLossless: boolean; holdsMore: boolean }> {
+  const holdsMore = /raw|Photoshop/.test((await rareFormatOf(file)) ?? "");
+  return { isLossless: /^(\x89PNG|BM)/.test(await headOf(file)), holdsMore };
 }

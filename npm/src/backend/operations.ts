@@ -141,7 +141,9 @@ export interface Drawing {
 
 export interface FilesToGroup {
   profile: Profile;
-  files: (Labelled & { width: number; height: number; size: number; modified: number })[];
+  files: (Labelled &
+    Record<"width" | "height" | "size" | "modified", number> &
+    Record<"isLossless" | "holdsMore", boolean>)[];
 }
 
 export interface Judging {

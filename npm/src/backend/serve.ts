@@ -12,7 +12,7 @@ export interface Question {
 export interface Reply {
   id: number;
   value?: unknown;
-  error?: { code: ErrorCode; message: string };
+  error?: { code: ErrorCode; message: string; isMute: boolean };
   progress?: Progress;
 }
 
@@ -35,8 +35,8 @@ export function serve(reply: (message: Reply) => void): (question: Question) => 
       const value = await answer(name, request, { signal: controller.signal, onProgress });
       reply({ id, value });
     } catch (cause) {
-      const { code, message } = coded("internal", cause);
-      reply({ id, error: { code, message } });
+      const { code, message, isMute } = coded("internal", cause);
+      reply({ id, error: { code, message, isMute } });
     } finally {
       running.delete(id);
     }

@@ -17,6 +17,11 @@ export type Stage = (label: string) => LongWork;
 /** Of files with the same bytes, the likeliest original is the oldest, and then the one with the shortest path. */
 const originalFirst = (a: Entry, b: Entry) => a.modified - b.modified || a.path.length - b.path.length;
 
+// The library's copy of a picture has a format of its own, so only the name tells the file's.
+const lossless = /\.(png|bmp|tiff?)$/i;
+/** These often have pages, layers, a sensor's data, subtitles or several soundtracks, which a browser does not show. */
+const mayHoldMore = /\.(tiff?|psd|dng|cr[23]|nef|arw|raf|orf|rw2|mkv|ts|m2ts|mts)$/i;
+
 /** Takes one file for each distinct content. */
 async function copiesAmong(semblance: Semblance, library: Library, entries: Entry[], media: Media, stage: Stage) {
   if (entries.length < 2) return { found: [], problems: [] };
@@ -27,9 +32,10 @@ async function copiesAmong(semblance: Semblance, library: Library, entries: Entr
   await forEachConcurrently(signatures, stage("Gathering the files"), async ({ id, ...signature }) => {
     const entry = byID.get(id) as Entry;
     const { width, height, bytes, modified } = entry;
-    const picture = media === "image" ? (await library.copies(id)).preview : undefined;
+    const picture = (await library.copies(id)).preview;
     const sound = media === "video" ? await soundOf(semblance, library, entry) : undefined;
-    files.push({ id, signature, picture, sound, width, height, bytes, modified });
+    const format = { isLossless: lossless.test(entry.path), holdsMore: mayHoldMore.test(entry.path) };
+    files.push({ id, signature, picture, sound, width, height, bytes, modified, ...format });
   });
   return { found: await semblance.duplicates(files, stage("Comparing")), problems };
 }

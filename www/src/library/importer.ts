@@ -133,7 +133,7 @@ export class Importer extends Observable {
     try {
       return await this.#semblance.extract(video, { profile: "audio-copy", signal });
     } catch (error) {
-      return error instanceof SemblanceError && /holds no sound/.test(error.message) ? null : undefined;
+      return error instanceof SemblanceError && error.isMute ? null : undefined;
     }
   }
 }

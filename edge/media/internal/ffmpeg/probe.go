@@ -68,6 +68,16 @@ func (h *Header) First(kind profile.Media) *Stream {
 	return nil
 }
 
+// Count returns the number of streams of a kind.
+func (h *Header) Count(kind profile.Media) (n int) {
+	for _, s := range h.Streams {
+		if s.Kind == kind && s.Disposition.Cover == 0 {
+			n++
+		}
+	}
+	return n
+}
+
 // UprightSize is the size of a video's frames once they are turned as the file asks.
 func (s *Stream) UprightSize() image.Point {
 	for _, data := range s.SideData {

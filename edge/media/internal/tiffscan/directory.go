@@ -40,6 +40,7 @@ const (
 	tagJPEGTables     = 347
 	tagSubsampling    = 530
 	tagICC            = 34675
+	tagLayers         = 37724 // Photoshop's
 )
 
 // Directory describes one picture of a file.
@@ -50,6 +51,8 @@ type Directory struct {
 	// offsetSize is 4 bytes, or 8 in a BigTIFF.
 	offsetSize int
 	fields     map[int]field
+	// next is the offset of the directory that follows, or 0.
+	next int
 }
 
 // field is the values of a tag.
@@ -119,6 +122,7 @@ func (d Directory) directoryAt(offset int) (Directory, error) {
 		}
 		d.fields[tag] = f
 	}
+	d.next = d.take(&entries, d.offsetSize)
 	return d, nil
 }
 
@@ -146,6 +150,12 @@ func (d Directory) Orientation() int { return d.number(tagOrientation, 0) }
 // ICC returns the colour profile, if the file holds it, and the size that is declared for it.
 func (d Directory) ICC() (profile []byte, declared int) {
 	return d.fields[tagICC].values, d.fields[tagICC].count
+}
+
+// HasOthers reports whether the file holds more than this picture: further pages, layers or a sensor's data.
+func (d Directory) HasOthers() bool {
+	_, hasLayers := d.fields[tagLayers]
+	return d.next != 0 || d.count(tagSubdirectories) > 0 || hasLayers || d.IsSensorData()
 }
 
 // IsSensorData reports whether the picture is what a camera's sensor recorded, undeveloped.

@@ -3,6 +3,7 @@ package dupes
 import (
 	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/internal/evidence"
+	"github.com/semblance/semblance/internal/overlay"
 )
 
 // With under fewestSoundMarks, a soundtrack is silence or a steady hum.
@@ -18,18 +19,30 @@ func (g *grower) loadSoundtrack(item int) *fingerprint.Fingerprint {
 	return sound
 }
 
-// hear calls a video edited if it looks the same as its keeper, but is dubbed or muted. A video's
-// fingerprint holds only its frames, and people delete what is called the same.
-func (g *grower) hear(group []member) {
+// confirmSame calls a file edited unless all that it and its keeper hold has been found alike. People delete
+// what is called the same.
+func (g *grower) confirmSame(group []member) {
 	keeper := group[0].item
-	if g.stored[keeper].Kind() != fingerprint.Video {
-		return
-	}
 	for i, m := range group {
-		if m.relation == fingerprint.Same && !soundAlike(g.soundtracks.get(keeper), g.soundtracks.get(m.item)) {
+		if m.relation == fingerprint.Same && !g.canStandIn(keeper, m.item) {
 			group[i].relation = fingerprint.Edited
 		}
 	}
+}
+
+func (g *grower) canStandIn(keeper, item int) bool {
+	if g.factsOf(keeper).HoldsMore || g.factsOf(item).HoldsMore {
+		return false
+	}
+	if g.stored[keeper].Kind() != fingerprint.Video {
+		return true
+	}
+	// A video's fingerprint has neither colours nor sound.
+	first, second := g.pictures.get(keeper), g.pictures.get(item)
+	if first == nil || second == nil || !overlay.HaveSameColours(first, second) {
+		return false
+	}
+	return soundAlike(g.soundtracks.get(keeper), g.soundtracks.get(item))
 }
 
 func soundAlike(a, b *fingerprint.Fingerprint) bool {
