@@ -67,7 +67,7 @@ www/dist/index.html: $(BROWSER_PACKAGE) www/index.html www/vite.config.ts $(shel
 	npx vite build www --logLevel warn
 
 $(TARBALL): $(BROWSER_PACKAGE) npm/dist/node.wasm npm/index.d.ts npm/package.json docs/javascript.md LICENSE $(wildcard scripts/notices*)
-	rm -rf dist/package && mkdir -p dist/package
+	rm -rf dist/package dist/semblance-*.tgz && mkdir -p dist/package
 	cp -R npm/dist npm/index.d.ts npm/package.json LICENSE dist/package/
 	cp docs/javascript.md dist/package/README.md
 	scripts/notices package > dist/package/NOTICES.txt

@@ -30,15 +30,23 @@ var callHeadings = []any{
 	"Items", "Through", "Add all", "Search", "1% filter", "By EMD", "Add one", "Export", "Delete a tenth",
 }
 
+var copyCallHeadings = []any{
+	"Items", "Through", "Add all", "Search, a copy", "Search, a stranger", "Match, a copy", "Match, a stranger",
+	"Add one", "Export", "Delete a tenth",
+}
+
 // workload is what each catalog is given.
 type workload struct {
 	profile profile.Profile
 	items   []signature.Item
-	queries []signature.Item
+	// The queries are files that are not stored, and files that are stored beside a copy.
+	strangers, known []signature.Item
 }
 
-func (t trial) timeCalls(table *report.Table) {
-	ctx := context.Background()
+// searches times a collection's searches, and gives a cell for each kind.
+type searches func(w workload, ctx context.Context, c store.Collection) []any
+
+func (t trial) workload(ctx context.Context) workload {
 	file := must.Get(archive.Open(ctx, archive.InMemory(must.Get(os.ReadFile(t.exported())))))
 	w := workload{profile: file.Profile()}
 	for it, err := range file.All(ctx) {
@@ -48,26 +56,43 @@ func (t trial) timeCalls(table *report.Table) {
 	}
 	var e media.Extractor
 	for _, entry := range must.Get(os.ReadDir(t.queries)) {
-		w.queries = append(w.queries, must.Get(e.File(ctx, filepath.Join(t.queries, entry.Name()), w.profile)))
+		w.strangers = append(w.strangers, must.Get(e.File(ctx, filepath.Join(t.queries, entry.Name()), w.profile)))
 	}
+	stored := must.Get(os.ReadDir(t.files))
+	for i := 0; i < len(stored) && len(w.known) < queryCount; i += copyShare {
+		w.known = append(w.known, must.Get(e.File(ctx, filepath.Join(t.files, stored[i].Name()), w.profile)))
+	}
+	return w
+}
+
+// shardBytes is the most of an export that is put in one shard of a Worker.
+const shardBytes = 48 << 20
+
+func (t trial) timeCalls(table *report.Table, timeSearches searches) {
+	ctx := context.Background()
+	w := t.workload(ctx)
 	row := func(through string, catalog store.Catalog) {
-		cells := append([]any{t.label, through}, w.time(ctx, catalog)...)
+		cells := append([]any{t.label, through}, w.time(ctx, catalog, timeSearches)...)
 		fmt.Fprintln(os.Stderr, cells...)
 		table.Row(cells...)
 	}
 	local := must.Get(bolt.Open(filepath.Join(t.scratch, "go"), bolt.Write))
 	row("Go", local)
 	must.Do(local.Close())
+
 	server := must.Get(serve.Start(t.Binary, "--data", filepath.Join(t.scratch, "http")))
 	defer server.Stop()
 	row("HTTP", must.Get(client.New(server.URL, "")))
+
 	const token = "a-token-for-the-benchmark-only"
+	shards := 1 + must.Get(os.Stat(t.exported())).Size()/shardBytes
 	worker := must.Get(workerd.Start(workerd.Options{
 		Folder:    must.Get(filepath.Abs(t.scratch)),
-		Variables: []string{"TOKEN_BENCH=" + token + " admin"},
+		Variables: []string{"TOKEN_BENCH=" + token + " admin", fmt.Sprint("SHARDS=", shards)},
 	}))
 	defer worker.Kill()
-	row("Worker", must.Get(client.New(worker.URL, token)))
+	through := pick(shards == 1, "Worker", fmt.Sprintf("Worker, %d shards", shards))
+	row(through, must.Get(client.New(worker.URL, token)))
 }
 
 // median times n calls, or as many as start within a few seconds.
@@ -79,37 +104,30 @@ func median(n int, do func(i int)) string {
 	return report.Duration(report.Median(seconds))
 }
 
-const batchWindows = 2000
+// batchBytes keeps a batch within what a nearly full shard takes.
+const batchBytes = 2 << 20
 
-func (w workload) time(ctx context.Context, catalog store.Catalog) []any {
+func (w workload) time(ctx context.Context, catalog store.Catalog, timeSearches searches) []any {
 	const name = "bench-features"
 	c, _, err := catalog.Create(ctx, name, w.profile)
 	must.Do(err)
 	defer func() { must.Do(catalog.Drop(ctx, name)) }()
+	itemBytes := len(signature.AppendItem(nil, w.items[0]))
 	adding := median(1, func(int) {
-		for batch := range slices.Chunk(w.items, max(1, batchWindows/len(w.items[0].Windows))) {
+		for batch := range slices.Chunk(w.items, max(1, batchBytes/itemBytes)) {
 			must.Do(c.Apply(ctx, collection.Batch{Put: batch}))
 		}
 	})
-	search := func(q collection.Query) string {
-		return median(len(w.queries), func(i int) {
-			q.Item = w.queries[i]
-			must.Get(c.Search(ctx, q))
-		})
-	}
 	// A server trains its index in the background, and does not say when it has.
 	for began := time.Now(); time.Since(began) < time.Second+time.Duration(len(w.items))*100*time.Microsecond; {
-		search(collection.Query{})
+		timeSearch(ctx, c, w.strangers, collection.Query{})
 	}
 	var tenth collection.Batch
 	for i := 0; i < len(w.items); i += 10 {
 		tenth.Delete = append(tenth.Delete, w.items[i].ID)
 	}
-	return []any{
-		adding,
-		search(collection.Query{}),
-		search(collection.Query{Filter: collection.Filter{"shop": {7}}}),
-		search(collection.Query{Metric: refine.EMD}),
+	cells := append([]any{adding}, timeSearches(w, ctx, c)...)
+	return append(cells,
 		median(5, func(i int) { must.Do(c.Apply(ctx, collection.Batch{Put: w.items[i : i+1]})) }),
 		median(1, func(int) {
 			for _, err := range c.Export(ctx) {
@@ -117,5 +135,32 @@ func (w workload) time(ctx context.Context, catalog store.Catalog) []any {
 			}
 		}),
 		median(1, func(int) { must.Do(c.Apply(ctx, tenth)) }),
+	)
+}
+
+func timeSearch(ctx context.Context, c store.Collection, queries []signature.Item, q collection.Query) string {
+	return median(len(queries), func(i int) {
+		q.Item = queries[i]
+		must.Get(c.Search(ctx, q))
+	})
+}
+
+func (w workload) likenessSearches(ctx context.Context, c store.Collection) []any {
+	return []any{
+		timeSearch(ctx, c, w.strangers, collection.Query{}),
+		timeSearch(ctx, c, w.strangers, collection.Query{Filter: collection.Filter{"shop": {7}}}),
+		timeSearch(ctx, c, w.strangers, collection.Query{Metric: refine.EMD}),
+	}
+}
+
+func (w workload) copySearches(ctx context.Context, c store.Collection) []any {
+	timeMatch := func(queries []signature.Item) string {
+		return median(len(queries), func(i int) { must.Get(c.Match(ctx, queries[i])) })
+	}
+	return []any{
+		timeSearch(ctx, c, w.known, collection.Query{}),
+		timeSearch(ctx, c, w.strangers, collection.Query{}),
+		timeMatch(w.known),
+		timeMatch(w.strangers),
 	}
 }

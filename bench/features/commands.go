@@ -15,41 +15,71 @@ import (
 
 var commandHeadings = []any{
 	"Files", "`index`", "Again", "`search`", "By EMD", "`compare`", "`export`", "`import`", "`neighbours`",
-	"`remove` one", "`dupes`", "Groups, of those made",
+	"`remove` one",
 }
 
-// exported is the file that timeCommands leaves for timeCalls.
+var copyCommandHeadings = []any{
+	"Files", "`index`", "`search`, a copy", "`search`, a stranger", "`match`, a copy", "`match`, a stranger",
+	"`compare`", "`export`", "`import`", "`dupes`", "Groups, of those made",
+}
+
+// exported is the file that the commands leave for the calls.
 func (t trial) exported() string { return filepath.Join(t.scratch, "export") }
 
-// timeCommands times whole processes, from their start to their end.
-func (t trial) timeCommands(table *report.Table) {
-	cells := []any{t.label}
-	run := func(arguments ...string) (output []byte) {
-		command := exec.Command(t.Binary, arguments...)
-		command.Env = append(os.Environ(), "SEMBLANCE_DATA="+filepath.Join(t.scratch, "data"))
-		var messages bytes.Buffer
-		command.Stderr = &messages
-		var err error
-		took := report.Duration(report.Seconds(func() { output, err = command.Output() }))
-		if err != nil {
-			panic(fmt.Sprint(arguments, ": ", err, ": ", &messages))
-		}
-		fmt.Fprintln(os.Stderr, t.label, arguments[0], took)
-		cells = append(cells, took)
-		return output
+// stranger is a file that is not stored, and known is one that is stored beside a copy of it.
+func (t trial) stranger() string { return filepath.Join(t.queries, "00000."+t.extension) }
+func (t trial) known() string    { return filepath.Join(t.files, "00000."+t.extension) }
+
+// commandRow collects the times of whole processes, from their start to their end.
+type commandRow struct {
+	trial
+	cells []any
+}
+
+func (r *commandRow) run(arguments ...string) (output []byte) {
+	command := exec.Command(r.Binary, arguments...)
+	command.Env = append(os.Environ(), "SEMBLANCE_DATA="+filepath.Join(r.scratch, "data"))
+	var messages bytes.Buffer
+	command.Stderr = &messages
+	var err error
+	took := report.Duration(report.Seconds(func() { output, err = command.Output() }))
+	if err != nil {
+		panic(fmt.Sprint(arguments, ": ", err, ": ", &messages))
 	}
-	query := filepath.Join(t.queries, "00000."+t.extension)
-	first := filepath.Join(t.files, "00000."+t.extension)
-	run("index", t.files)
-	run("index", t.files)
-	run("search", query)
-	run("search", query, "--metric", "emd")
-	run("compare", query, first)
-	run("export", "--output", t.exported())
-	run("import", t.exported(), "--data", filepath.Join(t.scratch, "imported"))
-	run("neighbours", "--output", filepath.Join(t.scratch, "neighbours"))
-	run("remove", first)
-	groups := bytes.Count(run("dupes", t.files, "--json"), []byte("\n"))
+	fmt.Fprintln(os.Stderr, r.label, arguments[0], took)
+	r.cells = append(r.cells, took)
+	return output
+}
+
+func (r *commandRow) exportAndImport() {
+	r.run("export", "--output", r.exported())
+	r.run("import", r.exported(), "--data", filepath.Join(r.scratch, "imported"))
+}
+
+func (t trial) timeCommands(table *report.Table) {
+	row := commandRow{t, []any{t.label}}
+	row.run("index", t.files)
+	row.run("index", t.files)
+	row.run("search", t.stranger())
+	row.run("search", t.stranger(), "--metric", "emd")
+	row.run("compare", t.stranger(), t.known())
+	row.exportAndImport()
+	row.run("neighbours", "--output", filepath.Join(t.scratch, "neighbours"))
+	row.run("remove", t.known())
+	table.Row(row.cells...)
+}
+
+func (t trial) timeCopyCommands(table *report.Table) {
+	row := commandRow{t, []any{t.label}}
+	forCopies := "--profile=" + t.name + "-copy"
+	row.run("index", t.files, forCopies, "--collection=known")
+	for _, command := range []string{"search", "match"} {
+		row.run(command, t.known(), "--collection=known")
+		row.run(command, t.stranger(), "--collection=known")
+	}
+	row.run("compare", t.stranger(), t.known(), forCopies)
+	row.exportAndImport()
+	groups := bytes.Count(row.run("dupes", t.files, "--json"), []byte("\n"))
 	copiesMade := (len(must.Get(os.ReadDir(t.files))) + copyShare - 2) / copyShare
-	table.Row(append(cells, fmt.Sprint(groups, " of ", copiesMade))...)
+	table.Row(append(row.cells, fmt.Sprint(groups, " of ", copiesMade))...)
 }

@@ -43,6 +43,7 @@ func main() {
 	kong.Parse(b)
 	b.listSources()
 	commands, calls := report.NewTable(commandHeadings...), report.NewTable(callHeadings...)
+	copyCommands, copyCalls := report.NewTable(copyCommandHeadings...), report.NewTable(copyCallHeadings...)
 	for _, m := range b.media() {
 		if !slices.Contains(b.Media, m.name) {
 			continue
@@ -57,13 +58,25 @@ func main() {
 				queries: b.folder(m, "queries", 1_000_000, queryCount),
 				scratch: filepath.Join(b.Cache, "scratch"),
 			}
-			must.Do(os.RemoveAll(t.scratch))
-			must.Do(os.Mkdir(t.scratch, 0o755))
-			t.timeCommands(commands)
-			t.timeCalls(calls)
-			must.Do(os.RemoveAll(t.scratch))
+			t.inEmptyScratch(func() {
+				t.timeCommands(commands)
+				t.timeCalls(calls, workload.likenessSearches)
+			})
+			t.inEmptyScratch(func() {
+				t.timeCopyCommands(copyCommands)
+				t.timeCalls(copyCalls, workload.copySearches)
+			})
 		}
 	}
 	must.Do(commands.Publish(b.Page, "commands"))
 	must.Do(calls.Publish(b.Page, "calls"))
+	must.Do(copyCommands.Publish(b.Page, "copy-commands"))
+	must.Do(copyCalls.Publish(b.Page, "copy-calls"))
+}
+
+func (t trial) inEmptyScratch(do func()) {
+	must.Do(os.RemoveAll(t.scratch))
+	must.Do(os.Mkdir(t.scratch, 0o755))
+	do()
+	must.Do(os.RemoveAll(t.scratch))
 }

@@ -125,7 +125,11 @@ func (a *Archive) load(ctx context.Context, wanted []int) error {
 	wanted = slices.Compact(wanted)
 	missing := slices.DeleteFunc(slices.Clone(wanted), func(number int) bool { return a.unread[number] != nil })
 	if len(missing) > 0 {
-		err := a.records(ctx, a.runsOver(missing), func(number int, record []byte) { a.unread[number] = record })
+		err := a.records(ctx, a.runsOver(missing), func(number int, record []byte) {
+			if !a.has[number] {
+				a.unread[number] = record
+			}
+		})
 		if err != nil {
 			return err
 		}

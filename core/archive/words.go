@@ -47,14 +47,7 @@ func (a *Archive) nearestByEvidence(ctx context.Context, step collection.Step) (
 	if err != nil {
 		return collection.Answer{}, err
 	}
-	results, compared, err := copysearch.Nearest(ctx, wordStore{a, mayAdmit}, copysearch.Step{
-		Query: step.Item.Fingerprint, N: step.N, Radius: step.Radius, Filter: step.Filter, Scan: step.Scan,
-		Any: step.Any,
-	})
-	if err != nil {
-		return collection.Answer{}, err
-	}
-	return collection.Answer{Results: results, Items: a.Len(), Distances: compared}, nil
+	return step.ByEvidence(ctx, wordStore{a, mayAdmit}, a.Len())
 }
 
 // wordStore is an archive as a [copysearch.Store]. An item's key is its number.
@@ -68,7 +61,7 @@ func (s wordStore) Postings(ctx context.Context, words []uint32, visit func(int,
 	if err != nil {
 		return err
 	}
-	wanted := newWordSet(words)
+	wanted := evidence.NewWordSet(words)
 	r := reader{data: section}
 	posting := make([]evidence.Posting, 1)
 	for item := range s.Len() {
@@ -76,7 +69,7 @@ func (s wordStore) Postings(ctx context.Context, words []uint32, visit func(int,
 		for range r.count() {
 			posting[0] = evidence.Posting{Key: uint64(item), Second: uint32(r.number())}
 			for run := r.take(4 * r.count()); admitted && len(run) > 0; run = run[4:] {
-				if place, found := wanted.find(le.Uint32(run)); found {
+				if place, found := wanted.PlaceOf(le.Uint32(run)); found {
 					visit(place, posting)
 				}
 			}
@@ -115,33 +108,6 @@ func (s wordStore) Keys(context.Context) (keys []uint64, err error) {
 		}
 	}
 	return keys, nil
-}
-
-// wordSet finds a word among sorted ones. A bit for each hash answers for nearly all that are not there.
-type wordSet struct {
-	words []uint32
-	bits  *[1 << (wordSetBits - 6)]uint64
-}
-
-const wordSetBits = 21
-
-func bitOf(word uint32) uint32 { return word * 0x9e3779b1 >> (32 - wordSetBits) }
-
-func newWordSet(sorted []uint32) wordSet {
-	set := wordSet{sorted, new([1 << (wordSetBits - 6)]uint64)}
-	for _, word := range sorted {
-		bit := bitOf(word)
-		set.bits[bit/64] |= 1 << (bit % 64)
-	}
-	return set
-}
-
-func (s wordSet) find(word uint32) (place int, found bool) {
-	bit := bitOf(word)
-	if s.bits[bit/64]>>(bit%64)&1 == 0 {
-		return 0, false
-	}
-	return slices.BinarySearch(s.words, word)
 }
 
 // storedForms returns what a collection would keep of valid items.

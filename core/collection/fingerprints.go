@@ -78,10 +78,15 @@ func (c *Collection) freeFingerprints(ctx context.Context) error {
 	return err
 }
 
-// copyStep returns the part of a step that applies to fingerprints.
-func (s Step) copyStep() copysearch.Step {
-	return copysearch.Step{Query: s.Item.Fingerprint, N: s.N, Radius: s.Radius, Filter: s.Filter, Scan: s.Scan,
-		Any: s.Any}
+// ByEvidence answers the step for a [Backend] of fingerprints, which holds a number of items.
+func (s Step) ByEvidence(ctx context.Context, store copysearch.Store, items int) (Answer, error) {
+	results, compared, err := copysearch.Nearest(ctx, store, copysearch.Step{
+		Query: s.Item.Fingerprint, N: s.N, Radius: s.Radius, Filter: s.Filter, Scan: s.Scan, Any: s.Any,
+	})
+	if err != nil {
+		return Answer{}, err
+	}
+	return Answer{Results: results, Items: items, Distances: compared}, nil
 }
 
 func (c *Collection) nearestByEvidence(ctx context.Context, step Step) (Answer, error) {
@@ -89,11 +94,7 @@ func (c *Collection) nearestByEvidence(ctx context.Context, step Step) (Answer, 
 		return Answer{}, evidence.ErrNotLinked
 	}
 	store := &fingerprintStore{state: c.state.Load(), meter: newMeter(ctx, c.budget)}
-	results, compared, err := copysearch.Nearest(ctx, store, step.copyStep())
-	if err != nil {
-		return Answer{}, err
-	}
-	return Answer{Results: results, Items: store.state.items, Distances: compared}, nil
+	return step.ByEvidence(ctx, store, store.state.items)
 }
 
 // fingerprintStore is one state as a [copysearch.Store].

@@ -48,8 +48,8 @@ type Answer struct {
 // CopyRadius returns the [Query.Radius] that admits only copies.
 func CopyRadius(p profile.Profile, metric refine.Metric) (*float64, error) {
 	if p.CopyDistance == 0 {
-		const problem = "profile %q has no copy distance; use a copy profile, such as image-copy"
-		return nil, signature.Invalid("radius", problem, p.Name)
+		const problem = "%q has no copy distance, and finds only likeness; use image-copy, audio-copy or video-copy"
+		return nil, signature.Invalid("profile", problem, p.Name)
 	}
 	if metric == refine.EMD {
 		return nil, signature.Invalid("radius", "the copy distance cannot be used with EMD")

@@ -5,10 +5,10 @@ import (
 )
 
 const (
-	// Cells is the number of cells along a side of the square patch that is described.
-	Cells = 4
+	// cells is the number of cells along a side of the square patch that is described.
+	cells = 4
 	// Dims is the length of a descriptor: by row of cells, by column, and by direction of gradient.
-	Dims = Cells * Cells * vec.Directions
+	Dims = cells * cells * vec.Directions
 
 	// gradientSide is the number of gradients along a side of the patch, and gradientsWidth their
 	// extent in units of a detail's σ.
@@ -27,10 +27,10 @@ const (
 	cellBlur = 1.8
 )
 
-var cellStarts = [Cells]int{0, 2, 4, 6}
+var cellStarts = [cells]int{0, 2, 4, 6}
 
-var cellWeights = func() (weights [Cells][]float32) {
-	const width = gradientSide / Cells
+var cellWeights = func() (weights [cells][]float32) {
+	const width = gradientSide / cells
 	for cell, first := range cellStarts {
 		centre := float32(cell*width-first) + (width-1)/2.0
 		weights[cell] = bell(cellSpan, centre, cellBlur)
@@ -43,7 +43,7 @@ var cellWeights = func() (weights [Cells][]float32) {
 type describer struct {
 	samples   [PatchSide * PatchSide * batch]float32
 	gradients [gradientSide * vec.Directions * batch]float32
-	rows      [gradientSide * Cells * vec.Directions * batch]float32
+	rows      [gradientSide * cells * vec.Directions * batch]float32
 	// descriptors has a last row of ones, for the network's biases.
 	descriptors [(Dims + 1) * batch]float32
 	network
@@ -109,7 +109,7 @@ var ones = func() (all [Dims]float32) {
 func (d *describer) describe() {
 	const (
 		perGradient = vec.Directions * batch
-		perRow      = Cells * perGradient
+		perRow      = cells * perGradient
 	)
 	at := func(x, y int) []float32 { return d.samples[(y*PatchSide+x)*batch:][:batch] }
 	for y := range gradientSide {
@@ -137,6 +137,6 @@ func (d *describer) describe() {
 
 // MirroredDim is the element of a descriptor that takes the place of element i when the picture is mirrored.
 func MirroredDim(i int) int {
-	direction, column, row := i%vec.Directions, i/vec.Directions%Cells, i/(vec.Directions*Cells)
-	return ((Cells-1-row)*Cells+column)*vec.Directions + (vec.Directions-direction)%vec.Directions
+	direction, column, row := i%vec.Directions, i/vec.Directions%cells, i/(vec.Directions*cells)
+	return ((cells-1-row)*cells+column)*vec.Directions + (vec.Directions-direction)%vec.Directions
 }

@@ -21,16 +21,16 @@ type frame struct{ left, top, width, height float64 }
 
 func (f frame) at(x, y float64) Point { return Point{f.left + x*f.width, f.top + y*f.height} }
 
-// Marks draws a fingerprint: a picture's marks in their places, or a recording's along its time.
-func Marks(it signature.Item) (Scene, error) {
+// fingerprintScene draws a fingerprint: a picture's marks in their places, or a recording's along its time.
+func fingerprintScene(it signature.Item) (Scene, error) {
 	scene, _, err := marksOf(it.Fingerprint)
 	scene.Caption = fmt.Sprintf("%s, %d marks", it.Profile, it.Fingerprint.Len())
 	return scene, err
 }
 
-// Alignment draws the fingerprints of a query and an item, and joins the regions or segments that
+// alignmentScene draws the fingerprints of a query and an item, and joins the regions or segments that
 // the evidence found in both.
-func Alignment(query, stored signature.Item, e fingerprint.Evidence) (Scene, error) {
+func alignmentScene(query, stored signature.Item, e fingerprint.Evidence) (Scene, error) {
 	scene, frames, err := marksOf(query.Fingerprint, stored.Fingerprint)
 	if err != nil {
 		return scene, err

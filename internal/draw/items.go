@@ -13,7 +13,7 @@ import (
 // Item draws a valid item: its fingerprint, or the signature of the window that starts nearest to a second.
 func Item(p profile.Profile, it signature.Item, second float64) (Scene, error) {
 	if p.Fingerprints() {
-		return Marks(it)
+		return fingerprintScene(it)
 	}
 	return One(p, WindowAt(it, second).Signature)
 }
@@ -35,7 +35,7 @@ func Pair(p profile.Profile, a, b signature.Item, metric refine.Metric) (Scene, 
 		return Scene{}, err
 	}
 	if r.Evidence != nil {
-		return Alignment(a, b, *r.Evidence)
+		return alignmentScene(a, b, *r.Evidence)
 	}
 	return Two(p, a.Windows[r.QueryWindow].Signature, b.Windows[r.Window].Signature)
 }

@@ -15,14 +15,10 @@ const leastVotes = 4
 type pictureQuery struct {
 	picture
 	private bool
-	words   []uint32
-	// probed has a bit for the hash of each of words, to rule most others out at once.
-	probed [1 << (probedBits - 6)]uint64
+	WordSet
 	// variants has each probe in its high half, above the number of its mark and a bit for "mirrored".
 	variants []uint64
 }
-
-const probedBits = 18
 
 func newPictureQuery(f fingerprint.Fingerprint) *pictureQuery {
 	q := &pictureQuery{picture: pictureOf(f), private: f.Form() == fingerprint.Private}
@@ -34,13 +30,11 @@ func newPictureQuery(f fingerprint.Fingerprint) *pictureQuery {
 		})
 	}
 	sortByHighHalf(q.variants)
-	q.words = make([]uint32, len(q.variants))
+	words := make([]uint32, len(q.variants))
 	for i, variant := range q.variants {
-		q.words[i] = uint32(variant >> 32)
-		at := hashOf(q.words[i]) >> (32 - probedBits)
-		q.probed[at/64] |= 1 << (at % 64)
+		words[i] = uint32(variant >> 32)
 	}
-	q.words = slices.Compact(q.words)
+	q.WordSet = NewWordSet(slices.Compact(words))
 	return q
 }
 
@@ -99,7 +93,7 @@ const mostHitsOfWord = 4
 func (q *pictureQuery) hits(stored fingerprint.Fingerprint) (hits []pair, votes int) {
 	for i := range stored.Len() {
 		word := stored.Word(i)
-		if at := hashOf(word) >> (32 - probedBits); q.probed[at/64]>>(at%64)&1 == 0 {
+		if !q.mayHold(word) {
 			continue
 		}
 		first, _ := slices.BinarySearch(q.variants, uint64(word)<<32)

@@ -61,15 +61,6 @@ func Search(ctx context.Context, source Source, q *Query, limits Limits) ([]Resu
 	return s.results, nil
 }
 
-// Match reports whether any item is a copy of the query. It stops at the first.
-func Match(ctx context.Context, source Source, q *Query) (bool, error) {
-	s := search{query: q, limits: Limits{Radius: fingerprint.CopyDistance, Any: true}}
-	if err := s.run(ctx, source); err != nil {
-		return false, err
-	}
-	return len(s.results) > 0, nil
-}
-
 type search struct {
 	query   *Query
 	limits  Limits

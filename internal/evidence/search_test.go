@@ -155,17 +155,23 @@ func TestACommonTemplateNeitherHidesACopyNorCostsAComparisonAnItem(t *testing.T)
 		store.add(key, pictureWith(template, randomMarks(r, 30)))
 	}
 	store.add(4000, pictureWith(photo[:30]))
-	found, err := evidence.Match(t.Context(), &store, evidence.Prepare(pictureWith(template, photo)))
+	found, err := match(t.Context(), &store, evidence.Prepare(pictureWith(template, photo)))
 	if !found || err != nil || store.fetched > 10 {
 		t.Errorf("found %v after %d items (%v)", found, store.fetched, err)
 	}
-	found, err = evidence.Match(t.Context(), &store, evidence.Prepare(pictureWith(template, randomMarks(r, 60))))
+	found, err = match(t.Context(), &store, evidence.Prepare(pictureWith(template, randomMarks(r, 60))))
 	if found || err != nil || store.fetched > 2500 {
 		t.Errorf("a stranger: found %v after %d items (%v)", found, store.fetched, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := evidence.Match(ctx, &store, evidence.Prepare(pictureWith(photo))); !errors.Is(err, context.Canceled) {
+	if _, err := match(ctx, &store, evidence.Prepare(pictureWith(photo))); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled match: %v", err)
 	}
+}
+
+// match asks as a store's Match does.
+func match(ctx context.Context, source evidence.Source, q *evidence.Query) (bool, error) {
+	results, err := evidence.Search(ctx, source, q, evidence.Limits{Radius: fingerprint.CopyDistance, Any: true})
+	return len(results) > 0, err
 }

@@ -28,8 +28,8 @@ type Clause struct {
 const (
 	// mostMasks is the number of values above which a clause's masks take longer than they save.
 	mostMasks = 16
-	// MaxConditions is the most for one field, since each is tried on every candidate.
-	MaxConditions = 16
+	// maxConditions is the most for one field, since each is tried on every candidate.
+	maxConditions = 16
 )
 
 // NewMatcher checks the values of a filter.
@@ -65,8 +65,8 @@ func newClause(name string, values []any) (Clause, error) {
 		clause.Hashes = append(clause.Hashes, field.Hash())
 		clause.Masks = append(clause.Masks, Summary(field))
 	}
-	if len(clause.conditions) > MaxConditions {
-		return clause, signature.Invalid("filter", "%.80q is past the limit of %d conditions", name, MaxConditions)
+	if len(clause.conditions) > maxConditions {
+		return clause, signature.Invalid("filter", "%.80q is past the limit of %d conditions", name, maxConditions)
 	}
 	clause.Summarised = len(clause.conditions) == 0 && !strings.Contains(name, ".")
 	if !clause.Summarised || len(values) > mostMasks {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/semblance/semblance/core/fingerprint"
 	"github.com/semblance/semblance/core/signature"
@@ -28,8 +29,20 @@ func evidenceText(m wire.Match, query, item string) string {
 	for _, s := range m.Segments {
 		fmt.Fprintf(&text, indent+"%.1f-%.1f s of the %s is %.1f-%.1f s of the %s",
 			s.QueryStart, s.QueryEnd, query, s.Start, s.End, item)
+		if s.Start >= time.Minute.Seconds() {
+			text.WriteString(", from " + clockText(s.Start))
+		}
 	}
 	return text.String()
+}
+
+// clockText gives a time as a player shows it, such as 4:05 or 1:04:05.
+func clockText(seconds float64) string {
+	whole := int(seconds)
+	if whole < 3600 {
+		return fmt.Sprintf("%d:%02d", whole/60, whole%60)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", whole/3600, whole/60%60, whole%60)
 }
 
 // regionText gives the box around a region. Only JSON has its corners.

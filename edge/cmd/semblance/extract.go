@@ -33,6 +33,7 @@ func (cmd extractCommand) Run(ctx context.Context, c *console.Console) error {
 		return err
 	}
 	loader := input.Loader{Console: c, Choose: choose, Name: input.Relative(cmd.Root.Root), Region: region}
+	loader.Soundtracks = cmd.Flags.Profile != ""
 	// Two folders of one name may hold the same names, and an import of both must keep them apart.
 	uses := map[string]int{}
 	err = loader.Load(ctx, cmd.Paths, func(it input.Loaded) (err error) {

@@ -41,7 +41,7 @@ type queryFlags struct {
 	N      *int          `short:"n" help:"The most results. Default: 10, or all within --radius."`
 	Radius string        `placeholder:"R|copy" help:"The greatest distance; copy is the profile's own for copies."`
 	Metric refine.Metric `default:"sqfd" enum:"sqfd,emd" help:"sqfd or emd."`
-	Filter string        `placeholder:"JSON" help:"{\"field\":value} or {\"field\":[values]}, over each item's meta."`
+	Filter string        `placeholder:"JSON" help:"Over each item's meta, as in {\"shop\":\"a\",\"price\":{\"lt\":50}}."`
 }
 
 func (f queryFlags) request() (wire.Search, error) {

@@ -9,6 +9,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -75,6 +76,9 @@ func run(ctx context.Context, args []string, in io.Reader, out, messages io.Writ
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	c := &console.Console{In: in, Out: bufio.NewWriter(out), Messages: messages}
 	command, err := parser.Parse(expandAliases(args))
+	if err == nil {
+		err = refuseRepeats(command)
+	}
 	if err != nil {
 		c.Note("semblance: %v (see semblance --help)", err)
 		return badUsage
@@ -93,6 +97,23 @@ func run(ctx context.Context, args []string, in io.Reader, out, messages io.Writ
 		return failed
 	}
 	return succeeded
+}
+
+// refuseRepeats is for the flags that a user may give twice to mean both. The parser would keep only
+// the last, and so a match could pass over a whole collection.
+func refuseRepeats(command *kong.Context) error {
+	given := map[string]bool{}
+	for _, step := range command.Path {
+		flag := step.Flag
+		if flag == nil || flag.IsCumulative() || flag.Name != "collection" && flag.Name != "filter" {
+			continue
+		}
+		if given[flag.Name] {
+			return fmt.Errorf("--%s can be given only once", flag.Name)
+		}
+		given[flag.Name] = true
+	}
+	return nil
 }
 
 func expandAliases(args []string) []string {

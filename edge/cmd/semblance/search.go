@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/profile"
+	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/internal/console"
 	"github.com/semblance/semblance/edge/internal/input"
 	"github.com/semblance/semblance/edge/internal/location"
@@ -57,6 +60,25 @@ func (l lookup) each(ctx context.Context, c *console.Console, ask func(input.Loa
 	})
 }
 
+// eachID is [lookup.each] for queries that are the IDs of stored items.
+func (l lookup) eachID(ctx context.Context, c *console.Console, ask func(input.Loaded, store.Collection) error) error {
+	if l.Part.Region != nil {
+		return errors.New("--region needs a picture, and cannot be used with --by-id")
+	}
+	from := wholeCollectionFlags{Where: l.Where, Collection: l.In.Collection}
+	return from.read(ctx, func(items store.Collection) error {
+		for _, id := range l.Queries {
+			err := ask(input.Loaded{Item: signature.Item{ID: id}, File: input.File{Path: id}}, items)
+			if errors.Is(err, collection.ErrNotFound) {
+				c.Fail(err)
+			} else if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 type searchCommand struct {
 	Lookup     lookup     `embed:""`
 	Query      queryFlags `embed:""`
@@ -64,6 +86,7 @@ type searchCommand struct {
 	Scan       bool       `help:"Compute every distance, with no index. The answer is the same."`
 	Candidates int        `placeholder:"N" help:"Measure only the likeliest N items: quicker, and no longer exact."`
 	Paths      bool       `help:"Give the whole paths of this machine's files in place of their IDs."`
+	ByID       bool       `name:"by-id" help:"Each query is the ID of a stored item, which is left out of its results."`
 }
 
 func (cmd searchCommand) Run(ctx context.Context, c *console.Console) error {
@@ -74,7 +97,11 @@ func (cmd searchCommand) Run(ctx context.Context, c *console.Console) error {
 	request.Offset = cmd.Offset
 	request.Scan = cmd.Scan
 	request.Candidates = cmd.Candidates
-	return cmd.Lookup.each(ctx, c, func(query input.Loaded, items store.Collection) error {
+	each := cmd.Lookup.each
+	if cmd.ByID {
+		each = cmd.Lookup.eachID
+	}
+	return each(ctx, c, func(query input.Loaded, items store.Collection) error {
 		settings, err := request.Settings(items.Profile())
 		if err != nil {
 			return err
@@ -86,6 +113,7 @@ func (cmd searchCommand) Run(ctx context.Context, c *console.Console) error {
 			return err
 		}
 		answer := wire.FromAnswer(query.ID, found, time.Since(began))
+		noteMismatches(ctx, c, items, settings, found.Results)
 		if cmd.Paths {
 			nameByPaths(ctx, items, answer.Results)
 		}

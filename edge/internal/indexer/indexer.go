@@ -71,6 +71,9 @@ func (job Job) Run(ctx context.Context, c *console.Console, db *location.Databas
 	}
 	err := r.addFiles(ctx)
 	err = errors.Join(err, r.commit(ctx))
+	if err == nil && len(r.targets) == 0 {
+		err = r.createEmpty(ctx)
+	}
 	if err == nil {
 		err = r.removeMissing(ctx)
 		r.Meta.ReportUnused(c)
@@ -98,8 +101,9 @@ func (r *run) addFiles(ctx context.Context) error {
 	}
 	loader := input.Loader{
 		Console: r.console, Name: r.name, Hash: true, Storing: true, Progress: "indexing",
-		IsPicture: r.animationsAsPictures(ctx, rest),
-		Choose:    func(kind profile.Media) (profile.Profile, error) { return r.choose(ctx, kind) },
+		Soundtracks: r.Flags.Profile != "",
+		IsPicture:   r.animationsAsPictures(ctx, rest),
+		Choose:      func(kind profile.Media) (profile.Profile, error) { return r.choose(ctx, kind) },
 	}
 	err = loader.LoadFiles(ctx, rest, func(it input.Loaded) error { return r.add(ctx, it) })
 	r.Skipped += loader.Skipped
@@ -133,6 +137,20 @@ func (r *run) animationsAsPictures(ctx context.Context, files []input.File) func
 		whole := asID(f.Absolute)
 		return held[whole] || held[path.Base(whole)] || isNew && hasStills()
 	}
+}
+
+// createEmpty makes a collection that the user has named and given a profile, though it has no items yet.
+// A site can then begin with an empty folder, and add to the collection with a token that cannot create one.
+func (r *run) createEmpty(ctx context.Context) error {
+	if r.Collection == "" || r.Flags.Profile == "" || len(r.console.Failures()) > 0 {
+		return nil
+	}
+	p, err := r.Flags.Resolve(profile.Profile{})
+	if err != nil {
+		return err
+	}
+	_, _, err = r.db.Create(ctx, r.Collection, p)
+	return err
 }
 
 // checkFlags fails once, up front, for what would fail for every file.

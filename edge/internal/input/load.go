@@ -23,6 +23,8 @@ type Loader struct {
 	Hash bool
 	// Storing refuses a still picture for a video profile, which takes one only as a query.
 	Storing bool
+	// Soundtracks has a sound profile take the videos in a folder too, and not only those that are named.
+	Soundtracks bool
 	// IsPicture, if set, says which animations are to be read as pictures, and not as videos.
 	IsPicture func(File) bool
 	// Region, if not nil, is the part of each picture to read. Other media in a folder is then passed over.

@@ -73,6 +73,9 @@ func (l *Loader) readMedia(ctx context.Context, e *media.Extractor, f File) (it 
 	default:
 		it, err = e.Region(ctx, found, p, *l.Region)
 	}
+	if errors.Is(err, media.ErrNoSound) && !f.Named {
+		return it, ErrSkipped
+	}
 	it.ID = id
 	it.Source = source
 	return it, err
@@ -105,6 +108,8 @@ func (l *Loader) profileFor(f File, found media.File) (profile.Profile, error) {
 func (l *Loader) checkKind(f File, found media.File, p profile.Profile) error {
 	switch {
 	case found.Is(p.Media()):
+		return nil
+	case l.Soundtracks && p.Media() == profile.Audio && found.Serves(profile.Audio):
 		return nil
 	case !f.Named:
 		return ErrSkipped

@@ -95,14 +95,6 @@ func eachFingerprint(ctx context.Context, tx pgx.Tx, items []int64, visit func(i
 	return err
 }
 
-func (s snapshot) nearestByEvidence(ctx context.Context, step collection.Step) (collection.Answer, error) {
-	results, compared, err := copysearch.Nearest(ctx, s, copysearch.Step{
-		Query: step.Item.Fingerprint, N: step.N, Radius: step.Radius,
-		Filter: step.Filter, Scan: step.Scan, Any: step.Any,
-	})
-	return collection.Answer{Results: results, Items: s.items, Distances: compared}, err
-}
-
 // wordsPerQuery bounds the size of one statement.
 const wordsPerQuery = 1 << 15
 

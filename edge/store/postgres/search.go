@@ -33,7 +33,7 @@ func (c *Collection) Search(ctx context.Context, q collection.Query) (answer col
 
 func (s snapshot) Nearest(ctx context.Context, step collection.Step) (collection.Answer, error) {
 	if s.profile.Fingerprints() {
-		return s.nearestByEvidence(ctx, step)
+		return step.ByEvidence(ctx, s, s.items)
 	}
 	matcher, err := fields.NewMatcher(step.Filter)
 	if err != nil {
