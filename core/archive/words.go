@@ -61,18 +61,18 @@ func (s wordStore) Postings(ctx context.Context, words []uint32, visit func(int,
 	if err != nil {
 		return err
 	}
-	wanted := evidence.NewWordSet(words)
+	scanner := evidence.NewScanner(words, visit)
 	r := reader{data: section}
-	posting := make([]evidence.Posting, 1)
+	var listed []uint32
 	for item := range s.Len() {
 		admitted := s.mayAdmit(item)
 		for range r.count() {
-			posting[0] = evidence.Posting{Key: uint64(item), Second: uint32(r.number())}
+			posting := evidence.Posting{Key: uint64(item), Second: uint32(r.number())}
+			listed = listed[:0]
 			for run := r.take(4 * r.count()); admitted && len(run) > 0; run = run[4:] {
-				if place, found := wanted.PlaceOf(le.Uint32(run)); found {
-					visit(place, posting)
-				}
+				listed = append(listed, le.Uint32(run))
 			}
+			scanner.ScanWords(posting, listed)
 		}
 	}
 	if r.failed {

@@ -13,8 +13,8 @@ import (
 )
 
 // Records is a [Backend] for a collection as it lies in its store. One search of it reads the
-// projections and few items, which is much quicker than [Collection.Restore]. For a search that it
-// cannot make so, it gives [ErrRestore].
+// projections and few items, or each fingerprint once, which is much quicker than [Collection.Restore].
+// For a search that it cannot make so, it gives [ErrRestore].
 type Records struct {
 	Of profile.Profile
 	// Basis is the last that was committed, and Items the number of records.
@@ -22,7 +22,8 @@ type Records struct {
 	Items int
 	// Projections yields each key that has a [Record.Projection], and that.
 	Projections iter.Seq2[uint64, []byte]
-	// Item returns the [Record.Item] of a key.
+	// Keys yields every record's key, and Item returns the [Record.Item] of a key.
+	Keys iter.Seq[uint64]
 	Item func(key uint64) ([]byte, error)
 }
 
@@ -42,6 +43,9 @@ func (Records) Get(context.Context, string) (signature.Item, error) {
 
 // Nearest implements [Backend].
 func (r Records) Nearest(ctx context.Context, step Step) (Answer, error) {
+	if r.Of.Fingerprints() {
+		return step.ByEvidence(ctx, recordWords{r}, r.Items)
+	}
 	s, err := r.newSweep(step)
 	if err != nil {
 		return Answer{}, err

@@ -132,23 +132,36 @@ func (h Header) validate(count int) error {
 	return nil
 }
 
+// validateMarks unpacks few of the marks, since every stored fingerprint is checked each time that it is read.
 func (f Fingerprint) validateMarks() error {
-	h := f.Header()
-	var previous Mark
-	kept := 0
-	for i, m := range f.All() {
-		if m.Time > h.Ticks {
+	h, marks := f.Header(), f.Reader()
+	var previous uint64
+	for i := range f.Len() {
+		time := marks.Time(i)
+		if time > h.Ticks {
 			return fmt.Errorf("has mark %d after its end", i)
 		}
-		if compareMarks(previous, m) > 0 {
+		order := uint64(time)<<32 | uint64(f.Word(i))
+		isTie := i > 0 && order == previous
+		if order < previous || isTie && compareMarks(marks.Mark(i-1), marks.Mark(i)) > 0 {
 			return fmt.Errorf("has mark %d out of order", i)
 		}
+		previous = order
+	}
+	if h.Kind == Picture && h.Form != Private && f.Len() > MaxStoredPictureMarks {
+		return f.validateStoredCount()
+	}
+	return nil
+}
+
+func (f Fingerprint) validateStoredCount() error {
+	kept := 0
+	for _, m := range f.All() {
 		if !m.Spare {
 			kept++
 		}
-		previous = m
 	}
-	if h.Kind == Picture && h.Form != Private && kept > MaxStoredPictureMarks {
+	if kept > MaxStoredPictureMarks {
 		return fmt.Errorf("has %d marks to store; the limit for a picture is %d", kept, MaxStoredPictureMarks)
 	}
 	return nil

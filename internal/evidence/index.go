@@ -3,6 +3,7 @@ package evidence
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/semblance/semblance/core/fingerprint"
 )
@@ -29,8 +30,10 @@ func Entries(f fingerprint.Fingerprint) []Entry {
 func eachSecond(f fingerprint.Fingerprint, buffer *[]uint32, visit func(second uint32, words []uint32)) {
 	marks, count := f.Reader(), f.Len()
 	for i := 0; i < count; {
-		second, words := marks.Time(i)/fingerprint.TicksPerSecond, (*buffer)[:0]
-		for ; i < count && marks.Time(i)/fingerprint.TicksPerSecond == second; i++ {
+		second := marks.Time(i) / fingerprint.TicksPerSecond
+		end := sort.Search(count, func(j int) bool { return marks.Time(j)/fingerprint.TicksPerSecond > second })
+		words := (*buffer)[:0]
+		for ; i < end; i++ {
 			words = append(words, f.Word(i))
 		}
 		if f.Kind() != fingerprint.Picture {

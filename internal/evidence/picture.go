@@ -15,7 +15,7 @@ const leastVotes = 4
 type pictureQuery struct {
 	picture
 	private bool
-	WordSet
+	wordSet
 	// variants has each probe in its high half, above the number of its mark and a bit for "mirrored".
 	variants []uint64
 }
@@ -34,7 +34,7 @@ func newPictureQuery(f fingerprint.Fingerprint) *pictureQuery {
 	for i, variant := range q.variants {
 		words[i] = uint32(variant >> 32)
 	}
-	q.WordSet = NewWordSet(slices.Compact(words))
+	q.wordSet = newWordSet(slices.Compact(words))
 	return q
 }
 

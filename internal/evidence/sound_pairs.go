@@ -43,7 +43,7 @@ type soundMatch struct{ mark, word, from, to int32 }
 func newSoundPairs(q *soundQuery, stored fingerprint.Fingerprint) *soundPairs {
 	var hits []uint64 // each the place of a word, above the number of a stored mark
 	for i := range stored.Len() {
-		if word, ok := q.PlaceOf(stored.Word(i)); ok {
+		if word, ok := q.placeOf(stored.Word(i)); ok {
 			hits = append(hits, uint64(word)<<32|uint64(i))
 		}
 	}

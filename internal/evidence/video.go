@@ -86,7 +86,7 @@ type videoHit struct{ probe, mark int32 }
 // hits returns the stored marks whose words are probes, in order of probe and then of time.
 func (q *videoQuery) hits(stored fingerprint.Fingerprint) (hits []videoHit) {
 	for i := range stored.Len() {
-		if probe, ok := q.PlaceOf(stored.Word(i)); ok {
+		if probe, ok := q.placeOf(stored.Word(i)); ok {
 			hits = append(hits, videoHit{probe: int32(probe), mark: int32(i)})
 		}
 	}

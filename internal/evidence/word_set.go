@@ -5,19 +5,19 @@ import (
 	"slices"
 )
 
-// WordSet finds a word among sorted ones. Nearly all that are asked for are not there, and a bit for
+// wordSet finds a word among sorted ones. Nearly all that are asked for are not there, and a bit for
 // each hash says so at once.
-type WordSet struct {
+type wordSet struct {
 	words []uint32
 	// present has a bit for the high bits of each word's hash.
 	present []uint64
 	shift   int
 }
 
-// NewWordSet takes words that are sorted and distinct, and keeps the slice.
-func NewWordSet(words []uint32) WordSet {
+// newWordSet takes words that are sorted and distinct, and keeps the slice.
+func newWordSet(words []uint32) wordSet {
 	hashBits := min(bits.Len(uint(len(words)))+6, 28)
-	s := WordSet{words: words, present: make([]uint64, 1<<(hashBits-6)), shift: 32 - hashBits}
+	s := wordSet{words: words, present: make([]uint64, 1<<(hashBits-6)), shift: 32 - hashBits}
 	for _, word := range words {
 		at := hashOf(word) >> s.shift
 		s.present[at/64] |= 1 << (at % 64)
@@ -25,13 +25,13 @@ func NewWordSet(words []uint32) WordSet {
 	return s
 }
 
-func (s *WordSet) mayHold(word uint32) bool {
+func (s *wordSet) mayHold(word uint32) bool {
 	at := hashOf(word) >> s.shift
 	return s.present[at/64]>>(at%64)&1 == 1
 }
 
-// PlaceOf returns the place of a word among the set's.
-func (s *WordSet) PlaceOf(word uint32) (place int, ok bool) {
+// placeOf returns the place of a word among the set's.
+func (s *wordSet) placeOf(word uint32) (place int, ok bool) {
 	if !s.mayHold(word) {
 		return 0, false
 	}

@@ -3,7 +3,7 @@ package evidence
 // wordTable has the words that a recording's marks may have become, and the marks that each comes from.
 type wordTable struct {
 	// Word i of the set comes from the marks numbered sources[firsts[i]:firsts[i+1]].
-	WordSet
+	wordSet
 	firsts, sources []int32
 }
 
@@ -21,7 +21,7 @@ func newWordTable(variants []uint64) wordTable {
 		}
 	}
 	t.firsts = append(t.firsts, int32(len(variants)))
-	t.WordSet = NewWordSet(words)
+	t.wordSet = newWordSet(words)
 	return t
 }
 

@@ -217,6 +217,9 @@ func parts(w *Twin, m *Maker) {
 func (w *Twin) SearchEveryWay(query signature.Item, id string) {
 	w.Helper()
 	for _, metric := range []refine.Metric{refine.SQFD, refine.EMD} {
+		if metric.ValidateFor(w.want.Profile()) != nil {
+			continue
+		}
 		nearest := must(w.want.Search(w.Context(), collection.Query{Item: query, Metric: metric, N: 15})).Results
 		edge := new(nearest[len(nearest)-1].Distance * (1 + rounding))
 		for _, q := range []collection.Query{

@@ -87,6 +87,9 @@ func (w *Twin) Search(q collection.Query) int {
 		q.Item.ID, len(q.Item.Windows), q.N, q.Metric, q.Filter, q.Candidates)
 	// Candidates by SQFD may miss a window, and one that is no nearer then takes its place.
 	mayMiss := q.Candidates > 0 && q.Metric != refine.EMD && !w.want.Profile().Fingerprints()
+	if mayMiss && wantErr == nil {
+		w.checkAreTrue(what, q, got.Results)
+	}
 	for i := range min(len(got.Results), len(want.Results)) {
 		d := want.Results[i].Distance
 		if math.Abs(got.Results[i].Distance-d) <= rounding*d {
@@ -100,6 +103,25 @@ func (w *Twin) Search(q collection.Query) int {
 		w.Fatalf("%s:\n got %.2000s\nwant %.2000s", what, fmt.Sprint(lines(got)), fmt.Sprint(lines(want)))
 	}
 	return len(want.Results)
+}
+
+// checkAreTrue checks results that need not be the nearest. Each must pass the filter, and have its item's
+// own distance, or for a recording that of a window which is no nearer.
+func (w *Twin) checkAreTrue(what string, q collection.Query, results []refine.Result) {
+	w.Helper()
+	every := collection.Query{Item: q.Item, Filter: q.Filter, N: collection.Unlimited}
+	exact := map[string]refine.Result{}
+	for _, r := range must(w.want.Search(w.Context(), every)).Results {
+		exact[r.ID] = r
+	}
+	for _, r := range results {
+		want, isAdmitted := exact[r.ID]
+		excess := r.Distance - want.Distance
+		isOtherWindow := excess > 0 && (r.Timed || len(must(w.want.Get(w.Context(), r.ID)).Windows) > 1)
+		if !isAdmitted || math.Abs(excess) > rounding*want.Distance && !isOtherWindow {
+			w.Fatalf("%s: got %+v, where the exact result is %+v", what, r, want)
+		}
+	}
 }
 
 // Match checks whether the collection under test finds a copy.

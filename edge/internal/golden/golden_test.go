@@ -18,6 +18,7 @@ import (
 	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
+	"github.com/semblance/semblance/edge/internal/transfer"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
 	"github.com/semblance/semblance/edge/store/tokens"
@@ -211,6 +212,15 @@ func TestOldExportsAreReadAndSearched(t *testing.T) {
 	})
 }
 
+func TestAnOldExportedFolderIsReadAndSearched(t *testing.T) {
+	const f = folder("testdata/2")
+	s := sampleCollections[0]
+	whole := must(transfer.ReadFolder(filepath.Join(string(f), s.name+"-pieces")))
+	opened := must(archive.Open(t.Context(), archive.InMemory(whole)))
+	holds(t, opened.All(t.Context()), s.all(), false)
+	answersAsBefore(t, f, s, opened)
+}
+
 type reopened struct {
 	searcher
 	open func() *archive.Archive
@@ -258,6 +268,11 @@ func TestOldStoresOpenWholeAndAnswerTheSameAfterAWrite(t *testing.T) {
 func TestStoredSourcesKeepTheirMeaning(t *testing.T) {
 	if path := signature.DecodeSource(fileSource).Path; path != "/photos/a.jpg" {
 		t.Errorf("the path is %q", path)
+	}
+	hashed := `{"path":"L2EuanBn","size":1,"modified":2,"content":"OWY=","origin":"MiAxIDAgMCAx"}`
+	want := signature.Source{Path: "/a.jpg", Size: 1, Modified: 2, Content: "9f", Origin: "2 1 0 0 1"}
+	if got := signature.DecodeSource(hashed); got != want {
+		t.Errorf("a source with a hash of its content is %+v", got)
 	}
 	if origin := signature.DecodeSource(originSource).Origin; origin != "0a1b 2c3d" {
 		t.Errorf("the origin is %q", origin)

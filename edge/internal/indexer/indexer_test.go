@@ -178,3 +178,17 @@ func TestAFileOnADriveThatIsAwayIsNotTakenForDeleted(t *testing.T) {
 		t.Error("a file on a drive of its own is removed")
 	}
 }
+
+// Servers keep these, so their meaning may not change.
+func TestStoredOriginsKeepTheirMeaning(t *testing.T) {
+	for origin, want := range map[string]trace{
+		"0a1b 2c3d": {place: "0a1b", stamp: "2c3d"},
+		"2 10 1 a 2 b c 2c3d 400 9f": {
+			seen: 16, drive: 1, folder: 10, depth: 2, host: 11, base: 12, stamp: "2c3d", size: 1024, content: "9f",
+		},
+	} {
+		if got := readTrace(signature.Source{Origin: origin}); got != want {
+			t.Errorf("%q is read as %+v", origin, got)
+		}
+	}
+}

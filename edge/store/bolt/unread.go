@@ -82,6 +82,12 @@ func (u *unread) in(bucket *bbolt.Bucket) collection.Records {
 				key, value = all.Next()
 			}
 		},
+		Keys: func(yield func(uint64) bool) {
+			all := items.Cursor()
+			for key, _ := all.First(); key != nil && yield(binary.BigEndian.Uint64(key)); {
+				key, _ = all.Next()
+			}
+		},
 		Item: func(number uint64) ([]byte, error) {
 			key := binary.BigEndian.AppendUint64(nil, number)
 			if item := unseal(key, items.Get(key)); item != nil {

@@ -3,12 +3,16 @@
 package postgres
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"os"
 	"testing"
 
 	"github.com/semblance/semblance/core/collection"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/api"
+	"github.com/semblance/semblance/edge/internal/contract"
 	"github.com/semblance/semblance/edge/wire"
 )
 
@@ -19,7 +23,8 @@ const describeSchema = `SELECT string_agg(line, E'\n' ORDER BY line) FROM (
 	UNION ALL SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'semblance'::regnamespace
 	UNION ALL SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal) parts (line)`
 
-// The dump is of schema version 1, with the items of the file beside it. Neither may change.
+// The first release wrote this dump of schema version 1, with the items of the file beside it.
+// Neither may change.
 func TestSchemaVersion1KeepsOpening(t *testing.T) {
 	t.Parallel()
 	old, fresh := newDatabase(instances[1]), newDatabase(instances[1])
@@ -54,4 +59,16 @@ func TestSchemaVersion1KeepsOpening(t *testing.T) {
 	w.SearchEveryWay(items[0], items[1].ID)
 	w.Put(items[:3]...)
 	w.Export()
+}
+
+// The dump is of schema version 2, filled from the exports whose answers edge/internal/golden pins. It may not change.
+func TestSchemaVersion2KeepsOpening(t *testing.T) {
+	t.Parallel()
+	old := newDatabase(instances[1])
+	dump := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("testdata/schema2.sql.gz")))))
+	old.exec(string(must(io.ReadAll(dump))))
+	s := old.open(t, Read)
+	for _, name := range []string{"picture-marks", "sound-marks", "video-marks", "audio"} {
+		contract.OpensWhole(t, s, name, "../../internal/golden/testdata/2/"+name+".sma")
+	}
 }

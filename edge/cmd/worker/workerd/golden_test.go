@@ -7,38 +7,30 @@ import (
 	"os"
 	"testing"
 
-	"github.com/semblance/semblance/core/archive"
-	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/edge/cmd/worker/workerd"
 	"github.com/semblance/semblance/edge/internal/contract"
 )
 
-// The first release wrote these objects, from the exports whose answers edge/internal/golden pins.
-// Neither may change.
-func TestObjectsOfVersion1OpenWhole(t *testing.T) {
+// Releases 0.1 and 0.2 wrote these objects, from the exports whose answers edge/internal/golden pins.
+// None may change. The first collection of each has two shards.
+func TestObjectsOfEachReleaseOpenWhole(t *testing.T) {
 	t.Parallel()
-	w := &worker{options: workerd.Options{Folder: t.TempDir(), Variables: []string{adminSecret}}}
-	objects := must(zip.OpenReader("testdata/objects1.zip"))
-	defer objects.Close()
-	if err := os.CopyFS(w.options.Folder, objects); err != nil {
-		t.Fatal(err)
-	}
-	w.start(t)
-	w.Expect("GET /v1/collections/copies", "", 200, `"items":3,"shards":2`)
-
-	for _, name := range []string{"trained", "copies", "audio", "custom"} {
-		file := must(os.ReadFile("../../../internal/golden/testdata/1/" + name + ".sma"))
-		exported := must(archive.Open(t.Context(), archive.InMemory(file)))
-		var items []signature.Item
-		for it, err := range exported.All(t.Context()) {
-			items = append(items, must(it, err))
-		}
-		twin := contract.NewTwin(t, w, "fresh-"+name, exported.Profile())
-		twin.Put(items...)
-		twin.Tested = must(w.Open(t.Context(), name))
-		twin.Export()
-		twin.SearchEveryWay(items[0], items[1].ID)
-		twin.Put(items[:2]...)
-		twin.Export()
+	for number, names := range map[string][]string{
+		"1": {"copies", "trained", "audio", "custom"},
+		"2": {"picture-marks", "sound-marks", "video-marks"},
+	} {
+		t.Run(number, func(t *testing.T) {
+			w := &worker{options: workerd.Options{Folder: t.TempDir(), Variables: []string{adminSecret}}}
+			objects := must(zip.OpenReader("testdata/objects" + number + ".zip"))
+			defer objects.Close()
+			if err := os.CopyFS(w.options.Folder, objects); err != nil {
+				t.Fatal(err)
+			}
+			w.start(t)
+			w.Expect("GET /v1/collections/"+names[0], "", 200, `"items":3,"shards":2`)
+			for _, name := range names {
+				contract.OpensWhole(t, w, name, "../../../internal/golden/testdata/"+number+"/"+name+".sma")
+			}
+		})
 	}
 }
