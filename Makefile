@@ -83,9 +83,9 @@ bench: build $(PEERS)
 	go run ./bench/speed --python $(PEERS) --photos="$$PHOTOS" $(if $(ITEMS),--items $(ITEMS)) $(SECTIONS)
 
 # MUSIC names a folder of tracks.
-bench-features: build worker
+bench-features: build worker $(POSTGRES)
 	@scripts/need ffmpeg
-	$(WITH_NODE) go run ./bench/features --photos="$${PHOTOS:?}" --music="$${MUSIC:?}" $(FLAGS)
+	$(WITH_POSTGRES) $(WITH_NODE) go run ./bench/features --photos="$${PHOTOS:?}" --music="$${MUSIC:?}" $(FLAGS)
 
 bench-static: | need-go
 	SEMBLANCE_ITEMS="$$(realpath "$${SIGNATURES:?}")" go test ./core/archive -run '^$$' -bench FirstResult -benchtime 100x

@@ -25,13 +25,19 @@ bench-video-speed: | need-go
 	go run ./bench/video speed --photos="$${PHOTOS:?}"
 	go run ./bench/video scale --photos="$${PHOTOS:?}"
 
+# With DOCUMENTS and SHOTS it also writes the table of what is not a copy. With REPOSTS, ORIGINALS and
+# UNRELATED it writes those of reposts. `go run ./bench/copies --help` describes those folders.
 bench-copies: bench-copies-speed
 	@scripts/need mogrify
 	go run ./bench/copies edits --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
 	go run ./bench/copies strangers --photos="$${PHOTOS:?}" --sets="$${SETS:?}"
+ifdef DOCUMENTS
 	go run ./bench/copies folders --photos="$${PHOTOS:?}" --shots="$${SHOTS:?}" --documents="$${DOCUMENTS:?}"
+endif
+ifdef REPOSTS
 	go run ./bench/copies reposts --photos="$${PHOTOS:?}" --python $(PEERS) \
 		--originals="$${ORIGINALS:?}" --reposts="$${REPOSTS:?}" --unrelated="$${UNRELATED:?}"
+endif
 
 bench-copies-speed: $(PEERS) | need-go
 	go run ./bench/copies extract --photos="$${PHOTOS:?}" --sets="$${SETS:?}" --python $(PEERS)

@@ -23,7 +23,9 @@ import (
 	"github.com/semblance/semblance/edge/media"
 	"github.com/semblance/semblance/edge/store"
 	"github.com/semblance/semblance/edge/store/bolt"
+	"github.com/semblance/semblance/edge/store/postgres"
 	"github.com/semblance/semblance/edge/wire"
+	"github.com/semblance/semblance/internal/pgtest"
 )
 
 var callHeadings = []any{
@@ -84,15 +86,35 @@ func (t trial) timeCalls(table *report.Table, timeSearches searches) {
 	defer server.Stop()
 	row("HTTP", must.Get(client.New(server.URL, "")))
 
-	const token = "a-token-for-the-benchmark-only"
-	shards := 1 + must.Get(os.Stat(t.exported())).Size()/shardBytes
-	worker := must.Get(workerd.Start(workerd.Options{
-		Folder:    must.Get(filepath.Abs(t.scratch)),
-		Variables: []string{"TOKEN_BENCH=" + token + " admin", fmt.Sprint("SHARDS=", shards)},
-	}))
-	defer worker.Kill()
+	worker, shards := t.startWorker()
 	through := pick(shards == 1, "Worker", fmt.Sprintf("Worker, %d shards", shards))
-	row(through, must.Get(client.New(worker.URL, token)))
+	row(through, must.Get(client.New(worker.URL, workerToken)))
+	worker.Kill()
+
+	if t.isUsual {
+		withPostgres(ctx, func(database store.Catalog) { row("PostgreSQL", database) })
+	}
+}
+
+const workerToken = "a-token-for-the-benchmark-only"
+
+func (t trial) startWorker() (worker *workerd.Server, shards int64) {
+	shards = 1 + must.Get(os.Stat(t.exported())).Size()/shardBytes
+	return must.Get(workerd.Start(workerd.Options{
+		Folder:    must.Get(filepath.Abs(t.scratch)),
+		Variables: []string{"TOKEN_BENCH=" + workerToken + " admin", fmt.Sprint("SHARDS=", shards)},
+	})), shards
+}
+
+func withPostgres(ctx context.Context, use func(store.Catalog)) {
+	folder := must.Get(os.MkdirTemp("", "semblance-features"))
+	defer os.RemoveAll(folder)
+	must.Do(os.Chmod(folder, 0o755)) // the instance may be another user's
+	instance := must.Get(pgtest.Start(filepath.Join(folder, "data"), "shared_buffers=1GB"))
+	defer instance.Crash()
+	database := must.Get(postgres.Open(ctx, instance.URL("postgres"), postgres.Write))
+	defer database.Close()
+	use(database)
 }
 
 // median times n calls, or as many as start within a few seconds.

@@ -1,7 +1,8 @@
 //go:build unix
 
-// Command features times every feature through the command line, Go, HTTP and a Worker, for each
-// kind of media, at a usual size and at ten times that. It writes its tables to docs/measurements/features.md.
+// Command features times every feature through the command line, Go, HTTP, a Worker and PostgreSQL,
+// for each kind of media, at a usual size and at ten times that.
+// It writes its tables to docs/measurements/features.md.
 package main
 
 import (
@@ -33,6 +34,8 @@ type trial struct {
 	*bench
 	medium
 	label, files, queries, scratch string
+	// isUsual is true at the smaller size, which alone is timed in PostgreSQL.
+	isUsual bool
 }
 
 // queryCount files are made apart from those that are stored.
@@ -57,6 +60,7 @@ func main() {
 				files:   b.folder(m, fmt.Sprint(n), 0, n),
 				queries: b.folder(m, "queries", 1_000_000, queryCount),
 				scratch: filepath.Join(b.Cache, "scratch"),
+				isUsual: scale == 1,
 			}
 			t.inEmptyScratch(func() {
 				t.timeCommands(commands)

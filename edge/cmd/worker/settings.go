@@ -80,7 +80,7 @@ func (t tokens) add(id, secret string) error {
 	grant := &api.Grant{ID: id}
 	for right := range strings.SplitSeq(rights, ",") {
 		if !slices.Contains(knownRights, api.Right(right)) {
-			return errors.New("its rights must be among match, search, add, monitor and admin, with commas between")
+			return fmt.Errorf("its rights must be among %v, with commas between", knownRights)
 		}
 		grant.Can = append(grant.Can, api.Right(right))
 	}
