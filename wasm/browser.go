@@ -68,7 +68,7 @@ func webPDecoder(request js.Value) animation.WebPDecoder {
 }
 
 // awaitPicture takes a promise of pixels that the browser has decoded, or of none.
-func awaitPicture(promise js.Value, _ profile.Profile) (*image.NRGBA, error) {
+func awaitPicture(promise js.Value, _ int) (*image.NRGBA, error) {
 	decoded, err := bridge.Await(promise)
 	if err != nil || decoded.IsUndefined() {
 		return nil, err

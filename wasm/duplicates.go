@@ -39,7 +39,7 @@ func duplicates(request js.Value) (any, error) {
 }
 
 // duplicateFiles groups files as `semblance dupes` does. It asks for content by the request's methods
-// picture(number) and sound(number), and awaits its method report(done, total), which rejects to stop it.
+// picture(number, side) and sound(number), and awaits its method report(done, total), which rejects to stop it.
 func duplicateFiles(request js.Value) (any, error) {
 	p, err := readProfile(request.Get("profile"))
 	if err != nil {
@@ -62,8 +62,8 @@ func duplicateFiles(request js.Value) (any, error) {
 	}
 	found, err := dupes.Sort(context.Background(), p, items, dupes.Options{
 		Each: reportingTo(request),
-		Pixels: func(_ context.Context, id string) (*image.NRGBA, error) {
-			return ownPixels(request, numbers[id], p)
+		Pixels: func(_ context.Context, id string, side int) (*image.NRGBA, error) {
+			return ownPixels(request, numbers[id], side)
 		},
 		Sound: func(_ context.Context, id string) (*fingerprint.Fingerprint, error) {
 			return awaitSound(request.Call("sound", numbers[id]))

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"syscall/js"
 
-	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/refine"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/likeness"
@@ -50,14 +49,14 @@ func judge(request js.Value) (any, error) {
 	}), nil
 }
 
-// ownPixels returns a picture as a profile reads it, by the request's method picture(number).
+// ownPixels returns a picture that fits a longer side, by the request's method picture(number, side).
 // No later call overwrites it.
-func ownPixels(request js.Value, number int, p profile.Profile) (*image.NRGBA, error) {
-	img, err := awaitPicture(request.Call("picture", number), p)
+func ownPixels(request js.Value, number, side int) (*image.NRGBA, error) {
+	img, err := awaitPicture(request.Call("picture", number, side), side)
 	if img == nil || err != nil {
 		return nil, err
 	}
-	img = extractor.Shrink(img, p.LongestSide())
+	img = extractor.Shrink(img, side)
 	return &image.NRGBA{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}, nil
 }
 
@@ -66,11 +65,11 @@ func correspondences(request js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := ownPixels(request, 0, p)
+	a, err := ownPixels(request, 0, p.LongestSide())
 	if err != nil {
 		return nil, err
 	}
-	b, err := ownPixels(request, 1, p)
+	b, err := ownPixels(request, 1, p.LongestSide())
 	if err != nil {
 		return nil, err
 	}

@@ -37,12 +37,12 @@ func animationItem(_ js.Value, file []byte, p profile.Profile) (signature.Item, 
 }
 
 // awaitPicture takes a promise of a picture's file, or of none.
-func awaitPicture(promise js.Value, p profile.Profile) (*image.NRGBA, error) {
+func awaitPicture(promise js.Value, side int) (*image.NRGBA, error) {
 	file, err := bridge.Await(promise)
 	if err != nil || file.IsUndefined() {
 		return nil, err
 	}
-	img, err := files.DecodePictureFor(bridge.Borrow([]byte(nil), file.Get("data")), p)
+	img, err := files.DecodePictureWithin(bridge.Borrow([]byte(nil), file.Get("data")), side)
 	if err != nil {
 		return nil, asUnsupported(err)
 	}

@@ -91,7 +91,7 @@ func growth(n int, picture func(i int) *image.NRGBA) []any {
 	})
 	var most float64
 	options := dupes.Options{
-		Pixels: func(_ context.Context, id string) (*image.NRGBA, error) {
+		Pixels: func(_ context.Context, id string, _ int) (*image.NRGBA, error) {
 			return picture(must.Get(strconv.Atoi(id))), nil
 		},
 		Each: func(n int, do func(int) error) error {

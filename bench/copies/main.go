@@ -94,13 +94,13 @@ func matches(c *collection.Collection, it signature.Item) bool {
 
 // group is `dupes`, for items whose IDs are their paths.
 func group(p profile.Profile, items []signature.Item) [][]dupes.File {
-	pixels := func(ctx context.Context, path string) (*image.NRGBA, error) {
+	pixels := func(ctx context.Context, path string, side int) (*image.NRGBA, error) {
 		var e media.Extractor
-		img, err := e.ReadPictureFor(ctx, path, p)
+		img, err := e.ReadPictureWithin(ctx, path, side)
 		if err != nil {
 			return nil, err
 		}
-		return e.Shrink(img, p.LongestSide()), nil
+		return e.Shrink(img, side), nil
 	}
 	facts := func(path string) dupes.Facts {
 		size := must.Get(must.Get(media.Identify(background, path)).Size(background))

@@ -42,11 +42,11 @@ type Options struct {
 	Shared bool
 	// Each spreads the work. Nil is [InOrder].
 	Each Each
-	// Pixels returns an item's picture, upright and decoded as for extraction, or nil if it has none. For a
-	// video it returns one frame, from the same share of the way through each. It is asked only for
-	// items that have a likely copy, perhaps more than once, from within Each. Without pixels, no two
+	// Pixels returns an item's picture, upright and shrunk to a longer side, or nil if it has none. For a
+	// video it returns one frame of any size, from the same share of the way through each. It is asked only
+	// for items that have a likely copy, perhaps more than once, from within Each. Without pixels, no two
 	// pictures or videos are called the same, and separate shots are more often grouped.
-	Pixels func(ctx context.Context, id string) (*image.NRGBA, error)
+	Pixels func(ctx context.Context, id string, side int) (*image.NRGBA, error)
 	// Sound returns the fingerprint of a video's soundtrack: the zero one if it has none, and nil if that
 	// is not known. It is asked as Pixels is. Without it, no two videos are called the same.
 	Sound func(ctx context.Context, id string) (*fingerprint.Fingerprint, error)
@@ -131,7 +131,7 @@ func sort(ctx context.Context, p profile.Profile, items []signature.Item, o Opti
 				return Result{}, fmt.Errorf("%s: %w", it.ID, err)
 			}
 		}
-		return byEvidence(ctx, items, o)
+		return byEvidence(ctx, p, items, o)
 	}
 	groups, err := byDistance(ctx, p, items, o)
 	var found Result

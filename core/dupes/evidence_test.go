@@ -36,7 +36,7 @@ func (f folder) items(t *testing.T) (p profile.Profile, items []signature.Item) 
 	return p, items
 }
 
-func (f folder) pixels(_ context.Context, id string) (*image.NRGBA, error) { return f[id], nil }
+func (f folder) pixels(_ context.Context, id string, _ int) (*image.NRGBA, error) { return f[id], nil }
 
 func (f folder) expect(t *testing.T, groups string) dupes.Result {
 	t.Helper()
@@ -150,7 +150,7 @@ func TestAFailureToReadPixelsIsReported(t *testing.T) {
 	photo, broken := sigtest.Photo(5, 160, 120), errors.New("broken")
 	p, items := folder{"a": photo, "b": photo}.items(t)
 	_, err := dupes.Sort(t.Context(), p, items, dupes.Options{
-		Pixels: func(context.Context, string) (*image.NRGBA, error) { return nil, broken },
+		Pixels: func(context.Context, string, int) (*image.NRGBA, error) { return nil, broken },
 	})
 	if !errors.Is(err, broken) {
 		t.Error(err)

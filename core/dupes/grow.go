@@ -30,6 +30,7 @@ type grower struct {
 	err         error
 	grouped     map[int]bool
 	pictures    recent[*overlay.Picture]
+	prints      recent[*overlay.Picture]
 	queries     recent[*evidence.Query]
 	soundtracks recent[*fingerprint.Fingerprint]
 	// known remembers the comparisons that were made for the group in hand.
@@ -39,7 +40,12 @@ type grower struct {
 
 func newGrower(ctx context.Context, l *library) *grower {
 	g := &grower{library: l, ctx: ctx, grouped: map[int]bool{}}
-	g.pictures = recent[*overlay.Picture]{limit: 32, load: g.loadPicture}
+	g.pictures = recent[*overlay.Picture]{limit: 32, load: func(item int) *overlay.Picture {
+		return g.loadPicture(item, l.side)
+	}}
+	g.prints = recent[*overlay.Picture]{limit: 4, load: func(item int) *overlay.Picture {
+		return g.loadPicture(item, printSide)
+	}}
 	g.soundtracks = recent[*fingerprint.Fingerprint]{limit: 2, load: g.loadSoundtrack}
 	g.queries = recent[*evidence.Query]{limit: 4, load: func(item int) *evidence.Query {
 		return evidence.Prepare(l.items[item].Fingerprint)
@@ -47,11 +53,11 @@ func newGrower(ctx context.Context, l *library) *grower {
 	return g
 }
 
-func (g *grower) loadPicture(item int) *overlay.Picture {
+func (g *grower) loadPicture(item, side int) *overlay.Picture {
 	if g.Pixels == nil || g.err != nil || g.stored[item].Kind() == fingerprint.Sound {
 		return nil
 	}
-	img, err := g.Pixels(g.ctx, g.items[item].ID)
+	img, err := g.Pixels(g.ctx, g.items[item].ID, side)
 	g.err = err
 	if err != nil || img == nil || img.Rect.Empty() {
 		return nil
@@ -184,6 +190,9 @@ func (g *grower) compareAfresh(keeper, item int) member {
 	documents := isDocument(g.stored[keeper], m.evidence.QueryRegion) || isDocument(g.stored[item], m.evidence.Region)
 	m.pixels = g.overlay.Compare(first, second, m.evidence, documents)
 	m.relation = m.pixels.Relation
+	if m.relation == fingerprint.Same {
+		m.relation = g.judgePrint(keeper, item, documents)
+	}
 	return m
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/semblance/semblance/core/fingerprint"
+	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/core/signature"
 	"github.com/semblance/semblance/internal/evidence"
 )
@@ -23,6 +24,8 @@ const (
 // library is the items, in order of ID, with what their fingerprints say of each other.
 type library struct {
 	Options
+	// side is the longer side of the pictures that the items were made from, at most.
+	side   int
 	items  []signature.Item
 	stored []fingerprint.Fingerprint
 	// links lists, for each item, some that it is likely to be a copy of. Each link is listed at both ends.
@@ -36,11 +39,12 @@ type relatedPair struct {
 	fingerprint.Evidence
 }
 
-func byEvidence(ctx context.Context, items []signature.Item, o Options) (Result, error) {
+func byEvidence(ctx context.Context, p profile.Profile, items []signature.Item, o Options) (Result, error) {
 	l, err := newLibrary(ctx, items, o)
 	if err != nil {
 		return Result{}, err
 	}
+	l.side = p.LongestSide()
 	clusters := l.clusters()
 	groups := make([][][]member, len(clusters))
 	err = o.Each(len(clusters), func(i int) (err error) {

@@ -62,7 +62,10 @@ var pictureFormats = []*format{
 
 	{name: "JPEG XL", types: "image/jxl", demuxer: "jpegxl_pipe", needs: "an ffmpeg built with libjxl"},
 	{name: "SVG", types: "image/svg+xml", demuxer: "svg_pipe", needs: "an ffmpeg built with librsvg", holdsMore: true},
-	{name: "Radiance HDR", types: "image/vnd.radiance", demuxer: "hdr_pipe", needs: "ffmpeg 6 or later", holdsMore: true},
+	{
+		name: "Radiance HDR", types: "image/vnd.radiance", demuxer: "hdr_pipe", needs: "ffmpeg 6 or later",
+		holdsMore: true,
+	},
 	{name: "JPEG 2000", types: "image/jp2 image/jpx", magics: []string{"\xff\x4f\xff\x51"}, demuxer: "j2k_pipe"},
 	{name: "Photoshop", types: "image/vnd.adobe.photoshop", demuxer: "psd_pipe", holdsMore: true},
 	{

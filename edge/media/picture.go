@@ -9,7 +9,6 @@ import (
 
 	"github.com/kovidgoyal/imaging"
 
-	"github.com/semblance/semblance/core/profile"
 	"github.com/semblance/semblance/edge/media/internal/colour"
 )
 
@@ -38,9 +37,9 @@ func (e *Extractor) ReadPicture(path string) (*image.NRGBA, error) {
 	return e.readPicture(context.Background(), path, signatureDetail)
 }
 
-// ReadPictureFor is [Extractor.ReadPicture] with the detail that a profile's items are made from.
-func (e *Extractor) ReadPictureFor(ctx context.Context, path string, p profile.Profile) (*image.NRGBA, error) {
-	return e.readPicture(ctx, path, detailFor(p))
+// ReadPictureWithin is [Extractor.ReadPicture] with all the detail that fits in a longer side.
+func (e *Extractor) ReadPictureWithin(ctx context.Context, path string, side int) (*image.NRGBA, error) {
+	return e.readPicture(ctx, path, detail{side: side, minSide: side})
 }
 
 // DecodePicture is [Extractor.ReadPicture] for a file's bytes, in the formats that need no ffmpeg.
@@ -48,9 +47,9 @@ func (e *Extractor) DecodePicture(data []byte) (*image.NRGBA, error) {
 	return e.decodePicture(context.Background(), data, formatOf(data, ""), signatureDetail)
 }
 
-// DecodePictureFor is [Extractor.DecodePicture] with the detail that a profile's items are made from.
-func (e *Extractor) DecodePictureFor(data []byte, p profile.Profile) (*image.NRGBA, error) {
-	return e.decodePicture(context.Background(), data, formatOf(data, ""), detailFor(p))
+// DecodePictureWithin is [Extractor.DecodePicture] with all the detail that fits in a longer side.
+func (e *Extractor) DecodePictureWithin(data []byte, side int) (*image.NRGBA, error) {
+	return e.decodePicture(context.Background(), data, formatOf(data, ""), detail{side: side, minSide: side})
 }
 
 func (e *Extractor) readPicture(ctx context.Context, path string, want detail) (img *image.NRGBA, err error) {

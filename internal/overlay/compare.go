@@ -42,6 +42,9 @@ type Workspace struct {
 	width, height float64
 }
 
+// Whole is the region of all of a picture.
+var Whole = fingerprint.Region{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
+
 // photoPixels is the most that a photograph is compared at. A document is compared at the size of the smaller side.
 const photoPixels = 120_000
 
@@ -51,8 +54,7 @@ func (w *Workspace) Compare(first, second *Picture, e fingerprint.Evidence, isDo
 	views := [2]view{viewOf(first, e.QueryRegion), viewOf(second, e.Region)}
 	wholes := framesCoincide(views)
 	if wholes {
-		whole := fingerprint.Region{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
-		views = [2]view{viewOf(first, whole), viewOf(second, whole)}
+		views = [2]view{viewOf(first, Whole), viewOf(second, Whole)}
 	}
 	t := tallyOf(w.compareBlocks(views, isDocument))
 	// Marks align a copy only to about a pixel.

@@ -75,6 +75,9 @@ func NewPicture(img *image.NRGBA) *Picture {
 	return p
 }
 
+// LongerSide is in pixels.
+func (p *Picture) LongerSide() int { return max(p.levels[0].width, p.levels[0].height) }
+
 func (g greys) halved() greys {
 	half := greys{g.width / 2, g.height / 2, make([]uint8, g.width/2*(g.height/2))}
 	for y := range half.height {

@@ -46,13 +46,13 @@ func Split(paths []string) (stored, queries []string) {
 func Whole(paths []string, p profile.Profile) ([]signature.Item, error) {
 	items := make([]signature.Item, len(paths))
 	return items, cores.EachWith(len(paths), func(e *media.Extractor, i int) error {
-		img, err := e.ReadPictureFor(context.Background(), paths[i], p)
+		var err error
+		items[i], err = e.File(context.Background(), paths[i], p)
 		if err != nil {
 			return fmt.Errorf("%s: %w", paths[i], err)
 		}
-		items[i], err = e.Picture(img, p)
 		items[i].ID = paths[i]
-		return err
+		return nil
 	})
 }
 

@@ -163,15 +163,19 @@ func TestAVideoIsTheSameOnlyIfAllThatItHoldsWasFoundAlike(t *testing.T) {
 	}
 }
 
+// converted returns the file that ImageMagick makes with these arguments, in the format that name ends in.
+func (s shell) converted(arguments, name string) string {
+	return s.contents(testmedia.Make(s.T, nil, "convert "+arguments+" ", name))
+}
+
 func TestAPictureThatHoldsMoreThanWasComparedIsNeverTheSame(t *testing.T) {
 	s := newShell(t)
 	testmedia.Write(t, "first.png", testmedia.PNG(sigtest.Collage(1)))
 	testmedia.Write(t, "second.png", testmedia.PNG(sigtest.Collage(2)))
-	converted := func(inputs, name string) string { return s.contents(testmedia.Make(t, nil, "convert "+inputs+" ", name)) }
 	s.write("set/a.png", s.contents("first.png"))
-	s.write("set/one-page.tif", converted("first.png -resize 80%", "a.tif"))
-	s.write("set/two-pages.tif", converted("first.png second.png -resize 80%", "a.tif"))
-	s.write("set/raw.raf", "FUJIFILMCCD-RAW "+converted("first.png -resize 80% -quality 95", "a.jpg"))
+	s.write("set/one-page.tif", s.converted("first.png -resize 80%", "a.tif"))
+	s.write("set/two-pages.tif", s.converted("first.png second.png -resize 80%", "a.tif"))
+	s.write("set/raw.raf", "FUJIFILMCCD-RAW "+s.converted("first.png -resize 80% -quality 95", "a.jpg"))
 	if got := s.groups("", 0); got != "a.png one-page.tif:same raw.raf:edited two-pages.tif:edited" {
 		t.Errorf("got %s", got)
 	}
@@ -180,16 +184,28 @@ func TestAPictureThatHoldsMoreThanWasComparedIsNeverTheSame(t *testing.T) {
 func TestOfEqualPicturesTheKeeperIsTheOneThatLostNothing(t *testing.T) {
 	s := newShell(t)
 	testmedia.Write(t, "photo.png", testmedia.PNG(sigtest.Collage(1)))
-	converted := func(inputs, name string) string { return s.contents(testmedia.Make(t, nil, "convert "+inputs+" ", name)) }
-	s.write("set/a-stripped.jpg", converted("photo.png -quality 90", "a.jpg"))
-	s.write("set/z-labelled.jpg", converted("photo.png -quality 90 -set comment taken-in-Rome", "a.jpg"))
+	s.write("set/a-stripped.jpg", s.converted("photo.png -quality 90", "a.jpg"))
+	s.write("set/z-labelled.jpg", s.converted("photo.png -quality 90 -set comment taken-in-Rome", "a.jpg"))
 
 	page := sigtest.Blank(1200, 1600)
 	sigtest.Write(page, page.Rect.Inset(100), 4, 1)
 	testmedia.Write(t, "page.png", testmedia.PNG(page))
-	s.write("set/b-scan.jpg", converted("page.png -quality 80", "a.jpg"))
+	s.write("set/b-scan.jpg", s.converted("page.png -quality 80", "a.jpg"))
 	s.write("set/y-scan.png", s.contents("page.png"))
 	if got := s.groups("", 0); got != "y-scan.png b-scan.jpg:same\nz-labelled.jpg a-stripped.jpg:same" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestLargePagesThatDifferInOneSmallStrokeAreNotCopies(t *testing.T) {
+	s := newShell(t)
+	page := sigtest.Blank(1800, 2560)
+	sigtest.Write(page, image.Rect(150, 150, 1650, 2000), 6, 1)
+	testmedia.Write(t, "set/a.png", testmedia.PNG(page))
+	testmedia.Write(t, "set/a-small.png", testmedia.PNG(imaging.Resize(page, 1500, 0, imaging.Lanczos)))
+	stroke := imaging.New(3, 5, color.Black)
+	testmedia.Write(t, "set/b.png", testmedia.PNG(imaging.Paste(page, stroke, image.Pt(400, 2200))))
+	if got := s.groups("", 0); got != "a.png a-small.png:same" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -63,9 +63,9 @@ func (f *finder) unchangedPath(id string) (path string, ok bool) {
 	return source.Path, err == nil && media.SourceOf(source.Path, info) == source
 }
 
-func (f *finder) pixelsFor(p profile.Profile) func(context.Context, string) (*image.NRGBA, error) {
+func (f *finder) pixelsFor(p profile.Profile) func(context.Context, string, int) (*image.NRGBA, error) {
 	extractors := sync.Pool{New: func() any { return new(media.Extractor) }}
-	return func(ctx context.Context, id string) (*image.NRGBA, error) {
+	return func(ctx context.Context, id string, side int) (*image.NRGBA, error) {
 		path, ok := f.unchangedPath(id)
 		if !ok {
 			return nil, ctx.Err()
@@ -73,7 +73,7 @@ func (f *finder) pixelsFor(p profile.Profile) func(context.Context, string) (*im
 		extractor := extractors.Get().(*media.Extractor)
 		defer extractors.Put(extractor)
 		if p.Media() == profile.Image {
-			return extractor.ReadPictureFor(ctx, path, p)
+			return extractor.ReadPictureWithin(ctx, path, side)
 		}
 		frame, _ := extractor.Representative(ctx, path) // without one, the video is not called the same
 		return frame, ctx.Err()

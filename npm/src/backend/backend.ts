@@ -80,16 +80,14 @@ export async function startBackend(settings: Settings) {
     async duplicateFiles({ pictures, sounds, ...request }: FilesToGroup & Contents, work: LongWork) {
       const go = await modules.extras();
       const sound = (number: number) => soundtrackOf(modules, sounds[number], work.signal);
-      return lendPictures(go, pictures, request.profile.longestSide, (picture) =>
+      return lendPictures(go, pictures, (picture) =>
         go.call("duplicateFiles", { ...request, picture, sound, report: pace(work) }),
       );
     },
 
     async correspondences({ pictures, profile }: { pictures: Blob[]; profile: Profile }) {
       const go = await modules.extras();
-      return lendPictures(go, pictures, profile.longestSide, (picture) =>
-        go.call("correspondences", { profile, picture }),
-      );
+      return lendPictures(go, pictures, (picture) => go.call("correspondences", { profile, picture }));
     },
 
     async export({ items, profile }: { items: Bytes; profile: Profile }) {

@@ -9,16 +9,15 @@ import { decodePicture } from "./picture.js";
 export function lendPictures<T>(
   go: GoModule,
   files: (Blob | undefined)[],
-  longestSide: number,
   work: (picture: PictureOf) => Promise<T>,
 ): Promise<T> {
-  const read = async (file: Blob) =>
+  const read = async (file: Blob, longestSide: number) =>
     go.facts.decodesPictures ? { data: new Uint8Array(await file.arrayBuffer()) } : decodePicture(file, longestSide);
   return go.lending((loanOf) =>
-    work(async (number) => {
+    work(async (number, longestSide) => {
       const file = files[number];
       if (!file) return undefined;
-      const picture = await read(file).catch((cause) => {
+      const picture = await read(file, longestSide).catch((cause) => {
         throw coded("unsupported-media", cause, `cannot read picture ${number}: `);
       });
       const { width, height } = picture as { width?: number; height?: number };

@@ -154,7 +154,10 @@ export interface Judging {
 }
 
 /** Promises one of a request's pictures. It has a width and height if it has been decoded. */
-export type PictureOf = (number: number) => Promise<{ data: Loan; width?: number; height?: number } | undefined>;
+export type PictureOf = (
+  number: number,
+  longestSide: number,
+) => Promise<{ data: Loan; width?: number; height?: number } | undefined>;
 
 /** Promises the binary fingerprint of a video's sound, or null if it has none, or undefined if that is not known. */
 type SoundOf = (number: number) => Promise<Bytes | null | undefined>;
