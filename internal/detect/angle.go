@@ -37,7 +37,7 @@ func (s *spot) angles() (best, rival int) {
 		if here <= before || here < after {
 			continue
 		}
-		bin := float32(i+angleBins) + summit(before, here, after)
+		bin := float32(i+angleBins) + vec.Summit(before, here, after)
 		angle := int(float32(bin*(fingerprint.AngleSteps/angleBins))+0.5) % fingerprint.AngleSteps
 		if here > bestVotes {
 			rival, rivalVotes = best, bestVotes

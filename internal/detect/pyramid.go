@@ -136,9 +136,9 @@ func (p *pyramid) addSpot(levels *octave, level, x, y int, scale float32) {
 	}
 	p.spots = append(p.spots, spot{
 		level:    &levels[level],
-		x:        float32(x) + summit(here[i-1], peak, here[i+1]),
-		y:        float32(y) + summit(here[i-stride], peak, here[i+stride]),
-		sigma:    blurAt(float32(level) + summit(finest, peak, coarsest)),
+		x:        float32(x) + vec.Summit(here[i-1], peak, here[i+1]),
+		y:        float32(y) + vec.Summit(here[i-stride], peak, here[i+stride]),
+		sigma:    blurAt(float32(level) + vec.Summit(finest, peak, coarsest)),
 		scale:    scale,
 		strength: sqrt(peak),
 	})
@@ -152,14 +152,4 @@ func greatestAround(values []float32, centre, stride int) float32 {
 		greatest = max(greatest, math.Float32bits(row[0]), math.Float32bits(row[1]), math.Float32bits(row[2]))
 	}
 	return math.Float32frombits(greatest)
-}
-
-// summit is where the parabola through three values peaks, from −½ to ½ about the middle one,
-// which is the greatest.
-func summit(before, middle, after float32) float32 {
-	bend := (middle - before) + (middle - after)
-	if bend <= 0 {
-		return 0
-	}
-	return (after - before) / (bend + bend)
 }

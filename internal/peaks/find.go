@@ -209,8 +209,8 @@ func (f *finder) addPeak(frame, band int) {
 	if min(before, after) > flattest*height {
 		return
 	}
-	later := summit(f.salience[at-bandCount], height, f.salience[at+bandCount])
-	higher := summit(f.salience[at-1], height, f.salience[at+1])
+	later := vec.Summit(f.salience[at-bandCount], height, f.salience[at+bandCount])
+	higher := vec.Summit(f.salience[at-1], height, f.salience[at+1])
 	p := peak{
 		seconds:  f.secondsAt(float64(frame) + float64(later)),
 		pitch:    (float32(band) + higher) / bandsPerSemitone,
@@ -241,13 +241,4 @@ func (f *finder) steadiness(at int) float32 {
 func (f *finder) secondsAt(frame float64) float64 {
 	const halfFrame = frameSize / 2.0 / sampleRate
 	return (float64(f.first)+frame+1+(heldFrames-1)/2.0)*frameSeconds - halfFrame
-}
-
-// summit is how far past the middle of three values, which is the greatest, a parabola through them is highest.
-func summit(before, middle, after float32) float32 {
-	bend := (middle - before) + (middle - after)
-	if bend == 0 {
-		return 0
-	}
-	return (after - before) / (2 * bend)
 }

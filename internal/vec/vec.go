@@ -15,3 +15,13 @@ func Padded(n int) int { return (n + Pad - 1) &^ (Pad - 1) }
 
 // Resize returns s with length n and unspecified content, reusing its memory.
 func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Summit is where the parabola through three values peaks, from −½ to ½ about the middle one,
+// which is the greatest.
+func Summit(before, middle, after float32) float32 {
+	bend := (middle - before) + (middle - after)
+	if bend <= 0 {
+		return 0
+	}
+	return (after - before) / (bend + bend)
+}

@@ -35,7 +35,7 @@ func TestMatchAndSearchFindACopyByItsEvidence(t *testing.T) {
 		s.run("index saved/private.json", 1, "private")
 
 		s.run("index known -c alike", 0)
-		s.run("match crop.png -c alike", 1, "copy profile")
+		s.run("match crop.png -c alike", 1, "use image-copy")
 	})
 }
 

@@ -147,12 +147,3 @@ func baseOf(path, id string) uint64 {
 
 // endsWith reports whether an ID is the last names of a path.
 func endsWith(path, id string) bool { return strings.HasSuffix(asID(path), "/"+id) }
-
-func isSameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
-}

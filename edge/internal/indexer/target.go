@@ -84,7 +84,7 @@ func (t *target) owner(ctx context.Context, id, path string, it signature.Item) 
 	switch {
 	case e == nil, e.renamed, e.heir == path, t.isFrom(e, path):
 		return "", nil
-	case e.path != "" && isSameFile(e.path, path):
+	case e.path != "" && input.IsSameFile(e.path, path):
 		return "", nil // the folder was named through a link
 	case e.path != "" && !t.remote && t.rooted && isMissing(e.path):
 		return "", nil // the root has moved

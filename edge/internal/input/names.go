@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -54,4 +55,14 @@ func Numbered(id string, n int) string {
 	}
 	extension := path.Ext(id)
 	return fmt.Sprintf("%s~%d%s", strings.TrimSuffix(id, extension), n, extension)
+}
+
+// IsSameFile reports whether two paths lead to one file that exists.
+func IsSameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
 }

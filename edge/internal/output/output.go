@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/semblance/semblance/edge/internal/console"
+	"github.com/semblance/semblance/edge/internal/input"
 	"github.com/semblance/semblance/edge/store/bolt"
 )
 
@@ -31,8 +32,8 @@ type File struct {
 // Claim checks that a path may be written, so that a command can refuse before it does any work.
 func (k Kind) Claim(path string, inputs ...string) (File, error) {
 	f := File{kind: k, path: path}
-	for _, input := range inputs {
-		if isSameFile(path, input) && !isStream(path) {
+	for _, source := range inputs {
+		if input.IsSameFile(path, source) && !isStream(path) {
 			return f, console.InFile(path, errors.New("it is an input, and would be lost; choose another output"))
 		}
 	}
@@ -127,13 +128,4 @@ func followLinks(path string) string {
 		}
 		path = target
 	}
-}
-
-func isSameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }

@@ -16,22 +16,22 @@ type Span = [start: number, end: number];
 const colours = 6;
 const colourOf = (at: number) => `part-${(at % colours) + 1}`;
 
-function useClock(player: Player) {
-  const [clock, setClock] = useState({ now: 0, length: 0 });
+function usePosition(player: Player) {
+  const [position, setPosition] = useState({ now: 0, length: 0 });
   useEffect(() => {
     if (!player) return;
     const listening = new AbortController();
     const read = () =>
-      setClock({ now: player.currentTime, length: Number.isFinite(player.duration) ? player.duration : 0 });
+      setPosition({ now: player.currentTime, length: Number.isFinite(player.duration) ? player.duration : 0 });
     for (const event of ["timeupdate", "durationchange"]) player.addEventListener(event, read, listening);
     read();
     return () => listening.abort();
   }, [player]);
-  return clock;
+  return position;
 }
 
 function Timeline({ item, player, spans }: { item: MediaItem; player: Player; spans: Span[] }) {
-  const { now, length } = useClock(player);
+  const { now, length } = usePosition(player);
   const seconds = Math.max(length, item.seconds ?? 0, ...spans.map(([, end]) => end));
   const along = (time: number) => `${(100 * time) / seconds}%`;
   const described = spans.map(([start, end]) => `${clock(start)} to ${clock(end)}`).join(", ");
