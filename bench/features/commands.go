@@ -4,10 +4,13 @@ package main
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/semblance/semblance/bench/internal/must"
 	"github.com/semblance/semblance/bench/internal/report"
@@ -20,7 +23,7 @@ var commandHeadings = []any{
 
 var copyCommandHeadings = []any{
 	"Files", "`index`", "`search`, a copy", "`search`, a stranger", "`match`, a copy", "`match`, a stranger",
-	"`compare`", "`export`", "`import`", "`dupes`", "Groups, of those made",
+	"`compare`", "`export`", "`import`", "`dupes`", "Copies found", "Others grouped",
 }
 
 // exported is the file that the commands leave for the calls.
@@ -79,7 +82,29 @@ func (t trial) timeCopyCommands(table *report.Table) {
 	}
 	row.run("compare", t.stranger(), t.known(), forCopies)
 	row.exportAndImport()
-	groups := bytes.Count(row.run("dupes", t.files, "--json"), []byte("\n"))
+	found, others := countGrouped(row.run("dupes", t.files, "--json"))
 	copiesMade := (len(must.Get(os.ReadDir(t.files))) + copyShare - 2) / copyShare
-	table.Row(append(row.cells, fmt.Sprint(groups, " of ", copiesMade))...)
+	table.Row(append(row.cells, fmt.Sprint(found, " of ", copiesMade), others)...)
+}
+
+// countGrouped reads the output of `dupes --json`. It counts the copies that are grouped with their
+// originals, and the other files that would be removed.
+func countGrouped(output []byte) (copies, others int) {
+	for line := range bytes.Lines(output) {
+		var group struct {
+			IDs []string `json:"ids"`
+		}
+		must.Do(json.Unmarshal(line, &group))
+		originals := map[int]bool{}
+		for _, id := range group.IDs {
+			number := must.Get(strconv.Atoi(strings.TrimSuffix(filepath.Base(id), filepath.Ext(id))))
+			if number%copyShare == 1 {
+				number--
+			}
+			originals[number] = true
+		}
+		copies += len(group.IDs) - len(originals)
+		others += len(originals) - 1
+	}
+	return copies, others
 }

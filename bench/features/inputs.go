@@ -82,7 +82,7 @@ func (b *bench) picture(e *media.Extractor, path string, seed int, lower bool) e
 	return os.WriteFile(path, file.Bytes(), 0o644)
 }
 
-// sound is a minute of a track, at a pitch that sets it apart from the track's other minutes.
+// sound is a minute of a track, at another place and speed than the track's other minutes.
 func (b *bench) sound(_ *media.Extractor, path string, seed int, lower bool) error {
 	track, turn := b.tracks[seed%len(b.tracks)], seed/len(b.tracks)
 	return ffmpeg(nil, "-stream_loop", "-1", "-i", track, "-ss", fmt.Sprint(turn%4*30), "-t", "60", "-vn",

@@ -117,6 +117,18 @@ func TestACollageDoesNotJoinItsPhotos(t *testing.T) {
 	}
 }
 
+func TestCollagesWithATileInCommonAreNotGrouped(t *testing.T) {
+	for seed := uint64(10); seed < 50; seed += 10 {
+		tile := sigtest.Photo(seed, 250, 180)
+		first := sigtest.Pasted(sigtest.Photo(seed+1, 400, 300), tile, image.Pt(10, 10))
+		second := sigtest.Pasted(sigtest.Photo(seed+2, 400, 300), tile, image.Pt(130, 100))
+		f := folder{"first": first, "first small": sigtest.Scaled(first, 0.75), "second": second}
+		if shared := f.expect(t, "[[{first } {first small same}]]").Shared; len(shared) == 0 {
+			t.Errorf("seed %d: the tile is not listed as shared", seed)
+		}
+	}
+}
+
 func TestCropsThatDoNotMeetStayWithTheirOriginal(t *testing.T) {
 	photo := sigtest.Photo(3, 480, 240)
 	half := func(left int) *image.NRGBA { return sigtest.Pasted(sigtest.Blank(230, 240), photo, image.Pt(-left, 0)) }

@@ -171,11 +171,11 @@ func (g *grower) compareAfresh(keeper, item int) member {
 		return m
 	}
 	m.evidence = g.queries.get(keeper).Compare(g.stored[item])
-	if !g.isCopy(m.evidence) {
+	if !g.isCopy(keeper, item, m.evidence) {
 		// The marks that one side lacks may be among the other's spare ones.
 		m.evidence = g.queries.get(item).Compare(g.stored[keeper]).Reversed()
 	}
-	if !g.isCopy(m.evidence) {
+	if !g.isCopy(keeper, item, m.evidence) {
 		return m
 	}
 	m.relation = m.evidence.Relation

@@ -108,17 +108,6 @@ func (g *grower) moreContent(keeper int, m member) int {
 	return cmp.Or(byMargin(ours, theirs, 0.06), byMargin(regionArea(e.QueryRegion), regionArea(e.Region), 0.06))
 }
 
-// shareOutside is the share of a picture's marks that are of a photograph, and outside a region.
-func shareOutside(f fingerprint.Fingerprint, region fingerprint.Region) float64 {
-	outside := 0
-	for _, m := range f.All() {
-		if !m.Graphic && !holds(region, positionOf(m)) {
-			outside++
-		}
-	}
-	return float64(outside) / float64(f.Len())
-}
-
 // byMargin compares two values, and takes those that are within a margin to be equal.
 func byMargin(a, b, margin float64) int {
 	if math.Abs(a-b) <= margin {

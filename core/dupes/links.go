@@ -99,7 +99,7 @@ func (l *library) link(ctx context.Context, index evidence.Index, item int) erro
 			break
 		}
 		e := query.Compare(l.stored[key])
-		if l.isCopy(e) {
+		if l.isCopy(item, int(key), e) {
 			l.links[item] = append(l.links[item], int(key))
 		} else {
 			others++
@@ -111,11 +111,13 @@ func (l *library) link(ctx context.Context, index evidence.Index, item int) erro
 	return nil
 }
 
-func (l *library) isCopy(e fingerprint.Evidence) bool {
-	// Two collages may have a small tile in common, and little else that could disagree.
-	const leastRegion = 0.3
-	isSmallPart := len(e.Segments) == 0 && max(regionArea(e.Region), regionArea(e.QueryRegion)) < leastRegion
-	return e.Relation.IsCopy() && e.Distance <= l.Radius && !isSmallPart
+// isCopy asks more of two pictures than a search does, which is content to find one photo in both.
+func (l *library) isCopy(query, item int, e fingerprint.Evidence) bool {
+	if !e.Relation.IsCopy() || e.Distance > l.Radius {
+		return false
+	}
+	isRecording := len(e.Segments) > 0
+	return isRecording || holdsMostOfOne(l.stored[query], l.stored[item], e)
 }
 
 // clusters returns the sets of items that links join. No group spans two of them.

@@ -29,3 +29,25 @@ func holds(r fingerprint.Region, position [2]float64) bool {
 	}
 	return true
 }
+
+// shareOutside is the share of a picture's marks that are of a photograph, and outside a region.
+func shareOutside(f fingerprint.Fingerprint, region fingerprint.Region) float64 {
+	outside := 0
+	for _, m := range f.All() {
+		if !m.Graphic && !holds(region, positionOf(m)) {
+			outside++
+		}
+	}
+	return float64(outside) / float64(f.Len())
+}
+
+// holdsMostOfOne reports whether what two pictures have in common is most of either, or all of its
+// photograph. Two collages with a tile in common each have other photographs, and so do not pass.
+func holdsMostOfOne(query, stored fingerprint.Fingerprint, e fingerprint.Evidence) bool {
+	const leastRegion, half, strayMarks = 0.3, 0.5, 0.05
+	if max(regionArea(e.QueryRegion), regionArea(e.Region)) < leastRegion {
+		return false
+	}
+	isMost := max(e.QueryCoverage, e.Coverage) >= half
+	return isMost || min(shareOutside(query, e.QueryRegion), shareOutside(stored, e.Region)) <= strayMarks
+}
